@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-2.0+
+/*
+ * Load the FIT in one of the eMMC's boot slots. Linux can write both the
+ * partition table and the slots, so neither is taken on trust.
+ */
+
+#include <blk.h>
+#include <command.h>
+#include <image.h>
+#include <mapmem.h>
+#include <part.h>
+#include <stdio.h>
+#include <linux/kernel.h>
+#include <linux/libfdt.h>
+#include <linux/sizes.h>
+#include <linux/string.h>
+
+#define EMMC_DEVICE   0
+#define SLOT_MAX_SIZE SZ_64M
+
+/* The partition type of a boot slot in version 1 of the layout. */
+#define SLOT_TYPE_V1 "c4a0b007-0001-4e41-9d3f-6b1c52e7a8d0"
+
+static int slot_refuse(const char *name, const char *reason)
+{
+	printf("Slot %s: %s\n", name, reason);
+
+	return CMD_RET_FAILURE;
+}
+
+static int slot_load(const char *name, void *fit)
+{
+	struct blk_desc *emmc = blk_get_dev("mmc", EMMC_DEVICE);
+	struct disk_partition slot;
+	lbaint_t blocks;
+	ulong size;
+
+	if (!emmc)
+		return slot_refuse(name, "no eMMC");
+	if (part_get_info_by_name(emmc, name, &slot) < 0)
+		return slot_refuse(name, "no such partition");
+	if (strcasecmp(disk_partition_type_guid(&slot), SLOT_TYPE_V1))
+		return slot_refuse(name, "not a version 1 boot slot");
+
+	if (blk_dread(emmc, slot.start, 1, fit) != 1)
+		return slot_refuse(name, "read error");
+	if (fdt_check_header(fit))
+		return slot_refuse(name, "holds no FIT");
+
+	size = fdt_totalsize(fit);
+	blocks = DIV_ROUND_UP(size, emmc->blksz);
+	if (size > SLOT_MAX_SIZE || blocks > slot.size)
+		return slot_refuse(name, "the FIT is larger than the slot");
+	if (blk_dread(emmc, slot.start, blocks, fit) != blocks)
+		return slot_refuse(name, "read error");
+
+	printf("Slot %s: loaded %lu bytes\n", name, size);
+
+	return CMD_RET_SUCCESS;
+}
+
+static int do_loadslot(struct cmd_tbl *cmdtp, int flag, int argc,
+		       char *const argv[])
+{
+	if (argc != 2)
+		return CMD_RET_USAGE;
+
+	image_load_addr = CONFIG_SYS_LOAD_ADDR;
+
+	return slot_load(argv[1], map_sysmem(image_load_addr, SLOT_MAX_SIZE));
+}
+
+U_BOOT_CMD(loadslot, 2, 0, do_loadslot, "load a boot slot's FIT for bootm",
+	   "<partition name>");

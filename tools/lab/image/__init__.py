@@ -1,0 +1,33 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""Assemble boot images, for the lab's board and for a real one."""
+
+from pathlib import Path
+
+from lab.image import layout
+from lab.image.emmc import write_at, write_user_area
+from lab.image.fit import Linux, firmware_fit, linux_fit
+from lab.image.flash import flash_bin
+
+# QEMU wants a power of two, and above 2 GiB it addresses sectors as the board's does.
+LAB_EMMC_SIZE = 4096 * layout.MIB
+LAB_USER_AREA = 2 * layout.BOOT_PARTITION_SIZE
+
+
+def lab_emmc(
+    *,
+    bl31: Path,
+    bl31_address: int,
+    kernel: Path,
+    dtb: Path,
+    initramfs: Path,
+    bootargs: str,
+    output: Path,
+) -> Path:
+    """Write a whole eMMC, as a sparse file: two boot partitions and the user area."""
+    # The emulated board stands in for the boot ROM and SPL, so it needs no loader.
+    flash = flash_bin(b"", firmware_fit(bl31, bl31_address))
+    slot = linux_fit(Linux(kernel, dtb, initramfs, bootargs))
+    with output.open("wb") as image:
+        write_at(image, layout.FLASH_OFFSET, flash)
+        write_user_area(image, LAB_USER_AREA, LAB_EMMC_SIZE - LAB_USER_AREA, slot)
+    return output

@@ -1,0 +1,38 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""Where things are on the eMMC and in memory. docs/flashing.md draws it."""
+
+from dataclasses import dataclass
+
+KIB = 1 << 10
+MIB = 1 << 20
+SECTOR = 512
+
+# The boot ROM reads flash.bin from the eMMC's boot partition 1, and SPL reads
+# the FIT at sector 0x300 of it (imx8mq-u-boot.dtsi in U-Boot).
+BOOT_PARTITION_SIZE = 4 * MIB
+FLASH_OFFSET = 33 * KIB
+FLASH_FIT_OFFSET = 0x300 * SECTOR - FLASH_OFFSET
+
+SPL_ADDRESS = 0x7E1000
+U_BOOT_ADDRESS = 0x40200000
+KERNEL_ADDRESS = 0x40400000
+
+# Version 1 of the user area. The slots' type carries the version: U-Boot's
+# slot.c loads no other.
+SLOT_TYPE = "c4a0b007-0001-4e41-9d3f-6b1c52e7a8d0"
+ARM64_ROOT_TYPE = "b921b045-1df0-41c3-af44-4c6f280d3fae"
+
+
+@dataclass(frozen=True)
+class Partition:
+    name: str
+    type: str
+    offset: int
+    size: int | None  # None: the rest of the disk
+
+
+SLOT_SIZE = 64 * MIB
+SLOT_A = Partition("boot_a", SLOT_TYPE, 8 * MIB, SLOT_SIZE)
+SLOT_B = Partition("boot_b", SLOT_TYPE, SLOT_A.offset + SLOT_SIZE, SLOT_SIZE)
+ROOT = Partition("root", ARM64_ROOT_TYPE, SLOT_B.offset + SLOT_SIZE, None)
+PARTITIONS = (SLOT_A, SLOT_B, ROOT)

@@ -1,0 +1,147 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""A validated configuration. Its attributes are named as in cna.toml."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from ipaddress import IPv4Address, IPv4Network
+from typing import Literal, Self
+
+from cna.config.errors import ConfigError
+from cna.config.schema import Settings, validate
+
+MIB = 1 << 20
+DRAM_BASE = 0x4000_0000
+DRAM_SIZE = 2048 * MIB
+QUEUE_SLOT_KIB = 2
+
+
+@dataclass(frozen=True)
+class Trusted:
+    """With shared addressing, `mac` and `ip` are Linux's."""
+
+    addressing: Literal["own", "shared"]
+    mac: str
+    ip: str
+    echo_port: int
+
+
+@dataclass(frozen=True)
+class Linux:
+    mac: str
+    ip: str
+    allow_link_control: bool
+
+
+@dataclass(frozen=True)
+class Timer:
+    min_hz: int
+    max_hz: int
+
+
+@dataclass(frozen=True)
+class Transmit:
+    trusted_share_percent: int
+
+
+@dataclass(frozen=True)
+class Memory:
+    secure_mib: int
+    queue_kib: int
+
+
+@dataclass(frozen=True)
+class Echo:
+    benchmark: bool
+
+
+@dataclass(frozen=True)
+class Lab:
+    host_ip: str
+    prefix_length: int
+
+
+@dataclass(frozen=True)
+class Config:
+    trusted: Trusted
+    linux: Linux
+    timer: Timer
+    transmit: Transmit
+    memory: Memory
+    echo: Echo
+    lab: Lab
+    file: str = field(compare=False)
+    given: Mapping[str, object] = field(compare=False, repr=False)
+
+    @classmethod
+    def from_settings(cls, file: str, given: Mapping[str, object]) -> Self:
+        """Validate dotted keys and their values. Errors will name `file`."""
+        settings = validate(file, given)
+        if settings["trusted.addressing"] == "shared":
+            settings["trusted.mac"] = settings["linux.mac"]
+            settings["trusted.ip"] = settings["linux.ip"]
+        _choose_lab_addresses(settings)
+        return cls(
+            trusted=Trusted(**_section(settings, "trusted.")),
+            linux=Linux(**_section(settings, "linux.")),
+            timer=Timer(**_section(settings, "timer.")),
+            transmit=Transmit(**_section(settings, "transmit.")),
+            memory=Memory(**_section(settings, "memory.")),
+            echo=Echo(**_section(settings, "echo.")),
+            lab=Lab(**_section(settings, "lab.")),
+            file=file,
+            given=dict(given),
+        )
+
+    def derive(self, overrides: Mapping[str, object]) -> Self:
+        """A validated copy with some keys changed: {"timer.max_hz": 1000}."""
+        return self.from_settings(self.file, {**self.given, **overrides})
+
+    @property
+    def secure_size(self) -> int:
+        return self.memory.secure_mib * MIB
+
+    @property
+    def secure_base(self) -> int:
+        return DRAM_BASE + DRAM_SIZE - self.secure_size
+
+    @property
+    def queue_slots(self) -> int:
+        return self.memory.queue_kib // QUEUE_SLOT_KIB
+
+    def check_lab(self) -> None:
+        """Raise ConfigError unless the addresses suit the lab's one segment.
+
+        Loading leaves this out: a device's firmware does not depend on it.
+        """
+        subnet = IPv4Network((self.trusted.ip, self.lab.prefix_length), strict=False)
+        hosts = {"linux.ip": self.linux.ip, "lab.host_ip": self.lab.host_ip}
+        if self.trusted.addressing == "own":
+            hosts["trusted.ip"] = self.trusted.ip
+        problems = [
+            f"{key}: {ip} is not a host in {subnet}, the lab's subnet, which follows "
+            "from the trusted address and lab.prefix_length"
+            for key, ip in hosts.items()
+            if not subnet[0] < IPv4Address(ip) < subnet[-1]
+        ]
+        if self.lab.host_ip in (self.linux.ip, self.trusted.ip):
+            problems.append(f"lab.host_ip: the board already has {self.lab.host_ip}")
+        if problems:
+            raise ConfigError(self.file, *problems)
+
+
+def _section(settings: Settings, prefix: str) -> Settings:
+    return {
+        name.removeprefix(prefix): value
+        for name, value in settings.items()
+        if name.startswith(prefix)
+    }
+
+
+def _choose_lab_addresses(settings: Settings) -> None:
+    """Give free addresses to the hosts that only the lab cares about."""
+    network = (settings["trusted.ip"], settings["lab.prefix_length"])
+    taken = {settings[key] for key in ("trusted.ip", "linux.ip", "lab.host_ip")}
+    hosts = map(str, IPv4Network(network, strict=False).hosts())
+    free = (host for host in hosts if host not in taken)
+    for key in ("linux.ip", "lab.host_ip"):
+        settings[key] = settings[key] or next(free)

@@ -1,0 +1,119 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""The keys of cna.toml: their limits, their defaults and how they must agree."""
+
+import difflib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from cna.config import values
+from cna.config.errors import ConfigError
+
+VERSION = 1
+# Code, stacks, page tables and the NIC's rings and buffers.
+FIRMWARE_MIB = 3
+
+Settings = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Key:
+    parse: values.Parser
+    default: object = None
+
+
+KEYS = {
+    "trusted.addressing": Key(values.choice("own", "shared"), "own"),
+    "trusted.mac": Key(values.mac_address),
+    "trusted.ip": Key(values.ip_address),
+    "trusted.echo_port": Key(values.udp_port, 7),
+    "linux.mac": Key(values.mac_address),
+    "linux.ip": Key(values.ip_address),
+    "linux.allow_link_control": Key(values.boolean, False),
+    "timer.min_hz": Key(values.integer(10, 1000), 100),
+    "timer.max_hz": Key(values.integer(10, 20000), 10000),
+    "transmit.trusted_share_percent": Key(values.integer(5, 95), 50),
+    "memory.secure_mib": Key(values.power_of_two(4, 256), 4),
+    "memory.queue_kib": Key(values.power_of_two(64, 128 * 1024), 1024),
+    "echo.benchmark": Key(values.boolean, False),
+    "lab.host_ip": Key(values.ip_address),
+    "lab.prefix_length": Key(values.integer(8, 29), 24),
+}
+
+# Addresses have no defaults: two devices must never get the same by accident.
+REQUIRED = {
+    "own": ("trusted.mac", "trusted.ip", "linux.mac"),
+    "shared": ("linux.mac", "linux.ip"),
+}
+
+
+def validate(file: str, given: Mapping[str, object]) -> Settings:
+    """Every key's parsed value or default. Reports all bad keys at once."""
+    _check_version(file, given.get("version"))
+    settings: Settings = {name: key.default for name, key in KEYS.items()}
+    problems = []
+    for name, value in given.items():
+        if name in KEYS:
+            try:
+                settings[name] = KEYS[name].parse(value)
+            except ValueError as reason:
+                problems.append(f"{name}: {reason}")
+        elif name != "version":
+            shown = name if name.isprintable() else values.shown(name)
+            problems.append(f"{shown}: unknown key. {_suggestion(name)}")
+    problems = problems or list(_missing(settings)) or list(_conflicts(settings))
+    if problems:
+        raise ConfigError(file, *problems)
+    return settings
+
+
+def _check_version(file: str, version: object) -> None:
+    if version is None:
+        raise ConfigError(
+            file, f"version: is missing. Start the file with `version = {VERSION}`."
+        )
+    if type(version) is not int or version != VERSION:
+        raise ConfigError(
+            file,
+            f"version: this release reads version {VERSION}, "
+            f"not {values.shown(version)}",
+        )
+
+
+def _suggestion(name: str) -> str:
+    section, _, leaf = name.lower().rpartition(".")
+    same_leaf = [key for key in KEYS if key.endswith(f".{leaf}")]
+    if section:
+        same_leaf = difflib.get_close_matches(name.lower(), same_leaf, n=1, cutoff=0)
+    guesses = same_leaf or difflib.get_close_matches(name.lower(), KEYS, 1, 0.75)
+    if guesses:
+        return f"Did you mean {' or '.join(guesses)}?"
+    return "docs/configuration.md lists the keys."
+
+
+def _missing(settings: Settings) -> Iterator[str]:
+    addressing = settings["trusted.addressing"]
+    for name in REQUIRED[addressing]:
+        if settings[name] is None:
+            yield f'{name}: is missing, and "{addressing}" addressing needs it'
+
+
+def _conflicts(settings: Settings) -> Iterator[str]:
+    if settings["trusted.addressing"] == "own":
+        for kind in ("mac", "ip"):
+            if settings[f"trusted.{kind}"] == settings[f"linux.{kind}"]:
+                yield (
+                    f"trusted.{kind}: must differ from linux.{kind}, "
+                    'unless trusted.addressing is "shared"'
+                )
+
+    min_hz, max_hz = settings["timer.min_hz"], settings["timer.max_hz"]
+    if max_hz < min_hz:
+        yield f"timer.max_hz: {max_hz} is below timer.min_hz, {min_hz}"
+
+    queue_kib, secure_mib = settings["memory.queue_kib"], settings["memory.secure_mib"]
+    if queue_kib > (secure_mib - FIRMWARE_MIB) * 1024:
+        yield (
+            f"memory.queue_kib: {queue_kib} KiB does not fit in {secure_mib} MiB, of "
+            f"which the firmware takes {FIRMWARE_MIB}. Raise memory.secure_mib."
+        )

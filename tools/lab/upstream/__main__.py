@@ -1,0 +1,71 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""What the Makefile's build targets run."""
+
+import argparse
+import os
+import signal
+import sys
+
+from cna import config
+from lab.upstream import driver_patch, firmware, linux
+from lab.upstream.paths import BUILD
+from lab.upstream.step import BuildError, say
+from lab.upstream.trees import write_if_changed
+
+
+def build_firmware(arguments: argparse.Namespace) -> None:
+    folder = BUILD / firmware.PLATFORM
+    # A failed build must not leave an older image where it could be flashed.
+    for name in ("bl31.bin", "bl31.elf"):
+        (folder / name).unlink(missing_ok=True)
+    chosen = config.load(arguments.config)
+    built = firmware.firmware(chosen, service=arguments.service)
+    for result in (built.elf, built.bin):
+        write_if_changed(folder / result.name, result.read_bytes())
+    image = os.path.relpath(folder / built.bin.name)
+    print(f"{image}: {built.bin.stat().st_size} bytes, for {chosen.secure_base:#x}")
+    if chosen.echo.benchmark:
+        say("warning: echo.benchmark is on. Never ship this image.")
+
+
+def build_linux(_: argparse.Namespace) -> None:
+    print(linux.kernel())
+    print(linux.fec_module(patched=False))
+    print(linux.fec_module(patched=True))
+
+
+def lay_out_patch(_: argparse.Namespace) -> None:
+    driver_patch.lay_out()
+    print(f"Edit {os.path.relpath(driver_patch.EDIT_TREE)}, then `make refresh-patch`.")
+
+
+def refresh_patch(_: argparse.Namespace) -> None:
+    driver_patch.refresh()
+    print(f"Wrote {linux.DRIVER_PATCH.name}.")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m lab.upstream")
+    commands = parser.add_subparsers(required=True)
+    firmware_command = commands.add_parser("firmware")
+    firmware_command.add_argument("--config", required=True)
+    firmware_command.add_argument("--service", required=True)
+    firmware_command.set_defaults(run=build_firmware)
+    commands.add_parser("linux").set_defaults(run=build_linux)
+    commands.add_parser("linux-patch-tree").set_defaults(run=lay_out_patch)
+    commands.add_parser("refresh-patch").set_defaults(run=refresh_patch)
+    arguments = parser.parse_args()
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        arguments.run(arguments)
+    except (BuildError, config.ConfigError, OSError) as error:
+        say(str(error))
+        return 1
+    except KeyboardInterrupt:
+        say("Interrupted. Run the same command again to resume.")
+        return 128 + signal.SIGINT
+    return 0
+
+
+sys.exit(main())

@@ -1,0 +1,135 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""Build BL31: one of our platform folders, laid over an unmodified TF-A."""
+
+import shutil
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from cna import __version__
+from cna.config import Config, c_header
+from lab.upstream import pins
+from lab.upstream.cache import Input, cached, workspace
+from lab.upstream.paths import CHECKOUT
+from lab.upstream.sources import source_tree
+from lab.upstream.step import CROSS_COMPILE, JOBS, BuildError, Step
+from lab.upstream.trees import files_under, mirror, write_if_changed
+
+PLATFORM = "nitrogen8m"
+# Left alone, TF-A would stamp each build with the time and a git revision.
+REPEATABLE = {
+    "BUILD_STRING": f"cna-{__version__}",
+    "BUILD_MESSAGE_TIMESTAMP": '"reproducibly"',
+}
+
+
+@dataclass(frozen=True)
+class Firmware:
+    bin: Path
+    elf: Path
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """What to put in TF-A's tree, by relative path, and how to call make.
+
+    Our sources are copied in, so that no path of this machine reaches the
+    image, and so that a build from another source root is incremental too.
+    """
+
+    plat: str
+    variables: Mapping[str, str]
+    folders: Mapping[str, Path]
+    files: Mapping[str, str] = field(default_factory=dict)
+
+    def make(self) -> list[str]:
+        variables = {"PLAT": self.plat, "CROSS_COMPILE": CROSS_COMPILE, **REPEATABLE}
+        variables.update(self.variables)
+        return ["make", *(f"{name}={value}" for name, value in variables.items())]
+
+    def inputs(self) -> list[Input]:
+        placed = [*self.folders.items(), *self.files.items()]
+        return [*self.make(), *(part for item in placed for part in item)]
+
+
+def firmware(
+    config: Config, source_root: Path = CHECKOUT, service: str = "echo"
+) -> Firmware:
+    """CNA's BL31, from the services/, apps/ and tf-a-plat/ in `source_root`."""
+    return _build(cna_recipe(config, source_root, service))
+
+
+def build_bl31(
+    platform_dir: Path,
+    plat: str,
+    variables: Mapping[str, str] | None = None,
+    inputs: Sequence[Input] = (),
+) -> Firmware:
+    """BL31 for any other platform folder, which becomes plat/cna/`plat`."""
+    recipe = Recipe(plat, variables or {}, {f"plat/cna/{plat}": platform_dir})
+    return _build(recipe, inputs)
+
+
+def cna_recipe(config: Config, source_root: Path, service: str) -> Recipe:
+    # A mutated copy need not bring the apps along.
+    apps = source_root / "apps"
+    apps = apps if apps.is_dir() else CHECKOUT / "apps"
+    services = sorted(path.name for path in apps.glob("*") if path.is_dir())
+    if service not in services:
+        raise BuildError(
+            f"there is no service {service!r}: apps/ has {', '.join(services)}"
+        )
+    memcpy = source_tree(pins.NEWLIB) / pins.NEWLIB_MEMCPY
+    return Recipe(
+        plat=PLATFORM,
+        variables={
+            "CNA_ROOT": "cna",
+            "CNA_SERVICE": service,
+            "CNA_CONFIG_DIR": "generated",
+            "CNA_MEMCPY": "newlib/memcpy.S",
+        },
+        folders={
+            f"plat/cna/{PLATFORM}": source_root / "tf-a-plat" / PLATFORM,
+            "cna/services": source_root / "services",
+            "cna/apps": apps,
+            "newlib": memcpy.parent,
+        },
+        files={"generated/cna_config.h": c_header(config)},
+    )
+
+
+@contextmanager
+def laid_out(recipe: Recipe) -> Iterator[Path]:
+    """Lock a TF-A tree that is ready for `recipe.make()`."""
+    upstream = source_tree(pins.TF_A)
+    # Make's dependency files go stale when a source moves or a variable changes.
+    names = [
+        str(name) for path in recipe.folders.values() for name in files_under(path)
+    ]
+    key: list[Input] = [upstream, *recipe.make(), *names]
+    with workspace(f"tf-a-{recipe.plat}", key, lambda t: _link(upstream, t)) as tree:
+        for place, folder in recipe.folders.items():
+            mirror(folder, tree / place)
+        for place, text in recipe.files.items():
+            write_if_changed(tree / place, text)
+        yield tree
+
+
+def _link(upstream: Path, tree: Path) -> None:
+    (tree / "plat").mkdir()
+    for path in [*upstream.iterdir(), *(upstream / "plat").iterdir()]:
+        if path != upstream / "plat":
+            (tree / path.relative_to(upstream)).symlink_to(path)
+
+
+def _build(recipe: Recipe, inputs: Sequence[Input] = ()) -> Firmware:
+    def produce(step: Step) -> None:
+        with laid_out(recipe) as tree:
+            step.run([*recipe.make(), f"-j{JOBS}", "bl31"], cwd=tree)
+            for result in ("bl31.bin", "bl31/bl31.elf", "bl31/bl31.map"):
+                shutil.copy(next(tree.glob(f"build/*/*/{result}")), step.out)
+
+    key = [source_tree(pins.TF_A), *recipe.inputs(), *inputs]
+    entry = cached(f"bl31-{recipe.plat}", key, produce)
+    return Firmware(entry / "bl31.bin", entry / "bl31.elf")

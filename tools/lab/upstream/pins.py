@@ -1,0 +1,66 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""The upstream releases that the project is built from."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Pin:
+    """A source package in Debian's archive."""
+
+    package: str
+    suite: str
+    version: str
+    # Once Debian drops `version`, one that starts like this may stand in.
+    series: str
+    upstream_sha256: str
+    # Given only where Debian's patches are to be applied.
+    debian_sha256: str | None = None
+    # Given where one file is all that is needed.
+    only: str | None = None
+
+
+LINUX = Pin(
+    package="linux",
+    suite="bullseye",
+    version="5.10.223-1",
+    series="5.10.",
+    upstream_sha256="5272175427d036677539b9ef88a6bc30e455aca2d4fe9a942b2926ef7967ad20",
+)
+
+TF_A = Pin(
+    package="arm-trusted-firmware",
+    suite="trixie",
+    version="2.12.1+dfsg-1",
+    series="2.12.",
+    upstream_sha256="332c08d71867b7f0dce0bce4cb2abd80f19cb3e0a2de6fe07245c111189d6fb7",
+)
+
+QEMU = Pin(
+    package="qemu",
+    suite="trixie",
+    version="1:10.0.13+ds-0+deb13u1",
+    series="1:10.0.",
+    upstream_sha256="6a0888e806c2ffc0c5f0733e974f9aea55491950d3c47c98669c8b236dde59ae",
+)
+
+# Debian's patches close a FIT signature bypass, CVE-2026-46728.
+U_BOOT = Pin(
+    package="u-boot",
+    suite="trixie",
+    version="2025.01-3+deb13u1",
+    series="2025.01-",
+    upstream_sha256="cdef7d507c93f1bbd9f015ea9bc21fa074268481405501945abc6f854d5b686f",
+    debian_sha256="c73a4efe85614af359f0be220e061a0b5c36bb4b3a121ca776dd988444b536f1",
+)
+
+# Later releases of this routine use SIMD registers, which EL3 does not save.
+NEWLIB_MEMCPY = "newlib/libc/machine/aarch64/memcpy.S"
+NEWLIB = Pin(
+    package="newlib",
+    suite="bookworm",
+    version="3.3.0-1.3+deb12u1",
+    series="3.3.0-",
+    upstream_sha256="58dd9e3eaedf519360d92d84205c3deef0b3fc286685d1c562e245914ef72c66",
+    only=NEWLIB_MEMCPY,
+)

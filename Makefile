@@ -1,0 +1,67 @@
+# SPDX-License-Identifier: BSD-3-Clause
+# `make help` lists the targets. Each area's are in mk/AREA.mk.
+
+.DEFAULT_GOAL := help
+.DELETE_ON_ERROR:
+.SUFFIXES:
+MAKEFLAGS += --no-print-directory
+
+CONFIG = cna.toml
+SERVICE = echo
+# Recipes read these as "$$CNA_CONFIG", so any file name stays a file name.
+unexport CONFIG SERVICE
+export CNA_CONFIG := $(value CONFIG)
+export CNA_SERVICE := $(value SERVICE)
+
+CNA_CACHE ?= $(HOME)/.cache/cna
+override CNA_CACHE := $(abspath $(patsubst ~/%,$(HOME)/%,$(CNA_CACHE)))
+ifneq ($(words $(CNA_CACHE)),1)
+$(error Linux cannot be built in "$(CNA_CACHE)". Set CNA_CACHE to a path without spaces)
+endif
+export CNA_CACHE
+export PYTHONPATH := $(CURDIR)/tools
+
+VENV := $(CNA_CACHE)/venv
+PYTHON := $(VENV)/bin/python
+JOBS := $(shell nproc)
+
+# The fragments add their targets to these stages of `make test`.
+# Tests that take seconds:
+TEST_HOST :=
+# Long upstream builds:
+PREBUILD :=
+# Slower checks that need no board:
+TEST_CHECKS :=
+# Whatever boots the emulated board:
+TEST_BOARD :=
+
+include $(sort $(wildcard mk/*.mk))
+
+.PHONY: help setup test test-host prebuild clean clean-cache
+
+help: ## List the targets
+	@sed -n 's/^\([a-z0-9-]*\):.*## \(.*\)/\1|\2/p' $(MAKEFILE_LIST) | sort | \
+		awk -F '|' '{ printf "  make %-18s %s\n", $$1, $$2 }'
+
+setup: ## Install the missing Debian and Python packages
+	@tools/setup/packages.sh
+	@tools/setup/venv.sh "$(VENV)" requirements.txt
+
+test: setup ## Run every check
+	@$(MAKE) test-host
+	@$(MAKE) -j$(JOBS) prebuild
+	@$(MAKE) -j$(JOBS) --output-sync=target $(TEST_CHECKS)
+	@$(MAKE) -j1 $(TEST_BOARD)
+	@echo "All checks passed."
+
+test-host: $(TEST_HOST) ## Run the tests that take seconds
+
+prebuild: $(PREBUILD) ## Build the upstream projects into the cache
+
+clean: ## Delete the outputs, but not the cache or an edited driver
+	if [ -d build ]; then \
+		find build -mindepth 1 -maxdepth 1 ! -name linux-patch -exec rm -r {} +; \
+	fi
+
+clean-cache: ## Delete the cached downloads and builds
+	rm -rf "$(CNA_CACHE)/v1"

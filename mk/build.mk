@@ -1,0 +1,25 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
+.PHONY: firmware check-config linux linux-patch-tree refresh-patch test-tools
+
+firmware: setup ## Write build/nitrogen8m/bl31.bin [CONFIG=file]
+	@$(PYTHON) -m lab.upstream firmware \
+		--config="$$CNA_CONFIG" --service="$$CNA_SERVICE"
+
+check-config: setup ## Validate the configuration and show it [CONFIG=file]
+	@$(PYTHON) -m cna config check -- "$$CNA_CONFIG"
+
+linux: setup ## Build the lab's kernel and both fec.ko
+	@$(PYTHON) -m lab.upstream linux
+
+linux-patch-tree: setup ## Lay out the patched driver in build/linux-patch
+	@$(PYTHON) -m lab.upstream linux-patch-tree
+
+refresh-patch: setup ## Rewrite linux-fec-smc.patch from build/linux-patch
+	@$(PYTHON) -m lab.upstream refresh-patch
+
+test-tools: setup ## Test the Python tools and the build's recipes
+	$(PYTHON) -m pytest -q tests/tools
+
+TEST_HOST += test-tools
+PREBUILD += linux firmware

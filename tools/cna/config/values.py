@@ -16,7 +16,7 @@ DHCP_PORTS = (67, 68)
 
 def shown(value: object) -> str:
     """A value, much as TOML spells it."""
-    return json.dumps(value, default=str)
+    return json.dumps(value, default=str, ensure_ascii=False)
 
 
 def boolean(value: object) -> bool:

@@ -64,7 +64,13 @@ def open_archive(step: Step, suite: str, architecture: str) -> Iterator[Archive]
             f"{kind} [signed-by={KEYRING}] {mirror} {suite} main\n"
         )
         archive = Archive(step, _options(state, architecture))
-        archive.get("update", "--error-on=any")
+        try:
+            archive.get("update", "--error-on=any")
+        except BuildError as error:
+            raise BuildError(
+                f"{error}\n  Check the network, or set CNA_DEBIAN_MIRROR to a "
+                f"mirror that has {suite}."
+            ) from error
         yield archive
 
 
@@ -80,6 +86,7 @@ def _options(state: Path, architecture: str) -> list[str]:
         "Dir::Cache::pkgcache": "pkgcache.bin",
         "Acquire::Languages": "none",
         "Acquire::Retries": "3",
+        "Acquire::Source-Symlinks": "false",
         "Acquire::IndexTargets::deb::DEP-11::DefaultEnabled": "false",
         "APT::Default-Release": "",
     }

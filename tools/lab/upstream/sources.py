@@ -2,6 +2,7 @@
 """Download, verify and unpack the pinned Debian source packages."""
 
 import hashlib
+import re
 import shutil
 from pathlib import Path
 
@@ -16,7 +17,7 @@ def download(pin: Pin) -> Path:
 
     def produce(step: Step) -> None:
         with open_archive(step, pin.suite, SOURCE) as archive:
-            _download_first_served(archive, pin)
+            _download_and_verify(archive, pin)
 
     return cached(f"{pin.package}-download", [repr(pin)], produce)
 
@@ -48,38 +49,47 @@ def apply_patch(step: Step, patch: Path, tree: Path) -> None:
     step.run(["patch", *options, "--input", patch.resolve()], cwd=tree)
 
 
-def _download_first_served(archive: Archive, pin: Pin) -> None:
-    listed = [record["Version"] for record in archive.records("showsrc", pin.package)]
-    successors = [v for v in listed if v != pin.version and v.startswith(pin.series)]
-    if pin.version in listed:
-        _download_version(archive, pin, pin.version)
-        _verify(archive.step.out, "*.orig.tar.*", pin.upstream_sha256)
+def _download_and_verify(archive: Archive, pin: Pin) -> None:
+    step = archive.step
+    version = _download_first_served(archive, pin)
+    if version == pin.version:
+        _verify(step.out, "*.orig.tar.*", pin.upstream_sha256)
         if pin.debian_sha256:
-            _verify(archive.step.out, "*.debian.tar.*", pin.debian_sha256)
-        return
+            _verify(step.out, "*.debian.tar.*", pin.debian_sha256)
+    else:
+        say(
+            f"[{step.name}] Debian {pin.suite} no longer has {pin.package} "
+            f"{pin.version}. Using {version}, verified by the archive's signature "
+            "instead of the checksum in tools/lab/upstream/pins.py."
+        )
 
-    failure = f"its versions are: {', '.join(listed) or 'none'}"
-    # An index may list a version whose files are gone, so try each in turn.
-    for version in reversed(successors):
+
+def _download_first_served(archive: Archive, pin: Pin) -> str:
+    """Try the pin, then its series from the newest down. Returns the version."""
+    listed = [record["Version"] for record in archive.records("showsrc", pin.package)]
+    series = [version for version in listed if version.startswith(pin.series)]
+    series.sort(key=lambda v: (v == pin.version, _numbers(v)), reverse=True)
+    failure = f"Its versions are: {', '.join(listed) or 'none'}"
+    # An index may list a version whose files are gone.
+    for version in series:
         try:
             _download_version(archive, pin, version)
         except BuildError as error:
             failure = str(error)
             shutil.rmtree(archive.step.out)
             archive.step.out.mkdir()
-            continue
-        say(
-            f"[{archive.step.name}] Debian {pin.suite} no longer has {pin.package} "
-            f"{pin.version}. Using {version}, verified by the archive's signature "
-            "instead of the checksum in tools/lab/upstream/pins.py."
-        )
-        return
+        else:
+            return version
     raise BuildError(
         f"Debian {pin.suite} serves neither {pin.package} {pin.version} nor another "
-        f"{pin.series}* release; {failure}\n"
+        f"{pin.series}* release. {failure}\n"
         "  Set CNA_DEBIAN_MIRROR to a mirror or snapshot that has it, "
         "or update tools/lab/upstream/pins.py."
     )
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", version)]
 
 
 def _download_version(archive: Archive, pin: Pin, version: str) -> None:

@@ -1,0 +1,229 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
+import codecs
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from cna import __version__, config
+from cna.cli import main
+from cna.config.schema import KEYS
+
+CHECKOUT = Path(__file__).parents[2]
+MINIMAL = """\
+version = 1
+[trusted]
+mac = "02:00:00:00:ab:02"  # Gr\u00fc\u00dfe
+ip = "10.1.2.3"
+[linux]
+mac = "02:00:00:00:ab:01"
+"""
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(content):
+        path = tmp_path / "site.toml"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return config.load(path)
+
+    return load
+
+
+@pytest.fixture
+def minimal(load):
+    return load(MINIMAL)
+
+
+def test_defaults_are_the_values_in_the_shipped_file(minimal):
+    shipped = config.load()
+    for section in ("timer", "transmit", "memory", "echo"):
+        assert getattr(minimal, section) == getattr(shipped, section)
+    assert minimal.trusted.echo_port == shipped.trusted.echo_port
+    assert not shipped.echo.benchmark
+    assert not minimal.linux.allow_link_control
+    shipped.check_lab()
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        codecs.BOM_UTF8 + MINIMAL.encode(),
+        MINIMAL.encode("utf-16"),
+        MINIMAL.encode("utf-16-le"),
+        MINIMAL.encode("utf-16-be"),
+        MINIMAL.encode("cp1252"),
+        MINIMAL.replace("\n", "\r\n"),
+        MINIMAL.replace("\n", "\r"),
+        MINIMAL.replace(" = ", "\N{NO-BREAK SPACE}= "),
+        MINIMAL.replace("02:00:00:00:ab:02", "02-00-00-00-AB-02"),
+        MINIMAL.replace("02:00:00:00:ab:02", "0200.0000.ab02"),
+        MINIMAL.replace("02:00:00:00:ab:02", " 02000000AB02 "),
+        MINIMAL + "[timer]\n",
+    ],
+    ids=lambda _: "",
+)
+def test_other_spellings_mean_the_same(load, minimal, content):
+    assert load(content) == minimal
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "reason"),
+    [
+        ("version", 2, "reads version 1"),
+        ("version", True, "reads version 1"),
+        ("trusted.addressing", "both", '"own" or "shared"'),
+        ("trusted.mac", "01:00:5e:00:00:01", "multicast"),
+        ("trusted.mac", "ff:ff:ff:ff:ff:ff", "multicast"),
+        ("trusted.mac", "00:00:00:00:00:00", "zeros"),
+        ("trusted.mac", "02:00:00:00:01", "not a MAC"),
+        ("trusted.mac", "02:00:00:00:00:01:02", "not a MAC"),
+        ("trusted.mac", "02-00-00-00-AB-01", "differ from linux.mac"),
+        ("trusted.mac", 5, "text in quotes"),
+        ("trusted.ip", "10.1.2.256", "not an IPv4"),
+        ("trusted.ip", "10.1.2.010", "Leading zeros"),
+        ("trusted.ip", "2001:db8::1", "not an IPv4"),
+        ("trusted.ip", "10.1.2.3/24", "without a prefix"),
+        ("trusted.ip", "0.0.0.0", "cannot be a host"),
+        ("trusted.ip", "127.0.0.1", "cannot be a host"),
+        ("trusted.ip", "224.0.0.1", "cannot be a host"),
+        ("trusted.ip", "255.255.255.255", "cannot be a host"),
+        ("trusted.echo_port", 68, "DHCP"),
+        ("trusted.echo_port", "7", "without quotes"),
+        ("timer.min_hz", 100.5, "whole number"),
+        ("timer.min_hz", True, "whole number"),
+        ("timer.max_hz", 99, "below timer.min_hz"),
+        ("memory.secure_mib", 6, "such as 4 or 8"),
+        ("memory.queue_kib", 32, "from 64"),
+        ("memory.queue_kib", 2048, "Raise memory.secure_mib"),
+        ("echo.benchmark", "false", "true or false"),
+        ("echo.benchmark", 0, "true or false"),
+        ("timer.maxhz", 500, "Did you mean timer.max_hz?"),
+        ("Timer.max_hz", 500, "Did you mean timer.max_hz?"),
+        ("linux.echo_port", 7, "Did you mean trusted.echo_port?"),
+        ("mac", "02:00:00:00:00:09", "Did you mean trusted.mac or linux.mac?"),
+        ("weather.today", "fine", "lists the keys"),
+    ],
+)
+def test_a_bad_value_names_file_key_and_reason(minimal, key, value, reason):
+    with pytest.raises(config.ConfigError) as error:
+        minimal.derive({key: value})
+    assert str(error.value).startswith(f"{minimal.file}: {key}: ")
+    assert reason in str(error.value)
+
+
+@pytest.mark.parametrize(
+    ("key", "lowest", "highest"),
+    [
+        ("trusted.echo_port", 1, 65535),
+        ("timer.min_hz", 10, 1000),
+        ("timer.max_hz", 100, 20000),
+        ("transmit.trusted_share_percent", 5, 95),
+        ("memory.secure_mib", 4, 256),
+        ("memory.queue_kib", 64, 1024),
+    ],
+)
+def test_limits_are_inclusive(minimal, key, lowest, highest):
+    section, name = key.split(".")
+    for value in (lowest, highest):
+        assert getattr(getattr(minimal.derive({key: value}), section), name) == value
+    for value in (lowest - 1, highest + 1):
+        with pytest.raises(config.ConfigError, match=key):
+            minimal.derive({key: value})
+
+
+@pytest.mark.parametrize(
+    ("content", "reason"),
+    [
+        ("", "version: is missing"),
+        ("version = 1", "trusted.mac: is missing"),
+        (MINIMAL + 'ip = "10.1.2.3"', "must differ from linux.ip"),
+        (MINIMAL + "ip = 10.1.2.4", r"line 7.*put the value in quotes"),
+        (MINIMAL + "ip = \u201c10.1.2.4\u201d", "straight quotes"),
+        (MINIMAL + "ip = {}", "linux.ip: must be text"),
+        (MINIMAL + 'mac = "02:00:00:00:00:03"\n', "not valid TOML"),
+        ('"trusted.ip" = "10.0.0.1"\n' + MINIMAL, "trusted.ip: is set twice"),
+        (MINIMAL + "[timer]\nmin_hz = 1\nmax_hz = 1", "(?s)min_hz.*max_hz"),
+        ("a = " + "[" * 5000, "not valid TOML"),
+        (bytes(range(256)), "not valid TOML"),
+        ("#" * (2 << 20), "too large"),
+    ],
+    ids=lambda _: "",
+)
+def test_a_bad_file_is_explained(load, content, reason):
+    with pytest.raises(config.ConfigError, match=reason):
+        load(content)
+
+
+def test_shared_addressing_takes_linuxs_addresses(minimal):
+    with pytest.raises(config.ConfigError, match=r"linux\.ip: is missing"):
+        minimal.derive({"trusted.addressing": "shared"})
+    shared = minimal.derive({"trusted.addressing": "shared", "linux.ip": "10.9.9.9"})
+    assert (shared.trusted.mac, shared.trusted.ip) == ("02:00:00:00:ab:01", "10.9.9.9")
+    assert shared.derive({"trusted.addressing": "own"}).trusted == minimal.trusted
+
+
+def test_the_lab_finds_free_addresses_beside_the_trusted_one(minimal):
+    chosen = minimal.derive({"trusted.ip": "10.1.2.1"})
+    assert (chosen.linux.ip, chosen.lab.host_ip) == ("10.1.2.2", "10.1.2.3")
+    chosen.check_lab()
+
+
+@pytest.mark.parametrize("host_ip", ["192.0.2.100", "10.1.2.255", "10.1.2.3"])
+def test_a_bad_lab_address_stops_only_the_lab(minimal, host_ip):
+    loaded = minimal.derive({"lab.host_ip": host_ip})
+    with pytest.raises(config.ConfigError, match=r"lab\.host_ip"):
+        loaded.check_lab()
+
+
+def test_the_preprocessor_reads_each_setting_from_the_header(minimal):
+    chosen = minimal.derive(
+        {
+            "trusted.echo_port": 7007,
+            "linux.allow_link_control": True,
+            "timer.min_hz": 20,
+            "timer.max_hz": 3000,
+            "transmit.trusted_share_percent": 25,
+            "memory.secure_mib": 16,
+            "memory.queue_kib": 8192,
+        }
+    )
+    macros = subprocess.check_output(
+        ["cpp", "-dM"], input=config.c_header(chosen), text=True
+    )
+    assert dict(re.findall(r"#define CNA_CFG_(\w+) (.*)", macros)) == {
+        "TRUSTED_MAC": "{ 0x02, 0x00, 0x00, 0x00, 0xab, 0x02 }",
+        "LINUX_MAC": "{ 0x02, 0x00, 0x00, 0x00, 0xab, 0x01 }",
+        "TRUSTED_IP": "0x0a010203U",
+        "SHARED_ADDRESS": "0",
+        "ECHO_PORT": "7007",
+        "ALLOW_LINK_CONTROL": "1",
+        "MIN_HZ": "20",
+        "MAX_HZ": "3000",
+        "TRUSTED_SHARE": "25",
+        "QUEUE_SLOTS": "4096",
+        "SECURE_BASE": "0xbf000000",
+        "SECURE_SIZE": "0x1000000",
+        "ECHO_BENCHMARK": "0",
+    }
+
+
+def test_the_manual_lists_every_key():
+    manual = (CHECKOUT / "docs/configuration.md").read_text()
+    assert set(re.findall(r"^\| `(\w+\.\w+)`", manual, re.MULTILINE)) == set(KEYS)
+
+
+def test_command_checks_a_file(minimal, tmp_path, capsys):
+    assert main(["config", "check", minimal.file]) == 0
+    assert "0xbfc00000 to 0xbfffffff" in capsys.readouterr().out
+    for unreadable in (tmp_path / "absent.toml", tmp_path):
+        assert main(["config", "check", str(unreadable)]) == 1
+        assert f"{unreadable}: cannot be read" in capsys.readouterr().err
+
+
+def test_command_prints_its_version(capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main(["--version"])
+    assert capsys.readouterr().out == f"cna {__version__}\n"

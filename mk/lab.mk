@@ -1,0 +1,32 @@
+# SPDX-License-Identifier: BSD-3-Clause
+# The emulated board: for scripts, for the demo, and under the conformance suite.
+
+.PHONY: lab demo conformance test-lab lab-files
+
+unexport DIR
+export CNA_LAB_DIR := $(value DIR)
+
+# Make passes SIGTERM on to a recipe, but on SIGINT it only deletes the file that
+# it was making and then waits. So the lab "makes" a file, and ends when it goes.
+LAB_RUNNING := build/lab/make-$(shell echo $$PPID)
+
+lab: $(LAB_RUNNING) ## Run a board until it is signalled (DIR=folder)
+
+$(LAB_RUNNING): setup
+	@exec setpriv --pdeathsig TERM $(PYTHON) -m lab.serve --dir="$$CNA_LAB_DIR" \
+		--service="$$CNA_SERVICE" --stop-when-deleted=$@
+
+demo: setup ## Show the service outlasting Linux, on the emulated board
+	@$(PYTHON) -m lab.demo
+
+conformance: setup ## Run the conformance suite (ARGS=pytest's options)
+	$(PYTHON) -m pytest tests/conformance \
+		--junitxml=build/conformance/junit.xml $(ARGS)
+
+test-lab: setup ## Test the lab itself, and the suite's path to a real board
+	$(PYTHON) -m pytest tests/lab $(ARGS)
+
+lab-files: setup ## Write the lab's Linux to build/lab/, to boot on a real board
+	@$(PYTHON) -m lab.export
+
+TEST_BOARD += demo test-lab conformance

@@ -1,0 +1,210 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""The emulated Nitrogen8M: one QEMU process, booted from an eMMC image."""
+
+import socket
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from lab.upstream.qemu import qemu
+
+from lab import system
+from lab.errors import BoardDied, LabError
+from lab.initramfs import Files
+from lab.peer import DEFAULT_TIMEOUT
+from lab.process import Process
+from lab.qmp import Qmp
+from lab.stream import StreamLink
+from lab.target import MODES, Target
+
+_SEND_TIMEOUT = 60.0
+# QEMU queues, and then drops, what does not fit in a socket's buffer.
+_FROM_BOARD_BUFFER_BYTES = 4 << 20
+# Small, so that a question does not wait behind much of a flood.
+_TO_BOARD_BUFFER_BYTES = 32 << 10
+
+
+class Board(Target):
+    """docs/lab.md describes the arguments."""
+
+    features = frozenset({"lab", "reset"})
+
+    def __init__(
+        self,
+        mode: str = "cna",
+        *,
+        config: Path | None = None,
+        settings: Mapping[str, Any] | None = None,
+        firmware_root: Path | None = None,
+        bl31: Path | None = None,
+        cores: int = 4,
+        icount: str | None = None,
+        machine: Mapping[str, str] | None = None,
+        qemu_args: Sequence[str] = (),
+        kernel_args: str = "",
+        netdev: str | None = None,
+        files: Files | None = None,
+        driver: bool = True,
+        ipv6: bool = False,
+        answer_arp: bool = True,
+        emmc: Path | None = None,
+        wait: bool = True,
+    ) -> None:
+        if mode not in MODES:
+            raise LabError(f"the mode is one of {', '.join(MODES)}, not {mode!r}")
+        super().__init__(system.load_config(config, settings), mode, driver)
+        self._netdev = netdev
+        self._power = ExitStack()
+        self._switched: dict[tuple[str, str], Any] = {}
+        with self._cleanup as cleanup:
+            folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="cna-"))
+            self.emmc = emmc or system.build_emmc(
+                Path(folder),
+                self.config,
+                mode,
+                firmware_root=firmware_root,
+                bl31=bl31,
+                kernel_args=kernel_args,
+                driver=driver,
+                ipv6=ipv6,
+                files=files,
+            )
+            self._command = _command(self.emmc, cores, icount, machine or {}, qemu_args)
+            cleanup.callback(self.power_off)
+            if answer_arp:
+                cleanup.enter_context(self.peer.answering_arp())
+            self.power_on()
+            if wait:
+                self.wait_ready()
+            self._cleanup = cleanup.pop_all()
+
+    def power_on(self) -> None:
+        console, far_console = _socket_pair()
+        cable, far_cable = _socket_pair()
+        monitor, far_monitor = _socket_pair()
+        for near_end in (console, cable, monitor):
+            self._power.enter_context(near_end)
+        stream = f"stream,id=wire,addr.type=fd,addr.str={far_cable.fileno()}"
+        connections = [
+            *("-chardev", f"socket,id=console,fd={far_console.fileno()}"),
+            *("-serial", "chardev:console"),
+            *("-chardev", f"socket,id=qmp,fd={far_monitor.fileno()}"),
+            *("-mon", "chardev=qmp,mode=control"),
+            *("-netdev", self._netdev or stream),
+            *("-net", "nic,netdev=wire"),
+        ]
+        self._process = Process(
+            [*self._command, *connections], [far_console, far_cable, far_monitor]
+        )
+        self._power.callback(self._process.close)
+        self.console.plug(console.fileno())
+        self._power.callback(self.console.unplug)
+        if self._netdev is None:
+            self.wire.plug(StreamLink(cable))
+            self._power.callback(self.wire.unplug)
+        # Runs first, and so frees any thread that is blocked on a socket.
+        self._power.callback(self._process.kill)
+        self._qmp = Qmp(monitor, self._explain)
+        self._power.callback(self._qmp.close)
+
+    def power_off(self) -> None:
+        self._power.close()
+        self._switched.clear()
+
+    def power_cycle(self, wait: bool = True) -> None:
+        """Start a new QEMU on the same eMMC."""
+        self.power_off()
+        start = self.console.mark()
+        self.power_on()
+        if wait:
+            self.wait_ready(since=start)
+
+    def reset(self) -> None:
+        self.qmp("system_reset")
+
+    def wait_reachable(self, timeout: float = DEFAULT_TIMEOUT) -> None:
+        if self._netdev is None:
+            super().wait_reachable(timeout)
+        elif self.has_driver:
+            self.run("lab-network wait", timeout)
+
+    def restore(self, timeout: float = DEFAULT_TIMEOUT) -> None:
+        while self._switched:
+            (path, name), value = self._switched.popitem()
+            self.qmp("qom-set", path=path, property=name, value=value)
+        super().restore(timeout)
+
+    @property
+    def alive(self) -> bool:
+        return self._process.alive
+
+    @property
+    def pid(self) -> int:
+        return self._process.pid
+
+    def stderr(self) -> str:
+        return self._process.stderr()
+
+    def wait_exit(self, timeout: float | None = 30) -> tuple[int, str]:
+        """Wait for QEMU to end by itself. Returns its status and its stderr."""
+        return self._process.wait(timeout), self.stderr()
+
+    def qmp(self, command: str, /, **arguments: Any) -> Any:
+        return self._qmp.execute(command, arguments)
+
+    def get_switch(self, path: str, name: str) -> Any:
+        return self.qmp("qom-get", path=path, property=name)
+
+    def set_switch(self, path: str, name: str, value: Any) -> None:
+        """Set a property of the machine, until restore()."""
+        # A switch that triggers an action may have no value to go back to.
+        with suppress(LabError):
+            self._switched.setdefault((path, name), self.get_switch(path, name))
+        self.qmp("qom-set", path=path, property=name, value=value)
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Stop the board's clock, so that it takes no CPU time."""
+        self.qmp("stop")
+        try:
+            yield
+        finally:
+            self.qmp("cont")
+
+    def _explain(self, error: OSError) -> BoardDied:
+        return BoardDied(
+            f"QEMU {self._process.obituary()}The console ends:\n{self.console.tail()}"
+        )
+
+
+def _command(
+    emmc: Path,
+    cores: int,
+    icount: str | None,
+    machine: Mapping[str, str],
+    extra: Sequence[str],
+) -> list[str]:
+    properties = "".join(f",{key}={_option(value)}" for key, value in machine.items())
+    return [
+        *(str(qemu()), "-nodefaults", "-display", "none"),
+        *("-machine", f"nitrogen8m{properties}"),
+        *("-smp", str(cores)),
+        *("-drive", f"if=sd,format=raw,cache=unsafe,file={_option(emmc)}"),
+        *(("-icount", icount) if icount else ()),
+        *extra,
+    ]
+
+
+def _option(value: object) -> str:
+    """A value within one of QEMU's comma-separated options."""
+    return str(value).replace(",", ",,")
+
+
+def _socket_pair() -> tuple[socket.socket, socket.socket]:
+    near, far = socket.socketpair()
+    near.settimeout(_SEND_TIMEOUT)
+    near.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _TO_BOARD_BUFFER_BYTES)
+    far.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _FROM_BOARD_BUFFER_BYTES)
+    return near, far

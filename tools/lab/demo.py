@@ -1,0 +1,147 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""`make demo`: boot the board, and show on the wire that the service outlasts Linux."""
+
+import argparse
+import hashlib
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from scapy.layers.inet import ICMP
+
+from lab import cli
+from lab.board import Board
+from lab.errors import LabError
+from lab.frames import contains
+from lab.traffic import linux_flood, round_trip_file
+from lab.upstream.paths import BUILD
+
+FILE_BYTES = 256 << 10
+QUESTIONS = 20
+FLOOD_FRAMES_PER_QUESTION = 500
+
+
+def boot(board: Board) -> str:
+    board.wait_shell()
+    checks = [line for line in board.console.text().splitlines() if "CNA" in line]
+    if not checks:
+        raise LabError("BL31 printed no self-check")
+    print(*(f"      | {line}" for line in checks), sep="\n")
+    board.wait_reachable()
+    release = board.run("uname -r").output.strip()
+    return f"Linux {release} at {board.linux.ip}, the service at {board.trusted.ip}"
+
+
+def ping_both(board: Board) -> str:
+    for _ in range(QUESTIONS):
+        board.peer.ping(board.linux, attempts=1)
+        board.peer.echo(attempts=1)
+    return f"{QUESTIONS} pings and {QUESTIONS} echoes, none lost"
+
+
+def move_file(board: Board) -> str:
+    content = os.urandom(FILE_BYTES)
+    echoes = []
+    returned = round_trip_file(
+        board, content, lambda: echoes.append(board.peer.echo(attempts=1))
+    )
+    if returned != content:
+        raise LabError(f"the file came back changed, with {len(returned)} bytes")
+    digest = hashlib.sha256(returned).hexdigest()[:12]
+    size = f"{FILE_BYTES >> 10} KiB each way"
+    return f"{size}, intact (SHA-256 {digest}), and {len(echoes)} echoes meanwhile"
+
+
+def flood_link(board: Board) -> str:
+    with linux_flood(board) as flood:
+        for _ in range(QUESTIONS):
+            board.peer.echo(attempts=1)
+            flood.wait_for_more(FLOOD_FRAMES_PER_QUESTION)
+    return f"{QUESTIONS} echoes, none lost, among {flood.frames:,} of Linux's frames"
+
+
+def only_the_service_answers(board: Board) -> str:
+    """Each echo follows a ping to Linux, and so shows that the ping has arrived."""
+    marker = os.urandom(16)
+    ping = board.peer.ip(board.linux) / ICMP() / marker
+    with board.wire.capture(contains(marker)) as from_linux:
+        for _ in range(QUESTIONS):
+            board.wire.send(ping)
+            board.peer.echo(attempts=1)
+    if from_linux.frames:
+        raise LabError("Linux still answers, so this step shows nothing")
+    return f"Linux answers 0 of {QUESTIONS}, the service all {QUESTIONS}"
+
+
+def drop_address(board: Board) -> str:
+    board.run("ip address flush dev eth0")
+    return only_the_service_answers(board)
+
+
+def take_down(board: Board) -> str:
+    board.run("lab-network up")
+    board.assert_linux_answers()
+    board.run("ip link set eth0 down")
+    return only_the_service_answers(board)
+
+
+def panic(board: Board) -> str:
+    board.run("lab-network up")
+    board.assert_linux_answers()
+    board.crash()
+    return only_the_service_answers(board)
+
+
+def no_warnings(board: Board) -> str:
+    if warnings := board.kernel_warnings():
+        raise LabError("\n".join(warnings))
+    return "none but the panic that was asked for"
+
+
+STEPS: dict[str, Callable[[Board], str]] = {
+    "BL31, U-Boot and Linux boot": boot,
+    "Both worlds answer": ping_both,
+    "Linux moves a file over TCP": move_file,
+    "Linux floods the link": flood_link,
+    "Linux drops its address": drop_address,
+    "Linux takes eth0 down": take_down,
+    "Linux panics": panic,
+    "Kernel warnings": no_warnings,
+}
+
+
+def run_steps(board: Board) -> None:
+    width = max(map(len, STEPS))
+    for title, step in STEPS.items():
+        try:
+            evidence = step(board)
+        except LabError:
+            print(f"FAIL  {title}", flush=True)
+            raise
+        print(f"ok    {title:{width}}  {evidence}", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="make demo", description=__doc__)
+    parser.add_argument("--config", type=Path)
+    parser.add_argument("--output", type=Path, default=BUILD / "demo")
+    arguments = parser.parse_args()
+    arguments.output.mkdir(parents=True, exist_ok=True)
+    pcap = arguments.output / "demo.pcap"
+    log = arguments.output / "console.log"
+
+    with Board(config=arguments.config, wait=False) as board:
+        print("An emulated Nitrogen8M, as seen from its Ethernet wire:", flush=True)
+        try:
+            run_steps(board)
+        finally:
+            log.write_text(board.console.text())
+            frames = board.wire.save(pcap)
+            print(f"\nThe wire:    {pcap} ({frames:,} frames; of a flood, the last)")
+            print(f"The console: {log}")
+    print("Every step held.")
+
+
+if __name__ == "__main__":
+    sys.exit(cli.run("demo", main, status_if_stopped=130))

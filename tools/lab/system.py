@@ -1,0 +1,71 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""Chooses and builds the software that a board runs in each mode."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import cna.config
+from cna.config import Config
+from lab import baseline, initramfs
+from lab.image import lab_emmc
+from lab.image.devicetree import cna_dtb
+from lab.upstream import linux
+from lab.upstream.firmware import firmware
+from lab.upstream.paths import CHECKOUT
+
+# Level 5 puts warnings on the console, where tests look for them.
+KERNEL_ARGUMENTS = "console=ttymxc0,115200 loglevel=5 rdinit=/init"
+
+
+def load_config(
+    path: Path | None = None, settings: Mapping[str, Any] | None = None
+) -> Config:
+    path = path or Path(os.environ.get("CNA_CONFIG") or CHECKOUT / "cna.toml")
+    config = cna.config.load(path)
+    if settings:
+        config = config.derive(settings)
+    config.check_lab()
+    return config
+
+
+def build_emmc(
+    folder: Path,
+    config: Config,
+    mode: str,
+    *,
+    firmware_root: Path | None = None,
+    bl31: Path | None = None,
+    kernel_args: str = "",
+    driver: bool = True,
+    ipv6: bool = False,
+    files: initramfs.Files | None = None,
+) -> Path:
+    """Build what is missing, and write emmc.img and initramfs.cpio in `folder`."""
+    if mode == "cna":
+        root = firmware_root or Path(os.environ.get("CNA_FIRMWARE_ROOT") or CHECKOUT)
+        bl31 = bl31 or firmware(config, source_root=root.resolve()).bin
+        bl31_address = config.secure_base
+        dtb = cna_dtb()
+    else:
+        bl31 = bl31 or baseline.build()
+        bl31_address = baseline.BL31_BASE
+        dtb = linux.stock_device_tree()
+    root_file_system = initramfs.build(
+        folder / "initramfs.cpio",
+        config,
+        patched_driver=mode != "stock",
+        load_driver=driver,
+        ipv6=ipv6,
+        files=files,
+    )
+    return lab_emmc(
+        bl31=bl31,
+        bl31_address=bl31_address,
+        kernel=linux.kernel(),
+        dtb=dtb,
+        initramfs=root_file_system,
+        bootargs=f"{KERNEL_ARGUMENTS} {kernel_args}".strip(),
+        output=folder / "emmc.img",
+    )

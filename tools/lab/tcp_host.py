@@ -1,0 +1,74 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""A host with a real TCP stack on the wire, without root: QEMU's slirp.
+
+It runs in a QEMU of its own that has no machine, so it serves a real board too,
+and the wire is silent whenever it is not wanted. `restrict=on` keeps the board
+from the host's network. The only ways in are forwards from loopback ports.
+"""
+
+import re
+import socket
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
+
+from lab.upstream.qemu import qemu
+
+from lab.errors import BoardDied
+from lab.frames import is_arp
+from lab.ports import WirePort
+from lab.process import Process
+from lab.qmp import Qmp
+from lab.segment import Segment
+from lab.wire import Wire
+
+_LOOPBACK = "127.0.0.1"
+_FORWARD = re.compile(r"TCP\[HOST_FORWARD\] +\d+ +\S+ +(\d+) +\S+ +(\d+)")
+
+
+class TcpHost:
+    """Forwards a loopback port to each of Linux's `ports`."""
+
+    def __init__(self, wire: Wire, segment: Segment, ports: Sequence[int]) -> None:
+        self.ip = segment.spare_ip(1)
+        self._ip = socket.inet_aton(self.ip)
+        # slirp derives its MAC address from its IP address.
+        self._mac = b"\x52\x55" + self._ip
+        cable, far_cable = socket.socketpair()
+        monitor, far_monitor = socket.socketpair()
+        user = (
+            f"user,id=slirp,restrict=on,ipv6=off,net={segment.network},host={self.ip}"
+            f",dns={segment.spare_ip(2)},dhcpstart={segment.linux.ip}"
+        ) + "".join(f",hostfwd=tcp:{_LOOPBACK}:0-{segment.linux.ip}:{p}" for p in ports)
+        command = [
+            *(str(qemu()), "-machine", "none", "-nodefaults", "-display", "none"),
+            *("-chardev", f"socket,id=qmp,fd={far_monitor.fileno()}"),
+            *("-mon", "chardev=qmp,mode=control"),
+            *("-netdev", user),
+            *("-netdev", f"stream,id=wire,addr.type=fd,addr.str={far_cable.fileno()}"),
+            *("-netdev", "hubport,id=to-slirp,hubid=0,netdev=slirp"),
+            *("-netdev", "hubport,id=to-wire,hubid=0,netdev=wire"),
+        ]
+        with ExitStack() as stack:
+            self._process = Process(command, [far_cable, far_monitor])
+            stack.callback(self._process.close)
+            stack.enter_context(closing(WirePort(wire, cable, self._is_for_slirp)))
+            qmp = stack.enter_context(closing(Qmp(monitor, self._explain)))
+            table = qmp.execute(
+                "human-monitor-command", {"command-line": "info usernet"}
+            )
+            self._cleanup = stack.pop_all()
+        self._forwards = {int(far): int(near) for near, far in _FORWARD.findall(table)}
+
+    def address(self, port: int) -> tuple[str, int]:
+        """Where to connect in order to reach Linux's `port`."""
+        return _LOOPBACK, self._forwards[port]
+
+    def close(self) -> None:
+        self._cleanup.close()
+
+    def _is_for_slirp(self, frame: bytes) -> bool:
+        # slirp takes every frame as its own and answers with errors and resets.
+        return frame[:6] == self._mac or (is_arp(frame) and frame[38:42] == self._ip)
+
+    def _explain(self, error: OSError) -> BoardDied:
+        return BoardDied(f"the QEMU that runs slirp {self._process.obituary()}")

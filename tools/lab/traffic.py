@@ -1,0 +1,78 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""Loads that the demo and the tests put on Linux."""
+
+import socket
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from lab.errors import LabError
+from lab.frames import sent_to
+from lab.target import Target
+
+FILE_PORT = 5001
+# Nobody has this address, so a flood sent to it is told apart at a glance.
+FLOOD_SINK_MAC = "02:43:4e:41:01:ff"
+FLOOD_PORT = 9
+
+_CHUNK_BYTES = 16 << 10
+_TCP_TIMEOUT = 60.0
+
+
+def round_trip_file(
+    target: Target, content: bytes, meanwhile: Callable[[], object] = lambda: None
+) -> bytes:
+    """Send a file to Linux over TCP and fetch it back.
+
+    `meanwhile` is called after each piece, in both directions.
+    """
+    store_and_return = f"head -c {len(content)} > /tmp/file && cat /tmp/file"
+    server = target.start(f"nc -l -p {FILE_PORT} -e sh -c '{store_and_return}'")
+    target.wait_listening("tcp", FILE_PORT)
+    returned = bytearray()
+    with target.tcp_host(FILE_PORT) as host:
+        try:
+            with socket.create_connection(host.address(FILE_PORT), _TCP_TIMEOUT) as tcp:
+                for start in range(0, len(content), _CHUNK_BYTES):
+                    tcp.sendall(content[start : start + _CHUNK_BYTES])
+                    meanwhile()
+                while piece := tcp.recv(_CHUNK_BYTES):
+                    returned += piece
+                    meanwhile()
+        except OSError as error:
+            raise LabError(f"the TCP transfer failed: {error}") from None
+    server.wait()
+    return bytes(returned)
+
+
+class Flood:
+    """Counts the frames of Linux's flood as they pass on the wire."""
+
+    def __init__(self, target: Target) -> None:
+        self.frames = 0
+        self._events = target.wire.events
+        self._is_flood = sent_to(FLOOD_SINK_MAC)
+
+    def notice(self, frame: bytes) -> None:
+        self.frames += self._is_flood(frame)
+
+    def wait_for_more(self, count: int = 1, timeout: float = 30) -> None:
+        goal = self.frames + count
+        self._events.wait(lambda: self.frames >= goal or None, timeout, "Linux's flood")
+
+
+@contextmanager
+def linux_flood(target: Target, size: int = 1472) -> Iterator[Flood]:
+    """Linux sends UDP as fast as it can, until the block ends or Linux does."""
+    sink = target.segment.probe().ip
+    flood = Flood(target)
+    start = target.console.mark()
+    target.run(f"arp -s {sink} {FLOOD_SINK_MAC}")
+    with target.wire.listen(flood.notice):
+        job = target.start(
+            f"pktgen send --to {sink}:{FLOOD_PORT} --size {size} --duration 3600"
+        )
+        flood.wait_for_more()
+        yield flood
+    if not target.has_panicked(since=start):
+        job.stop()
+        target.run(f"arp -d {sink}", check=False)

@@ -1,0 +1,41 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""Waiting for what a background thread sees, with a way to fail every waiter."""
+
+import threading
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+from lab.errors import LabError, Timeout
+
+T = TypeVar("T")
+
+
+class Events:
+    """A condition variable whose waits end at once when the board is gone."""
+
+    def __init__(self) -> None:
+        self.changed = threading.Condition()
+        self._failure: LabError | None = None
+
+    def fail(self, failure: LabError | None) -> None:
+        """Make every wait raise `failure`. None allows waiting again."""
+        with self.changed:
+            self._failure = failure
+            self.changed.notify_all()
+
+    def check(self) -> None:
+        if self._failure is not None:
+            raise type(self._failure)(*self._failure.args)
+
+    def wait(self, poll: Callable[[], T | None], timeout: float, what: str) -> T:
+        """Call `poll` under the lock after each change, until it gives a value."""
+        deadline = time.monotonic() + timeout
+        with self.changed:
+            while (found := poll()) is None:
+                self.check()
+                remaining = deadline - time.monotonic()
+                if remaining <= 0:
+                    raise Timeout(f"waited {timeout:g} s for {what}")
+                self.changed.wait(remaining)
+        return found

@@ -1,0 +1,290 @@
+/*
+ * Boundary Devices Nitrogen8M, with 2 GiB of DRAM
+ *
+ * Source of the wiring: Linux 5.10 imx8mq-nitrogen.dts.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "qemu/osdep.h"
+#include "exec/tb-flush.h"
+#include "hw/arm/imx8mq.h"
+#include "hw/arm/nitrogen8m.h"
+#include "hw/irq.h"
+#include "hw/qdev-properties.h"
+#include "hw/sd/sd.h"
+#include "qapi/error.h"
+#include "qemu/error-report.h"
+#include "system/block-backend.h"
+#include "system/blockdev.h"
+#include "system/qtest.h"
+#include "system/reset.h"
+#include "system/runstate.h"
+#include "target/arm/cpu-qom.h"
+
+#define PIN_RTC_IRQ 6
+#define PIN_POWER_BUTTON 7
+#define PIN_PHY_RESET 9
+#define PIN_PHY_IRQ 11
+
+#define EMMC_SIZE_UNIT (2 * MiB) /* the resolution of the card's CSD */
+#define EMMC_BOOT_FROM_PARTITION_1 0x48
+
+#define TYPE_NITROGEN8M MACHINE_TYPE_NAME("nitrogen8m")
+OBJECT_DECLARE_SIMPLE_TYPE(Nitrogen8m, NITROGEN8M)
+
+struct Nitrogen8m {
+    MachineState parent_obj;
+
+    Imx8mq soc;
+    MemoryRegion dram;
+    DeviceState *emmc;
+    BlockBackend *emmc_image;
+    bool phy_irq_level;
+    uint32_t boots;
+
+    uint8_t enet_sa_index;
+    bool power_cut;
+    uint64_t emmc_writes;
+    uint64_t writes_until_cut;
+};
+
+static void board_set_power_cut(Nitrogen8m *s, bool cut)
+{
+    s->power_cut = cut;
+    if (s->emmc) {
+        qemu_set_irq(qdev_get_gpio_in_named(s->emmc, "power-lost", 0), cut);
+    }
+}
+
+static void board_cut_power(Nitrogen8m *s)
+{
+    s->writes_until_cut = 0;
+    board_set_power_cut(s, true);
+    vm_stop(RUN_STATE_PAUSED);
+}
+
+static void board_on_emmc_write(void *opaque, int line, int level)
+{
+    Nitrogen8m *s = opaque;
+
+    s->emmc_writes++;
+    if (s->writes_until_cut && --s->writes_until_cut == 0) {
+        board_cut_power(s);
+    }
+}
+
+static void board_on_phy_irq(void *opaque, int line, int level)
+{
+    Nitrogen8m *s = opaque;
+
+    s->phy_irq_level = level;
+    qemu_set_irq(qdev_get_gpio_in(s->soc.gpio1, PIN_PHY_IRQ), level);
+}
+
+static void board_create_emmc(Nitrogen8m *s, BlockBackend *image)
+{
+    int64_t size = blk_getlength(image);
+
+    if (size <= 2 * NITROGEN8M_BOOT_PARTITION_SIZE || size % EMMC_SIZE_UNIT) {
+        error_report("the eMMC image must be a multiple of 2 MiB, and larger "
+                     "than its two boot partitions of 4 MiB");
+        exit(EXIT_FAILURE);
+    }
+    s->emmc_image = image;
+    s->emmc = qdev_new(TYPE_EMMC);
+    qdev_prop_set_drive_err(s->emmc, "drive", image, &error_fatal);
+    qdev_prop_set_uint64(s->emmc, "boot-partition-size",
+                         NITROGEN8M_BOOT_PARTITION_SIZE);
+    qdev_prop_set_uint8(s->emmc, "boot-config", EMMC_BOOT_FROM_PARTITION_1);
+    qdev_realize_and_unref(s->emmc, qdev_get_child_bus(s->soc.usdhc1, "sd-bus"),
+                           &error_fatal);
+    qdev_connect_gpio_out_named(s->emmc, "block-written", 0,
+                                qemu_allocate_irq(board_on_emmc_write, s, 0));
+}
+
+static void board_connect_phy(Nitrogen8m *s)
+{
+    s->phy_irq_level = true;
+    qdev_connect_gpio_out(s->soc.gpio1, PIN_PHY_RESET,
+                          qdev_get_gpio_in_named(s->soc.enet, "phy-reset", 0));
+    qdev_connect_gpio_out_named(s->soc.enet, "phy-irq", 0,
+                                qemu_allocate_irq(board_on_phy_irq, s, 0));
+}
+
+static void board_init(MachineState *machine)
+{
+    Nitrogen8m *s = NITROGEN8M(machine);
+    DriveInfo *drive = drive_get(IF_SD, 0, 0);
+
+    if (machine->ram_size != NITROGEN8M_DRAM_SIZE || machine->kernel_filename) {
+        error_report("this board has 2 GiB of DRAM and boots from its eMMC: "
+                     "leave out -m and -kernel");
+        exit(EXIT_FAILURE);
+    }
+    if (s->enet_sa_index >= IMX8MQ_CSU_MASTERS) {
+        error_report("enet-sa-index must be below %d", IMX8MQ_CSU_MASTERS);
+        exit(EXIT_FAILURE);
+    }
+    memory_region_init_ram(&s->dram, NULL, "nitrogen8m.dram",
+                           NITROGEN8M_DRAM_SIZE, &error_fatal);
+    imx8mq_create(&s->soc, machine, &s->dram, s->enet_sa_index,
+                  BIT(PIN_PHY_RESET));
+    board_connect_phy(s);
+    if (drive) {
+        board_create_emmc(s, blk_by_legacy_dinfo(drive));
+    }
+}
+
+static void board_lose_ram(Nitrogen8m *s)
+{
+    s->boots++;
+    nitrogen8m_scramble(&s->dram, s->boots);
+    for (size_t i = 0; i < ARRAY_SIZE(s->soc.srams); i++) {
+        nitrogen8m_scramble(&s->soc.srams[i], s->boots);
+    }
+    tb_flush(first_cpu);
+}
+
+static void board_reset(MachineState *machine, ResetType type)
+{
+    Nitrogen8m *s = NITROGEN8M(machine);
+    CPUState *cs;
+    Error *error = NULL;
+    hwaddr entry;
+
+    board_set_power_cut(s, false);
+    board_lose_ram(s);
+    CPU_FOREACH(cs) {
+        cpu_reset(cs);
+    }
+    qemu_devices_reset(type);
+
+    /* A GPIO controller forgets its inputs when it is reset. */
+    qemu_irq_raise(qdev_get_gpio_in(s->soc.gpio1, PIN_RTC_IRQ));
+    qemu_irq_raise(qdev_get_gpio_in(s->soc.gpio1, PIN_POWER_BUTTON));
+    board_on_phy_irq(s, 0, s->phy_irq_level);
+
+    nitrogen8m_spl_set_up();
+    if (!s->emmc_image) {
+        return;
+    }
+    if (!nitrogen8m_spl_load(s->emmc_image, &entry, &error)) {
+        error_reportf_err(error, "cannot boot from eMMC boot partition 1: ");
+        exit(EXIT_FAILURE);
+    }
+    cpu_set_pc(first_cpu, entry);
+}
+
+static bool board_is_built(Nitrogen8m *s, Error **errp)
+{
+    if (!s->soc.machine) {
+        error_setg(errp, "this switch needs a running board: use qom-set");
+    }
+    return s->soc.machine != NULL;
+}
+
+static bool get_power(Object *obj, Error **errp)
+{
+    return !NITROGEN8M(obj)->power_cut;
+}
+
+static void set_power(Object *obj, bool on, Error **errp)
+{
+    Nitrogen8m *s = NITROGEN8M(obj);
+
+    if (!board_is_built(s, errp)) {
+        return;
+    }
+    if (!on) {
+        board_cut_power(s);
+    } else if (s->power_cut) {
+        vm_stop(RUN_STATE_PAUSED); /* a cut may not have taken effect yet */
+        qemu_system_reset(SHUTDOWN_CAUSE_HOST_QMP_SYSTEM_RESET);
+        vm_start();
+    }
+}
+
+static bool get_counter_stopped(Object *obj, Error **errp)
+{
+    Nitrogen8m *s = NITROGEN8M(obj);
+
+    return board_is_built(s, errp) && imx8mq_sctr_forced_to_stop(s->soc.sctr);
+}
+
+static void set_counter_stopped(Object *obj, bool stopped, Error **errp)
+{
+    Nitrogen8m *s = NITROGEN8M(obj);
+
+    if (board_is_built(s, errp)) {
+        imx8mq_sctr_force_stop(s->soc.sctr, stopped);
+    }
+}
+
+static bool get_m4_running(Object *obj, Error **errp)
+{
+    Nitrogen8m *s = NITROGEN8M(obj);
+
+    return board_is_built(s, errp) && imx8mq_src_m4_running(s->soc.src);
+}
+
+static void set_qtest_master(Object *obj, const char *name, Error **errp)
+{
+    Nitrogen8m *s = NITROGEN8M(obj);
+
+    if (!qtest_enabled()) {
+        error_setg(errp, "qtest-master needs -accel qtest");
+    } else if (board_is_built(s, errp) &&
+               !imx8mq_set_qtest_master(&s->soc, name)) {
+        error_setg(errp, "qtest-master is cpu-secure, cpu, usdhc1 or enet");
+    }
+}
+
+static void board_instance_init(Object *obj)
+{
+    Nitrogen8m *s = NITROGEN8M(obj);
+
+    s->enet_sa_index = IMX8MQ_ENET_SA_INDEX;
+    object_property_add_uint8_ptr(obj, "enet-sa-index", &s->enet_sa_index,
+                                  OBJ_PROP_FLAG_READWRITE);
+    object_property_add_uint64_ptr(obj, "emmc-writes", &s->emmc_writes,
+                                   OBJ_PROP_FLAG_READ);
+    object_property_add_uint64_ptr(obj, "cut-power-after-writes",
+                                   &s->writes_until_cut,
+                                   OBJ_PROP_FLAG_READWRITE);
+    object_property_add_bool(obj, "power", get_power, set_power);
+    object_property_add_bool(obj, "counter-stopped", get_counter_stopped,
+                             set_counter_stopped);
+    object_property_add_bool(obj, "m4-running", get_m4_running, NULL);
+    object_property_add_str(obj, "qtest-master", NULL, set_qtest_master);
+}
+
+static void board_class_init(ObjectClass *oc, void *data)
+{
+    static const char *const cpu_types[] = { ARM_CPU_TYPE_NAME("cortex-a53"),
+                                             NULL };
+    MachineClass *mc = MACHINE_CLASS(oc);
+
+    mc->desc = "Boundary Devices Nitrogen8M (i.MX8MQ)";
+    mc->init = board_init;
+    mc->reset = board_reset;
+    mc->default_cpu_type = cpu_types[0];
+    mc->valid_cpu_types = cpu_types;
+    mc->default_cpus = IMX8MQ_CORES;
+    mc->max_cpus = IMX8MQ_CORES;
+    mc->default_ram_size = NITROGEN8M_DRAM_SIZE;
+    mc->block_default_type = IF_SD;
+    mc->no_cdrom = true;
+    mc->no_floppy = true;
+    mc->no_parallel = true;
+}
+
+static const TypeInfo board_types[] = { {
+    .name = TYPE_NITROGEN8M,
+    .parent = TYPE_MACHINE,
+    .instance_size = sizeof(Nitrogen8m),
+    .instance_init = board_instance_init,
+    .class_init = board_class_init,
+} };
+
+DEFINE_TYPES(board_types)

@@ -1,0 +1,199 @@
+/*
+ * A stand-in for the boot ROM and U-Boot's SPL, which need non-free code
+ *
+ * Sources: U-Boot 2025.01 imx8m/soc.c, clock_imx8mq.c and spl_fit.c.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "qemu/osdep.h"
+#include "exec/address-spaces.h"
+#include "hw/arm/imx8mq.h"
+#include "hw/arm/nitrogen8m.h"
+#include "qapi/error.h"
+#include "system/block-backend.h"
+
+#include <libfdt.h>
+
+#define FLASH_BIN_OFFSET (33 * KiB)
+#define FIT_OFFSET (FLASH_BIN_OFFSET + 0x57c00)
+#define FIT_ROOM (NITROGEN8M_BOOT_PARTITION_SIZE - FIT_OFFSET)
+
+static const struct {
+    hwaddr address;
+    uint32_t value;
+} spl_writes[] = {
+    /* The ROM's note of the boot device: the first MMC. */
+    { IMX8MQ_OCRAM_BASE, 0x00020000 },
+    /* TZASC region 0 open to all; then TZASC on, ID swap bypassed, locked. */
+    { IMX8MQ_TZASC_BASE + 0x108, 0xf0000000 },
+    { IMX8MQ_GPR_BASE + 0x28, 0x00030003 },
+    /* The system counter runs at its base frequency. */
+    { IMX8MQ_SCTR_BASE + 0x20000, 0x00000103 },
+    /* The cores run from their PLL. */
+    { IMX8MQ_CCM_BASE + 0x9880, 0x11000000 },
+    /* UART1 runs from the oscillator; uSDHC1 and its bus from PLL 1. */
+    { IMX8MQ_CCM_BASE + 0xaf00, 0x10000000 },
+    { IMX8MQ_CCM_BASE + 0xac00, 0x11000000 },
+    { IMX8MQ_CCM_BASE + 0x8900, 0x11000000 },
+};
+
+typedef struct Image {
+    const void *data;
+    uint32_t size;
+    uint64_t load;
+    uint64_t entry;
+} Image;
+
+void nitrogen8m_spl_set_up(void)
+{
+    for (size_t i = 0; i < ARRAY_SIZE(spl_writes); i++) {
+        stl_le_phys(&address_space_memory, spl_writes[i].address,
+                    spl_writes[i].value);
+    }
+}
+
+static bool get_number(const void *fit, int node, const char *name,
+                       uint64_t *number)
+{
+    int length;
+    const void *value = fdt_getprop(fit, node, name, &length);
+
+    if (!value || (length != 4 && length != 8)) {
+        return false;
+    }
+    *number = ldn_be_p(value, length);
+    return true;
+}
+
+static bool find_data(const uint8_t *fit, int node, Image *image)
+{
+    uint64_t position;
+    uint64_t size;
+    int length;
+
+    if (get_number(fit, node, "data-offset", &position)) {
+        position = MIN(position, FIT_ROOM) + ROUND_UP(fdt_totalsize(fit), 4);
+    } else if (!get_number(fit, node, "data-position", &position)) {
+        image->data = fdt_getprop(fit, node, "data", &length);
+        image->size = length;
+        return image->data != NULL;
+    }
+    if (!get_number(fit, node, "data-size", &size) || position > FIT_ROOM ||
+        size > FIT_ROOM - position) {
+        return false;
+    }
+    image->data = fit + position;
+    image->size = size;
+    return true;
+}
+
+static bool is_ram(uint64_t address, uint64_t size)
+{
+    hwaddr offset;
+    hwaddr length = size;
+    MemoryRegion *region;
+
+    RCU_READ_LOCK_GUARD();
+    region = address_space_translate(&address_space_memory, address, &offset,
+                                     &length, true, MEMTXATTRS_UNSPECIFIED);
+    return memory_region_is_ram(region) && !memory_region_is_rom(region) &&
+           length == size;
+}
+
+/* @image->load, unless it is 0, is the place for an image that names none. */
+static bool load_image(const void *fit, const char *name, Image *image,
+                       Error **errp)
+{
+    int node = fdt_subnode_offset(fit, fdt_path_offset(fit, "/images"), name);
+    const char *compression;
+
+    if (node < 0 || !find_data(fit, node, image)) {
+        error_setg(errp, "image '%s' has no data within the partition", name);
+        return false;
+    }
+    compression = fdt_stringlist_get(fit, node, "compression", 0, NULL);
+    if (compression && !g_str_equal(compression, "none")) {
+        error_setg(errp, "image '%s' is compressed", name);
+        return false;
+    }
+    if (!get_number(fit, node, "load", &image->load) && !image->load) {
+        error_setg(errp, "image '%s' has no load address", name);
+        return false;
+    }
+    if (!is_ram(image->load, image->size)) {
+        error_setg(errp, "image '%s' at 0x%" PRIx64 " does not fit in RAM",
+                   name, image->load);
+        return false;
+    }
+    if (!get_number(fit, node, "entry", &image->entry)) {
+        image->entry = image->load;
+    }
+    address_space_write(&address_space_memory, image->load,
+                        MEMTXATTRS_UNSPECIFIED, image->data, image->size);
+    return true;
+}
+
+static int find_default_configuration(const void *fit)
+{
+    int all = fdt_path_offset(fit, "/configurations");
+    const char *name = fdt_stringlist_get(fit, all, "default", 0, NULL);
+
+    return name ? fdt_subnode_offset(fit, all, name) : -FDT_ERR_NOTFOUND;
+}
+
+static bool load_configuration(const void *fit, int node, hwaddr *entry,
+                               Error **errp)
+{
+    static const char *const roles[] = { "firmware", "fdt", "loadables",
+                                         "kernel", "ramdisk" };
+    uint64_t previous_end = 0;
+    bool found_atf = false;
+
+    for (size_t role = 0; role < ARRAY_SIZE(roles); role++) {
+        int count = fdt_stringlist_count(fit, node, roles[role]);
+        bool follows_firmware = g_str_equal(roles[role], "fdt");
+
+        for (int i = 0; i < count; i++) {
+            const char *name =
+                fdt_stringlist_get(fit, node, roles[role], i, NULL);
+            Image image = { .load = follows_firmware ? previous_end : 0 };
+
+            if (!load_image(fit, name, &image, errp)) {
+                return false;
+            }
+            previous_end = image.load + image.size;
+            if (g_str_equal(name, "atf")) {
+                *entry = image.entry;
+                found_atf = true;
+            }
+        }
+    }
+    if (!found_atf) {
+        error_setg(errp, "the default configuration has no image 'atf'");
+    }
+    return found_atf;
+}
+
+bool nitrogen8m_spl_load(BlockBackend *emmc, hwaddr *entry, Error **errp)
+{
+    g_autofree void *fit = g_malloc(FIT_ROOM);
+    int result = blk_pread(emmc, FIT_OFFSET, FIT_ROOM, fit, 0);
+
+    if (result < 0) {
+        error_setg_errno(errp, -result, "read failed");
+        return false;
+    }
+    result = fdt_check_full(fit, FIT_ROOM);
+    if (result < 0) {
+        error_setg(errp, "no valid FIT at offset 0x%x (%s)", (int)FIT_OFFSET,
+                   fdt_strerror(result));
+        return false;
+    }
+    result = find_default_configuration(fit);
+    if (result < 0) {
+        error_setg(errp, "the FIT has no default configuration");
+        return false;
+    }
+    return load_configuration(fit, result, entry, errp);
+}

@@ -1,0 +1,25 @@
+/*
+ * The parts of the Nitrogen8M machine
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#ifndef HW_ARM_NITROGEN8M_H
+#define HW_ARM_NITROGEN8M_H
+
+#include "exec/memory.h"
+#include "qemu/units.h"
+
+#define NITROGEN8M_DRAM_SIZE (2 * GiB)
+#define NITROGEN8M_BOOT_PARTITION_SIZE (4 * MiB)
+
+/* Fills RAM with noise that depends on @seed alone. */
+void nitrogen8m_scramble(MemoryRegion *ram, uint32_t seed);
+
+/* Leaves the SoC as the boot ROM and SPL do. */
+void nitrogen8m_spl_set_up(void);
+
+/* Loads the FIT in boot partition 1, and finds where BL31 starts. */
+bool nitrogen8m_spl_load(BlockBackend *emmc, hwaddr *entry, Error **errp);
+
+#endif

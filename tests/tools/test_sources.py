@@ -125,7 +125,7 @@ def test_one_file_can_be_unpacked_alone(mirror):
 @pytest.mark.parametrize("checksum", ["upstream_sha256", "debian_sha256"])
 def test_a_wrong_checksum_is_refused(mirror, empty_cache, checksum):
     pin = replace(mirror.publish("1.0"), **{checksum: "0" * 64})
-    with pytest.raises(BuildError, match="expects 0{64}"):
+    with pytest.raises(BuildError, match=r"expects 0{64}"):
         source_tree(pin)
     assert not list(empty_cache.rglob("*.tar.gz"))
 

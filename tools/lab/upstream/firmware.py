@@ -2,7 +2,7 @@
 """Build BL31: one of our platform folders, laid over an unmodified TF-A."""
 
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -49,7 +49,7 @@ class Recipe:
         return ["make", *(f"{name}={value}" for name, value in variables.items())]
 
     def inputs(self) -> list[Input]:
-        placed = [*self.folders.items(), *self.files.items()]
+        placed: list[tuple[str, Input]] = [*self.folders.items(), *self.files.items()]
         return [*self.make(), *(part for item in placed for part in item)]
 
 
@@ -60,15 +60,13 @@ def firmware(
     return _build(cna_recipe(config, source_root, service))
 
 
-def build_bl31(
-    platform_dir: Path,
-    plat: str,
-    variables: Mapping[str, str] | None = None,
-    inputs: Sequence[Input] = (),
-) -> Firmware:
+def build_bl31(platform_dir: Path, plat: str) -> Firmware:
     """BL31 for any other platform folder, which becomes plat/cna/`plat`."""
-    recipe = Recipe(plat, variables or {}, {f"plat/cna/{plat}": platform_dir})
-    return _build(recipe, inputs)
+    return _build(platform_recipe(platform_dir, plat))
+
+
+def platform_recipe(platform_dir: Path, plat: str) -> Recipe:
+    return Recipe(plat, {}, {f"plat/cna/{plat}": platform_dir})
 
 
 def cna_recipe(config: Config, source_root: Path, service: str) -> Recipe:
@@ -123,13 +121,13 @@ def _link(upstream: Path, tree: Path) -> None:
             (tree / path.relative_to(upstream)).symlink_to(path)
 
 
-def _build(recipe: Recipe, inputs: Sequence[Input] = ()) -> Firmware:
+def _build(recipe: Recipe) -> Firmware:
     def produce(step: Step) -> None:
         with laid_out(recipe) as tree:
             step.run([*recipe.make(), f"-j{JOBS}", "bl31"], cwd=tree)
             for result in ("bl31.bin", "bl31/bl31.elf", "bl31/bl31.map"):
                 shutil.copy(next(tree.glob(f"build/*/*/{result}")), step.out)
 
-    key = [source_tree(pins.TF_A), *recipe.inputs(), *inputs]
+    key = [source_tree(pins.TF_A), *recipe.inputs()]
     entry = cached(f"bl31-{recipe.plat}", key, produce)
     return Firmware(entry / "bl31.bin", entry / "bl31.elf")

@@ -1,0 +1,42 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
+LINTERS := lint-format lint-python lint-types lint-shell lint-spdx lint-patch \
+	lint-tidy
+.PHONY: lint $(LINTERS) format tcb
+
+# $(call for_files,KIND,COMMAND). With no files, COMMAND is not run and this fails.
+for_files = files=$$($(PYTHON) -m checks.files $(1)) && [ -n "$$files" ] && \
+	printf '%s\n' "$$files" | xargs -d '\n' $(2)
+
+lint: $(LINTERS) ## Run every linter [FILES=paths narrows clang-tidy]
+
+lint-format: setup
+	@$(call for_files,c,clang-format --dry-run --Werror)
+
+lint-python: setup
+	@$(VENV)/bin/ruff check --quiet
+	@$(VENV)/bin/ruff format --check --quiet
+
+lint-types: setup
+	@$(PYTHON) -m mypy
+
+lint-shell: setup
+	@$(call for_files,shell,shellcheck)
+
+lint-spdx: setup
+	@$(PYTHON) -m checks.spdx
+
+lint-patch: setup
+	@$(PYTHON) -m checks.checkpatch
+
+lint-tidy: setup
+	@$(PYTHON) -m checks.tidy $(FILES)
+
+format: setup ## Reformat the C and Python sources
+	@$(call for_files,c,clang-format -i)
+	@$(VENV)/bin/ruff format
+
+tcb: setup ## Count the lines of code that CNA adds to EL3
+	@$(PYTHON) -m checks.tcb
+
+TEST_CHECKS += lint tcb

@@ -1,0 +1,124 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""The preprocessor flags that each of our C files is really compiled with."""
+
+import json
+import shlex
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
+
+from cna import config
+from lab import baseline
+from lab.upstream import firmware, linux, qemu, uboot
+from lab.upstream.cache import scratch_step
+from lab.upstream.paths import BUILD, CHECKOUT
+from lab.upstream.step import BuildError
+from lab.upstream.trees import write_if_changed
+
+ARM64 = "--target=aarch64-linux-gnu"
+PATH_OPTIONS = ("-isystem", "-iquote", "-include", "-I")
+# The rest steer GCC's code generation and warnings, and clang rejects many.
+PORTABLE_PREFIXES = ("-D", "-U", "-std=", "-nostdinc", "-ffreestanding", "-O")
+FIRMWARE_FOLDERS = ("apps", "services", "tf-a-plat")
+QEMU_OVERLAY = CHECKOUT / "tools/lab/qemu"
+
+
+def flags_for(file: Path) -> list[str]:
+    if file.relative_to(CHECKOUT).parts[0] in FIRMWARE_FOLDERS:
+        return _firmware_flags()
+    if file.is_relative_to(baseline.PLATFORM_DIR):
+        return _baseline_flags()
+    if file.is_relative_to(QEMU_OVERLAY):
+        return _qemu_flags(file.relative_to(QEMU_OVERLAY))
+    if file.is_relative_to(uboot.OVERLAY):
+        spl = ["-DCONFIG_XPL_BUILD", "-DCONFIG_SPL_BUILD"]
+        return [*_u_boot_flags(), *(spl if file.name.startswith("spl") else [])]
+    for folder in file.parents:
+        listed = folder / "compile_flags.txt"
+        if (folder / "Kbuild").exists():
+            return [*_module_flags(), f"-I{CHECKOUT}/services/include"]
+        if listed.exists():
+            return _portable([_config_flag(), *listed.read_text().splitlines()], folder)
+    raise BuildError(f"{file}: add a compile_flags.txt beside it, for clang-tidy")
+
+
+def _portable(words: Sequence[str], folder: Path) -> list[str]:
+    """The flags that clang needs from a command that runs in `folder`."""
+    return list(_portable_words(iter(words), folder))
+
+
+def _portable_words(words: Iterator[str], folder: Path) -> Iterator[str]:
+    for word in words:
+        option = next((name for name in PATH_OPTIONS if word.startswith(name)), None)
+        if option:
+            yield option
+            yield str(folder / (word.removeprefix(option) or next(words)))
+        elif word.startswith(PORTABLE_PREFIXES):
+            yield word
+
+
+def _analysed_config() -> config.Config:
+    # With the benchmark on, so that its code is analysed too.
+    return config.load().derive({"echo.benchmark": True})
+
+
+@cache
+def _config_flag() -> str:
+    write_if_changed(BUILD / "lint/cna_config.h", config.c_header(_analysed_config()))
+    return f"-I{BUILD}/lint"
+
+
+@cache
+def _firmware_flags() -> list[str]:
+    recipe = firmware.cna_recipe(config.load(), CHECKOUT, "echo")
+    return [_config_flag(), *_tf_a_flags(recipe)]
+
+
+@cache
+def _baseline_flags() -> list[str]:
+    return _tf_a_flags(firmware.platform_recipe(baseline.PLATFORM_DIR, baseline.PLAT))
+
+
+def _tf_a_flags(recipe: firmware.Recipe) -> list[str]:
+    with scratch_step("tf-a-flags") as step, firmware.laid_out(recipe) as tree:
+        dry_run = [*recipe.make(), "--dry-run", "--always-make", "V=1", "bl31"]
+        commands = step.run(dry_run, cwd=tree).splitlines()
+    command = next(line for line in commands if " -c bl31/bl31_main.c" in line)
+    flags = _portable(shlex.split(command), tree)
+    # Findings should name our files, not their copies in TF-A's tree.
+    for place, folder in recipe.folders.items():
+        flags = [flag.replace(str(tree / place), str(folder)) for flag in flags]
+    return [ARM64, *flags, "-UENABLE_ASSERTIONS", "-DENABLE_ASSERTIONS=1"]
+
+
+@cache
+def _qemu_commands() -> list[dict[str, str]]:
+    database = qemu.build_folder() / "compile_commands.json"
+    return list(json.loads(database.read_text()))
+
+
+def _qemu_flags(name: Path) -> list[str]:
+    for entry in _qemu_commands():
+        if entry["file"].endswith(f"/{name}"):
+            flags = _portable(shlex.split(entry["command"]), Path(entry["directory"]))
+            # The folder above is for quoted includes of upstream's neighbours.
+            neighbours = Path(entry["directory"], entry["file"]).parent
+            return [f"-iquote{QEMU_OVERLAY}/include", f"-iquote{neighbours}", *flags]
+    raise BuildError(f"{QEMU_OVERLAY / name}: QEMU's build does not compile it")
+
+
+@cache
+def _u_boot_flags() -> list[str]:
+    folder = uboot.build_folder()
+    return _kbuild_flags(folder / uboot.BOARD_FOLDER / ".nitrogen8m.o.cmd", folder)
+
+
+@cache
+def _module_flags() -> list[str]:
+    record = linux.fec_module(patched=False).with_name(".fec_main.o.cmd")
+    return _kbuild_flags(record, linux.kernel_build())
+
+
+def _kbuild_flags(record: Path, folder: Path) -> list[str]:
+    command = record.read_text().splitlines()[0]
+    return [ARM64, *_portable(shlex.split(command), folder)]

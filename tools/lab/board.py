@@ -8,8 +8,6 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from lab.upstream.qemu import qemu
-
 from lab import system
 from lab.errors import BoardDied, LabError
 from lab.initramfs import Files
@@ -18,6 +16,7 @@ from lab.process import Process
 from lab.qmp import Qmp
 from lab.stream import StreamLink
 from lab.target import MODES, Target
+from lab.upstream.qemu import qemu
 
 _SEND_TIMEOUT = 60.0
 # QEMU queues, and then drops, what does not fit in a socket's buffer.
@@ -173,10 +172,14 @@ class Board(Target):
         finally:
             self.qmp("cont")
 
-    def _explain(self, error: OSError) -> BoardDied:
+    def death(self) -> BoardDied:
+        """The error that tells how QEMU ended."""
         return BoardDied(
             f"QEMU {self._process.obituary()}The console ends:\n{self.console.tail()}"
         )
+
+    def _explain(self, error: OSError) -> BoardDied:
+        return self.death()
 
 
 def _command(

@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 
+from elftools.elf.dynamic import DynamicSection
 from elftools.elf.elffile import ELFFile
 
 from cna.config import Config
@@ -94,7 +95,11 @@ def _copy_with_libraries(packages: Path, name: str, root: Path) -> None:
     shutil.copy(source, copy)
     with source.open("rb") as file:
         dynamic = ELFFile(file).get_section_by_name(".dynamic")
-        tags = dynamic.iter_tags("DT_NEEDED") if dynamic else ()
+        tags = (
+            dynamic.iter_tags("DT_NEEDED")
+            if isinstance(dynamic, DynamicSection)
+            else ()
+        )
         for library in [tag.needed for tag in tags]:
             found = next(packages.glob(f"**/aarch64-linux-gnu/{library}"))
             _copy_with_libraries(packages, str(found.relative_to(packages)), root)

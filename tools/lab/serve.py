@@ -45,7 +45,7 @@ def wait_for_both_worlds(board: Board) -> None:
     with probe.answering_arp():
         probe.ping(board.linux)
         probe.echo()
-    board.run("ip neighbour flush dev eth0")
+    board.run("ip neigh flush dev eth0")
 
 
 def serve(path: Path, config: Path | None) -> None:
@@ -69,9 +69,9 @@ def serve(path: Path, config: Path | None) -> None:
         # A signal that lands on another thread does not interrupt a wait here.
         while board.alive:
             time.sleep(_POLL_SECONDS)
-        status, stderr = board.wait_exit()
+        status, _ = board.wait_exit()
         if status != 0:
-            raise LabError(f"QEMU ended with status {status}\n{stderr}")
+            raise board.death()
         print("The board has switched itself off.")
 
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""Commands in the root shell on the console. rootfs/bin/lab-run is the other half."""
+"""Commands in the console's root shell. rootfs/etc/profile has the other half."""
 
 import base64
 import re
@@ -76,9 +76,9 @@ class _Reply:
 
 
 def _escape(command: str) -> str:
-    """Spell `command` for `printf %b`, with nothing special to shell or terminal."""
+    """Spell `command` for $'...', with nothing special to shell or terminal."""
     return "".join(
-        chr(byte) if 32 <= byte < 127 and byte not in b"\\'" else f"\\0{byte:03o}"
+        chr(byte) if 32 <= byte < 127 and byte not in b"\\'" else f"\\{byte:03o}"
         for byte in command.encode()
     )
 
@@ -97,7 +97,7 @@ class Shell:
 
         reply = _Reply(token)
         with self._console.listen(reply.feed):
-            self._console.send(f"lab-run {token} '{typed}'")
+            self._console.send(f"lab_run {token} $'{typed}'")
             try:
                 result = self._console.events.wait(reply.poll, timeout, f"`{command}`")
             except Timeout as error:

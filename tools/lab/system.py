@@ -15,8 +15,9 @@ from lab.upstream import linux
 from lab.upstream.firmware import firmware
 from lab.upstream.paths import CHECKOUT
 
-# Level 5 puts warnings on the console, where tests look for them.
-KERNEL_ARGUMENTS = "console=ttymxc0,115200 loglevel=5 rdinit=/init"
+# Level 5 puts warnings on the console, where tests look for them. With fixed
+# addresses, QEMU translates a program's code once rather than at every run.
+KERNEL_ARGUMENTS = "console=ttymxc0,115200 loglevel=5 norandmaps rdinit=/init"
 
 
 def load_config(

@@ -11,14 +11,13 @@ import socket
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
 
-from lab.upstream.qemu import qemu
-
 from lab.errors import BoardDied
 from lab.frames import is_arp
 from lab.ports import WirePort
 from lab.process import Process
 from lab.qmp import Qmp
 from lab.segment import Segment
+from lab.upstream.qemu import qemu
 from lab.wire import Wire
 
 _LOOPBACK = "127.0.0.1"

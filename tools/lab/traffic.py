@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """Loads that the demo and the tests put on Linux."""
 
+import shlex
 import socket
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -18,6 +19,27 @@ _CHUNK_BYTES = 16 << 10
 _TCP_TIMEOUT = 60.0
 
 
+@contextmanager
+def _connection_to(target: Target, command: str) -> Iterator[socket.socket]:
+    """A TCP connection to the standard input and output of `command` on Linux."""
+    server = target.start(f"nc -l -p {FILE_PORT} -e sh -c {shlex.quote(command)}")
+    target.wait_listening("tcp", FILE_PORT)
+    with target.tcp_host(FILE_PORT) as host:
+        try:
+            with socket.create_connection(host.address(FILE_PORT), _TCP_TIMEOUT) as tcp:
+                yield tcp
+        except OSError as error:
+            raise LabError(f"the TCP transfer failed: {error}") from None
+        server.wait()
+
+
+def send_file(target: Target, path: str, content: bytes) -> None:
+    """Write a file on Linux over TCP, which is far faster than the console."""
+    with _connection_to(target, _store(path, len(content))) as tcp:
+        tcp.sendall(content)
+        tcp.recv(1)  # Returns when Linux has all of it, and closes.
+
+
 def round_trip_file(
     target: Target, content: bytes, meanwhile: Callable[[], object] = lambda: None
 ) -> bytes:
@@ -25,23 +47,20 @@ def round_trip_file(
 
     `meanwhile` is called after each piece, in both directions.
     """
-    store_and_return = f"head -c {len(content)} > /tmp/file && cat /tmp/file"
-    server = target.start(f"nc -l -p {FILE_PORT} -e sh -c '{store_and_return}'")
-    target.wait_listening("tcp", FILE_PORT)
     returned = bytearray()
-    with target.tcp_host(FILE_PORT) as host:
-        try:
-            with socket.create_connection(host.address(FILE_PORT), _TCP_TIMEOUT) as tcp:
-                for start in range(0, len(content), _CHUNK_BYTES):
-                    tcp.sendall(content[start : start + _CHUNK_BYTES])
-                    meanwhile()
-                while piece := tcp.recv(_CHUNK_BYTES):
-                    returned += piece
-                    meanwhile()
-        except OSError as error:
-            raise LabError(f"the TCP transfer failed: {error}") from None
-    server.wait()
+    command = f"{_store('/tmp/file', len(content))} && cat /tmp/file"
+    with _connection_to(target, command) as tcp:
+        for start in range(0, len(content), _CHUNK_BYTES):
+            tcp.sendall(content[start : start + _CHUNK_BYTES])
+            meanwhile()
+        while piece := tcp.recv(_CHUNK_BYTES):
+            returned += piece
+            meanwhile()
     return bytes(returned)
+
+
+def _store(path: str, size: int) -> str:
+    return f"dd of={shlex.quote(path)} bs={size} count=1 iflag=fullblock status=none"
 
 
 class Flood:

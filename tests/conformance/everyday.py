@@ -1,0 +1,96 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""What the tests of ordinary Linux life share.
+
+Most of those tests also run with --mode=stock, which shows that they ask no more
+of Linux than the stock driver gives. There is no trusted service then.
+"""
+
+import json
+import subprocess
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import pytest
+from scapy.layers.inet import ICMP, IP, UDP
+from scapy.layers.l2 import Ether
+
+ENET = "/machine/enet"
+IPERF_PORT = 5201
+MAX_UDP_BYTES = 1472
+
+_ASKING_GAP_SECONDS = 0.005
+
+
+def require_service(target):
+    if target.mode != "cna":
+        pytest.skip("needs the trusted service")
+
+
+@contextmanager
+def trusted_traffic(target, lossless=True):
+    """Keeps asking the trusted service. If `lossless`, no request is repeated."""
+    if target.mode != "cna":
+        yield
+        return
+    done = threading.Event()
+
+    def ask_until_done():
+        while True:
+            target.peer.echo(attempts=1 if lossless else None)
+            if done.wait(_ASKING_GAP_SECONDS):
+                return
+
+    with ThreadPoolExecutor(1) as pool:
+        asking = pool.submit(ask_until_done)
+        try:
+            yield
+        finally:
+            done.set()
+        asking.result()
+
+
+@contextmanager
+def linux_echo(target, port):
+    """A UDP echo server on Linux."""
+    server = target.start(f"pktgen echo --bind 0.0.0.0:{port} --duration 3600")
+    target.wait_listening("udp", port)
+    yield
+    server.stop()
+
+
+def statistic(target, name):
+    return int(target.run(f"cat /sys/class/net/eth0/statistics/{name}").output)
+
+
+def wait_for(target, attribute, value):
+    """Wait until a file in eth0's sysfs folder has this value."""
+    path = f"/sys/class/net/eth0/{attribute}"
+    target.run(f'until [ "$(cat {path})" = {value} ]; do usleep 10000; done')
+
+
+def iperf(target, *options):
+    """Run iperf3 from the host against a server on Linux, and return its totals."""
+    server = target.start(f"iperf3 --server --one-off --port {IPERF_PORT}")
+    target.wait_listening("tcp", IPERF_PORT)
+    with target.tcp_host(IPERF_PORT) as host:
+        address, port = host.address(IPERF_PORT)
+        command = ["iperf3", "--client", address, "--port", str(port), "--json"]
+        client = subprocess.run(
+            [*command, *options], capture_output=True, text=True, timeout=60
+        )
+        assert client.returncode == 0, client.stdout + client.stderr
+        server.wait()
+    return json.loads(client.stdout)["end"]
+
+
+def has_valid_checksums(frame):
+    """Whether scapy computes the checksums that an IPv4 frame carries."""
+    received = Ether(bytes(frame))[IP]
+    transport = UDP if UDP in received else ICMP
+    computed = received.copy()
+    del computed.chksum, computed[transport].chksum
+    computed = IP(bytes(computed))
+    # UDP over IPv4 may go without one.
+    allowed = {computed[transport].chksum} | ({0} if transport is UDP else set())
+    return received.chksum == computed.chksum and received[transport].chksum in allowed

@@ -1,0 +1,64 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""Bulk TCP, offloads, and a transmitter that hangs."""
+
+import random
+
+import pytest
+from everyday import (
+    ENET,
+    MAX_UDP_BYTES,
+    iperf,
+    require_service,
+    statistic,
+    trusted_traffic,
+)
+
+from lab.traffic import linux_flood, round_trip_file
+
+BULK_BYTES = 4 << 20
+
+
+@pytest.mark.parametrize("direction", ["to_linux", "from_linux"])
+def test_iperf3_over_tcp(target, direction):
+    options = ["--reverse"] if direction == "from_linux" else []
+    counter = "tx_bytes" if direction == "from_linux" else "rx_bytes"
+    before = statistic(target, counter)
+    with trusted_traffic(target):
+        totals = iperf(target, "--bytes", str(BULK_BYTES), *options)
+    received = totals["sum_received"]["bytes"]
+    assert statistic(target, counter) - before >= received > 0
+
+
+def test_both_worlds_saturate_transmit_with_tso_and_the_tdar_race(board, peer, wire):
+    """The race is erratum ERR007885, which the model then loses every time."""
+    require_service(board)
+    assert "tcp-segmentation-offload: on" in board.run("ethtool -k eth0").output
+    hangs = board.get_switch(ENET, "tx-hangs")
+    trusted_frames = board.get_switch(ENET, "tx-frames2")
+    board.set_switch(ENET, "force-tdar-race", True)
+    request = peer.udp(board.trusted, board.echo_port, bytes(MAX_UDP_BYTES))
+    content = random.Random(1).randbytes(1 << 20)
+
+    with wire.flood([request], gap=0.002):
+        # Each small sendfile() adds a fragment of its own to a segment.
+        totals = iperf(board, "--reverse", "--zerocopy", "--length=500", "--bytes=1M")
+        assert round_trip_file(board, content) == content
+
+    assert totals["sum_received"]["bytes"] >= 1 << 20
+    assert board.get_switch(ENET, "tx-frames2") > trusted_frames
+    assert board.get_switch(ENET, "tx-hangs") == hangs
+    board.wait_reachable()
+
+
+@pytest.mark.guarantee("G6")
+@pytest.mark.kernel_warning(r"NETDEV WATCHDOG|WARNING: .* dev_watchdog")
+def test_linux_recovers_from_a_transmit_timeout(board):
+    errors = statistic(board, "tx_errors")
+    with linux_flood(board, size=18) as flood, trusted_traffic(board):
+        # One socket's buffer must hold enough frames to fill the ring.
+        board.set_switch(ENET, "starve-ring", 0)
+        counter = "/sys/class/net/eth0/statistics/tx_errors"
+        board.run(f'while [ "$(cat {counter})" = {errors} ]; do usleep 50000; done')
+        board.set_switch(ENET, "starve-ring", -1)
+        flood.wait_for_more(2000)
+    board.wait_reachable()

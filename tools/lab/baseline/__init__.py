@@ -5,9 +5,11 @@ from pathlib import Path
 
 from lab.upstream.firmware import build_bl31
 
+PLAT = "imx8mq_baseline"
+PLATFORM_DIR = Path(__file__).with_name("plat")
 # In OCRAM, as upstream's platform_def.h has it.
 BL31_BASE = 0x910000
 
 
 def build() -> Path:
-    return build_bl31(Path(__file__).with_name("plat"), "imx8mq_baseline").bin
+    return build_bl31(PLATFORM_DIR, PLAT).bin

@@ -41,6 +41,7 @@ def build() -> UBoot:
             output = _make(step, work, "u-boot.bin")
             for name in ("u-boot.bin", "u-boot", ".config", "tools/mkimage"):
                 shutil.copy(output / name, step.out)
+            (step.out / "objects").symlink_to(output)
 
     entry = cached("u-boot", INPUTS, produce)
     return UBoot(
@@ -49,6 +50,11 @@ def build() -> UBoot:
         config=entry / ".config",
         mkimage=entry / "mkimage",
     )
+
+
+def build_folder() -> Path:
+    """The build's objects. Its `source` is a link to the patched tree."""
+    return build().bin.with_name("objects").resolve()
 
 
 def build_spl(timing_files: Sequence[Path], *, ranks: int, hab: bool) -> Path:

@@ -16,7 +16,7 @@ export CNA_SERVICE := $(value SERVICE)
 CNA_CACHE ?= $(HOME)/.cache/cna
 override CNA_CACHE := $(abspath $(patsubst ~/%,$(HOME)/%,$(CNA_CACHE)))
 ifneq ($(words $(CNA_CACHE)),1)
-$(error Linux cannot be built in "$(CNA_CACHE)". Set CNA_CACHE to a path without spaces)
+$(error Linux cannot be built under a path with spaces. Set CNA_CACHE to another)
 endif
 export CNA_CACHE
 export PYTHONPATH := $(CURDIR)/tools

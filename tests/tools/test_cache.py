@@ -104,6 +104,21 @@ def test_a_killed_build_leaves_no_entry_and_resumes_in_its_workspace():
     assert not (entry / "debris").exists()
 
 
+def test_a_command_that_outlives_its_builder_keeps_the_lock(tmp_path, monkeypatch):
+    waited = tmp_path / "waited"
+    script = 'kill -KILL $0; until [ -e "$1" ]; do sleep 0.01; done'
+
+    def orphan(step):
+        step.run(["timeout", str(DEADLINE), "sh", "-c", script, os.getpid(), waited])
+
+    victim = multiprocessing.Process(target=cached, args=("thing", [], orphan))
+    victim.start()
+    victim.join()
+    monkeypatch.setattr(cache, "say", lambda text: "waiting" in text and waited.touch())
+    cached("thing", [], writes(""))
+    assert waited.exists()
+
+
 def test_an_interrupted_preparation_starts_again_from_empty():
     def interrupted(folder):
         (folder / "debris").touch()

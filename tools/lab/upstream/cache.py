@@ -120,7 +120,12 @@ def _locked(label: str, name: str) -> Iterator[None]:
         except BlockingIOError:
             say(f"[{name}] waiting for another build that is working on this")
             fcntl.flock(lock, fcntl.LOCK_EX)
-        yield
+        # If we are killed, a compiler that runs on keeps the lock until it ends.
+        os.set_inheritable(lock.fileno(), True)
+        try:
+            yield
+        finally:
+            fcntl.flock(lock, fcntl.LOCK_UN)
 
 
 def _area(name: str) -> Path:

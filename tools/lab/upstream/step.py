@@ -86,6 +86,7 @@ class Step:
                     stdin=subprocess.DEVNULL,
                     stdout=log,
                     stderr=subprocess.STDOUT,
+                    close_fds=False,  # It shares the cache's locks.
                 )
             except OSError as error:
                 raise BuildError(
@@ -110,8 +111,7 @@ class Step:
                 latest = self._log_from(start).rstrip().rpartition("\n")[2].strip()
                 say(f"[{self.name}] {time.monotonic() - began:.0f} s: {latest[:70]}")
         except BaseException:
-            # The lock must outlive the command. On SIGTERM make and ninja
-            # delete their half-written files.
+            # On SIGTERM make and ninja delete their half-written files.
             process.send_signal(signal.SIGTERM)
             process.wait()
             raise

@@ -35,19 +35,30 @@ OPTIONS = (
     "--disable-qom-cast-debug",
     "--disable-werror",
 )
+TREE_INPUTS = (repr(pins.QEMU), DEVICES, *OPTIONS)
 
 
 def qemu(sources: Path = OVERLAY) -> Path:
     """The emulator. After the first build, only what changed is compiled."""
-    tree_inputs = [repr(pins.QEMU), DEVICES, *OPTIONS]
 
     def produce(step: Step) -> None:
-        with workspace("qemu", tree_inputs, lambda new: _configure(step, new)) as work:
+        with workspace("qemu", TREE_INPUTS, lambda new: _configure(step, new)) as work:
             _update_tree(step, work, sources)
             step.run(["ninja", f"-j{JOBS}", PROGRAM], cwd=work / "build")
             shutil.copy(work / "build" / PROGRAM, step.out)
 
-    return cached("qemu", [*tree_inputs, sources, Path(__file__)], produce) / PROGRAM
+    return cached("qemu", [*TREE_INPUTS, sources, Path(__file__)], produce) / PROGRAM
+
+
+def build_folder() -> Path:
+    """Where the emulator was compiled; it holds compile_commands.json."""
+    qemu()
+    with workspace("qemu", TREE_INPUTS, _missing) as work:
+        return work / "build"
+
+
+def _missing(work: Path) -> None:
+    raise BuildError(f"QEMU is cached, but {work} is gone. Delete the whole cache.")
 
 
 def _configure(step: Step, work: Path) -> None:

@@ -94,9 +94,9 @@ static bool view_is_secure(const View *view)
         return imx8mq_csu_master_is_secure(csu, enet);
     case IMX8MQ_MASTER_USDHC1:
         /* When ENET is given uSDHC1's index, the two swap. */
-        return imx8mq_csu_master_is_secure(
-            csu, enet == SA_INDEX_USDHC1 ? IMX8MQ_ENET_SA_INDEX :
-                                           SA_INDEX_USDHC1);
+        return imx8mq_csu_master_is_secure(csu, enet == SA_INDEX_USDHC1 ?
+                                                    IMX8MQ_ENET_SA_INDEX :
+                                                    SA_INDEX_USDHC1);
     default:
         return view->master == IMX8MQ_MASTER_CPU_SECURE;
     }

@@ -25,8 +25,7 @@ static void fill_with_noise(void *memory, size_t size, uint32_t seed)
 static void map_noise(uint8_t *memory, size_t size, uint32_t seed)
 {
     int fd;
-    void *noise =
-        qemu_memfd_alloc("noise", NOISE_SIZE, 0, &fd, &error_fatal);
+    void *noise = qemu_memfd_alloc("noise", NOISE_SIZE, 0, &fd, &error_fatal);
 
     fill_with_noise(noise, NOISE_SIZE, seed);
     for (size_t offset = 0; offset < size; offset += NOISE_SIZE) {

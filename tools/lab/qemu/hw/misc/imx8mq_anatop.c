@@ -13,7 +13,7 @@
 #define FRAC_STRIDE 0x08
 #define SSCG_FIRST 0x30
 #define SSCG_STRIDE 0x0c
-#define SSCG_CFG0(n) (SSCG_FIRST + (n) * SSCG_STRIDE)
+#define SSCG_CFG0(n) (SSCG_FIRST + (n)*SSCG_STRIDE)
 #define SSCG_CFG2(n) (SSCG_CFG0(n) + 8)
 #define SSCG_PLLS 5
 #define ANATOP_DIGPROG 0x6c

@@ -43,15 +43,18 @@ static void gpc_switch_cores(Imx8mqRegs *s, uint32_t cores, bool on)
 /*
  * QEMU does not tell a device of a WFI. A core that waits to be powered down
  * does nothing else, so it is enough to catch up before a setting changes.
+ * When another core disarms it, it counts as having reached its WFI: silicon
+ * needs microseconds for that, but the host may have descheduled its thread.
  */
-static void gpc_power_down_waiting_cores(Imx8mqRegs *s)
+static void gpc_power_down_waiting_cores(Imx8mqRegs *s, uint32_t disarming)
 {
     CPUState *cs;
 
     CPU_FOREACH(cs) {
         uint32_t armed = BIT(wfi_power_down_bit[cs->cpu_index]);
+        bool waiting = cs->halted || (cs != current_cpu && (disarming & armed));
 
-        if (cs->halted && (IMX8MQ_REG(s, GPC_LPCR_A53_AD) & armed)) {
+        if (waiting && (IMX8MQ_REG(s, GPC_LPCR_A53_AD) & armed)) {
             gpc_switch_cores(s, BIT(cs->cpu_index), false);
         }
     }
@@ -59,7 +62,7 @@ static void gpc_power_down_waiting_cores(Imx8mqRegs *s)
 
 static void gpc_write(Imx8mqRegs *s, hwaddr offset, uint32_t value)
 {
-    gpc_power_down_waiting_cores(s);
+    gpc_power_down_waiting_cores(s, offset == GPC_LPCR_A53_AD ? ~value : 0);
 
     /* A request completes at once, so its bit always reads as clear. */
     switch (offset) {

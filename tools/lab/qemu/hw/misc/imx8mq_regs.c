@@ -80,12 +80,6 @@ static void regs_reset_hold(Object *obj, ResetType type)
     if (rc->reset) {
         rc->reset(s);
     }
-}
-
-static void regs_reset_exit(Object *obj, ResetType type)
-{
-    Imx8mqRegs *s = IMX8MQ_REGS(obj);
-
     notifier_list_notify(&s->changed, s);
 }
 
@@ -113,10 +107,7 @@ static const VMStateDescription regs_vmstate = {
 
 static void regs_class_init(ObjectClass *oc, void *data)
 {
-    ResettableClass *resettable = RESETTABLE_CLASS(oc);
-
-    resettable->phases.hold = regs_reset_hold;
-    resettable->phases.exit = regs_reset_exit;
+    RESETTABLE_CLASS(oc)->phases.hold = regs_reset_hold;
     DEVICE_CLASS(oc)->vmsd = &regs_vmstate;
     IMX8MQ_REGS_CLASS(oc)->size = 64 * KiB;
 }

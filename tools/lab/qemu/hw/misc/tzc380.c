@@ -65,7 +65,8 @@ typedef struct Region {
 
 static Region region_get(Imx8mqRegs *s, unsigned n)
 {
-    Region r = { .attributes = IMX8MQ_REG(s, A_ATTRIBUTES + n * REGION_STRIDE) };
+    Region r = { .attributes =
+                     IMX8MQ_REG(s, A_ATTRIBUTES + n * REGION_STRIDE) };
     unsigned bits = FIELD_EX32(r.attributes, ATTRIBUTES, SIZE) + 1;
 
     if (FIELD_EX32(r.attributes, ATTRIBUTES, ENABLE) &&

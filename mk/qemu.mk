@@ -1,0 +1,7 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
+.PHONY: qemu
+PREBUILD += qemu
+
+qemu: setup ## Build the emulator and print its path
+	$(PYTHON) -m lab.upstream.qemu

@@ -1,9 +1,10 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""One QEMU for each of ENET's test modules, put back in order for each test."""
+"""One QEMU for each test module, put back in order for each test."""
 
 import pytest
 from enet_driver import PATH, Enet
 from qtest_machine import QtestMachine
+from soc_machine import SocMachine
 
 
 @pytest.fixture(scope="module")
@@ -20,3 +21,16 @@ def enet(enet_machine):
     driver.power_on()
     driver.start()
     return driver
+
+
+@pytest.fixture(scope="module")
+def soc_machine():
+    with SocMachine() as machine:
+        yield machine
+
+
+@pytest.fixture
+def soc(soc_machine):
+    """The machine as SPL leaves it."""
+    soc_machine.reset()
+    return soc_machine

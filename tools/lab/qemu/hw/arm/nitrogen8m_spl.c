@@ -36,6 +36,9 @@ static const struct {
     { IMX8MQ_CCM_BASE + 0xaf00, 0x10000000 },
     { IMX8MQ_CCM_BASE + 0xac00, 0x11000000 },
     { IMX8MQ_CCM_BASE + 0x8900, 0x11000000 },
+    /* The DDR controller's two other roots run from PLL 1. */
+    { IMX8MQ_CCM_BASE + 0xa000, 0x11000000 },
+    { IMX8MQ_CCM_BASE + 0xa080, 0x14030000 },
 };
 
 typedef struct Image {

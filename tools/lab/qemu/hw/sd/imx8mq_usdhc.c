@@ -103,7 +103,7 @@ static void usdhc_init(Object *obj)
     IMX8MQ_USDHC(obj)->parent_ops = sdhci->io_ops;
     sdhci->io_ops = &usdhc_ops;
     sdhci->vendor = SDHCI_VENDOR_FSL;
-    sdhci->quirks |= SDHCI_QUIRK_NO_SDMA_BOUNDARY;
+    sdhci->quirks |= SDHCI_QUIRK_USDHC_SDMA;
 }
 
 static void usdhc_class_init(ObjectClass *oc, void *data)

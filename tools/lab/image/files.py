@@ -42,3 +42,7 @@ def run_tool(command: Command, cwd: Path, stdin: str = "") -> str:
     if result.returncode != 0:
         raise BuildError(f"{name} failed: {result.stderr.strip()}")
     return result.stdout
+
+
+def padded(content: bytes, alignment: int) -> bytes:
+    return content + bytes(-len(content) % alignment)

@@ -1,22 +1,14 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """flash.bin: what the boot ROM loads, and then the FIT that SPL loads."""
 
-import struct
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from lab.image import layout
-from lab.image.files import run_tool
+from lab.image.files import padded, run_tool
 from lab.image.vendor import DDR_FIRMWARE, HDMI_FIRMWARE, VendorFiles
 from lab.upstream import uboot
 from lab.upstream.step import BuildError
-
-# With HAB, SPL expects an IVT and a CSF after the FIT (mach-imx/spl.c in U-Boot).
-HAB_FIT_ADDRESS = 0x48000000
-HAB_ALIGNMENT = 0x1000
-HAB_CSF_SPACE = 0x2000
-IVT = struct.Struct("<4s7I")
-IVT_HEADER = b"\xd1\x00\x20\x41"
 
 
 def flash_bin(loader: bytes, firmware_fit: bytes) -> bytes:
@@ -37,7 +29,7 @@ def flash_bin(loader: bytes, firmware_fit: bytes) -> bytes:
 
 def rom_loader(spl: Path, vendor: VendorFiles) -> bytes:
     """The HDMI firmware, then SPL with the DDR firmware, in the ROM's format."""
-    program = _padded(spl.read_bytes(), 4)
+    program = padded(spl.read_bytes(), 4)
     for name, space in DDR_FIRMWARE.items():
         program += vendor.read(name).ljust(space, b"\0")
 
@@ -53,15 +45,3 @@ def rom_loader(spl: Path, vendor: VendorFiles) -> bytes:
         options = ["-T", "imx8mimage", "-n", "loader.cfg", "-d", "spl.bin"]
         run_tool([uboot.build().mkimage, *options, "loader.bin"], folder)
         return (folder / "loader.bin").read_bytes()
-
-
-def with_hab_ivt(fit: bytes) -> bytes:
-    """The FIT, followed by its IVT and by room for the CSF that signs both."""
-    signed = _padded(fit, HAB_ALIGNMENT)
-    address = HAB_FIT_ADDRESS + len(signed)
-    ivt = IVT.pack(IVT_HEADER, HAB_FIT_ADDRESS, 0, 0, 0, address, address + IVT.size, 0)
-    return signed + ivt.ljust(HAB_CSF_SPACE, b"\0")
-
-
-def _padded(content: bytes, alignment: int) -> bytes:
-    return content + bytes(-len(content) % alignment)

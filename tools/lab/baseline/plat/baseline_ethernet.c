@@ -18,7 +18,7 @@
 #define CCM_ENET_GATE	    (IMX_CCM_BASE + U(0x40a0))
 #define CCM_SIM_ENET_GATE   (IMX_CCM_BASE + U(0x4400))
 #define ROOT_ON		    BIT_32(28)
-#define ROOT_DIVIDE_BY(n)   ((n) - 1U)
+#define ROOT_DIVIDE_BY(n)   ((n)-1U)
 #define GATE_ON		    U(3)
 
 /* sys1_pll_266m for AXI, sys2_pll_125m for REF, sys2_pll_100m for TIMER. */

@@ -1,0 +1,38 @@
+# SPDX-License-Identifier: BSD-3-Clause
+# The boot image. docs/flashing.md explains the variables.
+
+IMAGE_VARIABLES := VENDOR RANKS HAB KERNEL DTB INITRAMFS ROOTFS BOOTARGS OUTPUT
+
+# Only the command line counts: shells set VENDOR, for one. Values travel in
+# the environment, so that the shell never parses them.
+define image_variable
+unexport $(1)
+export CNA_IMAGE_$(1) := $$(if $$(filter command,$$(origin $(1))),$$(value $(1)))
+endef
+$(foreach name,$(IMAGE_VARIABLES),$(eval $(call image_variable,$(name))))
+
+image_option = $${CNA_IMAGE_$(1):+"--$(2)=$$CNA_IMAGE_$(1)"}
+
+.PHONY: image u-boot test-image
+
+image: setup ## Write flash.bin and an eMMC image for a real board
+	@$(PYTHON) -m lab.image --config="$$CNA_CONFIG" \
+		$(call image_option,VENDOR,vendor) \
+		$(call image_option,RANKS,ranks) \
+		$(call image_option,HAB,hab) \
+		$(call image_option,KERNEL,kernel) \
+		$(call image_option,DTB,dtb) \
+		$(call image_option,INITRAMFS,initramfs) \
+		$(call image_option,ROOTFS,rootfs) \
+		$(call image_option,BOOTARGS,bootargs) \
+		$(call image_option,OUTPUT,output)
+
+u-boot: setup
+	@$(PYTHON) -c 'from lab.upstream import uboot; uboot.build()'
+
+PREBUILD += u-boot
+
+test-image: setup ## Check the board's images, with placeholders for NXP's files
+	@$(PYTHON) -m pytest tests/image
+
+TEST_CHECKS += test-image

@@ -1,0 +1,184 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""`make image`, with the real SPL and U-Boot but placeholders for NXP's files."""
+
+import re
+import struct
+import subprocess
+
+import pytest
+
+from lab.image import hab
+from lab.image.fit import Linux
+from lab.image.hardware import Firmware, write_images
+from lab.image.vendor import (
+    DDR_FIRMWARE,
+    HDMI_FIRMWARE,
+    PLACEHOLDER_MARK,
+    VendorFiles,
+)
+from lab.upstream import linux, uboot
+from lab.upstream.paths import CHECKOUT
+
+KIB = 1 << 10
+MIB = 1 << 20
+FIT_OFFSET = 0x57C00
+SPL_IVT_OFFSET = 104 * KIB
+SPL_ADDRESS = 0x7E1000
+BOOTARGS = """-x console=ttymxc0 a="b c" $(touch x) `d` 'e'; \\n"""
+
+TIMINGS = f"""/* {PLACEHOLDER_MARK.decode()} */
+#include "lpddr4_timing_ch2.h"
+struct dram_timing_info dram_timing_ch2 = {{
+	.fsp_table = {{ 0xC0DE0000 + CONFIG_DDR_RANK_BITS }},
+}};
+"""
+
+
+def placeholder(name):
+    return bytes(KIB) + 2 * (PLACEHOLDER_MARK + name.encode())
+
+
+@pytest.fixture(scope="module")
+def inputs(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("in $put's")
+    for name in (*DDR_FIRMWARE, HDMI_FIRMWARE, "rootfs", "initramfs"):
+        (folder / name).write_bytes(placeholder(name))
+    (folder / "lpddr4_timing_8mq.c").write_text(TIMINGS)
+    (folder / "lpddr4_timing_ch2.h").write_text(
+        "#include <config.h>\n#include <linux/kernel.h>\n#include <asm/arch/ddr.h>\n"
+    )
+    return folder
+
+
+@pytest.fixture(scope="module")
+def made(inputs, tmp_path_factory):
+    """The folder that `make image` filled."""
+    output = tmp_path_factory.mktemp("out")
+    variables = {
+        "VENDOR": inputs,
+        "INITRAMFS": inputs / "initramfs",
+        "ROOTFS": inputs / "rootfs",
+        "BOOTARGS": BOOTARGS,
+        "OUTPUT": output,
+    }
+    result = subprocess.run(
+        ["make", "image", *(f"{name}={value}" for name, value in variables.items())],
+        cwd=CHECKOUT,
+        capture_output=True,
+        text=True,
+    )
+    assert result.returncode == 0, result.stderr
+    assert "DO NOT FLASH" in result.stderr
+    return output
+
+
+@pytest.fixture(scope="module")
+def flash(made):
+    return (made / "flash.bin.DO-NOT-FLASH").read_bytes()
+
+
+def fdt_value(blob, node, name, kind="s"):
+    result = subprocess.run(
+        ["fdtget", "--type", kind, "-", node, name],
+        input=blob,
+        capture_output=True,
+        check=True,
+    )
+    return result.stdout.decode().removesuffix("\n")
+
+
+def fdt_bytes(blob, node):
+    return bytes(map(int, fdt_value(blob, node, "data", "bu").split()))
+
+
+def spl_symbol(inputs, name):
+    spl = uboot.build_spl(VendorFiles(inputs).timing_files, ranks=2, hab=False)
+    symbols = subprocess.check_output(["nm", spl.with_suffix("")], text=True)
+    return int(re.search(rf"^(\w+) . {name}$", symbols, re.MULTILINE)[1], 16)
+
+
+def loaded_by_rom(flash, address, size):
+    """What the boot ROM would put at an address, going by SPL's IVT."""
+    _, _, _, _, _, ivt_address = struct.unpack_from("<6I", flash, SPL_IVT_OFFSET)
+    start, length = struct.unpack_from("<2I", flash, SPL_IVT_OFFSET + 32)
+    assert start <= address <= start + length - size
+    offset = SPL_IVT_OFFSET + address - ivt_address
+    return flash[offset : offset + size]
+
+
+def test_images_from_placeholders_are_marked(made, flash):
+    assert sorted(path.name for path in made.iterdir()) == [
+        "emmc.img.DO-NOT-FLASH",
+        "flash.bin.DO-NOT-FLASH",
+        "linux.itb.DO-NOT-FLASH",
+    ]
+    assert flash.startswith(PLACEHOLDER_MARK)
+
+
+def test_the_rom_finds_the_hdmi_firmware_and_then_spl(flash):
+    assert flash.startswith(placeholder(HDMI_FIRMWARE)[KIB:])
+    header, entry = struct.unpack_from("<4sI", flash, SPL_IVT_OFFSET)
+    assert (header, entry) == (b"\xd1\x00\x20\x41", SPL_ADDRESS)
+
+
+@pytest.mark.parametrize(
+    ("name", "offset_kib"),
+    [("1d_imem", 0), ("1d_dmem", 32), ("2d_imem", 48), ("2d_dmem", 80)],
+)
+def test_the_ddr_firmware_is_where_spl_looks(inputs, flash, name, offset_kib):
+    expected = placeholder(f"lpddr4_pmu_train_{name}.bin")
+    address = spl_symbol(inputs, "_end") + offset_kib * KIB
+    assert loaded_by_rom(flash, address, len(expected)) == expected
+
+
+def test_spl_holds_the_users_timings_for_two_ranks(flash):
+    assert struct.pack("<I", 0xC0DE0001) in flash[SPL_IVT_OFFSET:FIT_OFFSET]
+
+
+def test_spl_loads_u_boot_and_enters_bl31_in_the_carve_out(flash):
+    fit = flash[FIT_OFFSET:]
+    assert fdt_value(fit, "/images/atf", "load", "x") == "bfc00000"
+    assert fdt_value(fit, "/images/atf", "entry", "x") == "bfc00000"
+    assert fdt_value(fit, "/images/uboot", "load", "x") == "40200000"
+    assert fdt_bytes(fit, "/images/uboot") == uboot.build().bin.read_bytes()
+
+
+def test_the_emmc_holds_linux_and_the_root_file_system(made):
+    slot = (made / "linux.itb.DO-NOT-FLASH").read_bytes()
+    with (made / "emmc.img.DO-NOT-FLASH").open("rb") as emmc:
+        emmc.seek(8 * MIB)
+        assert emmc.read(len(slot)) == slot
+        emmc.seek(136 * MIB)
+        assert emmc.read(MIB).rstrip(b"\0") == placeholder("rootfs")
+    assert fdt_bytes(slot, "/images/initramfs") == placeholder("initramfs")
+    assert fdt_value(fdt_bytes(slot, "/images/fdt"), "/chosen", "bootargs") == BOOTARGS
+
+
+def test_a_hab_image_has_an_ivt_where_spl_looks_for_one(inputs, tmp_path):
+    filler = inputs / "initramfs"
+    firmware = Firmware(filler, 0xBFC00000, VendorFiles(inputs), ranks=1, hab=True)
+    system = Linux(linux.kernel(), linux.stock_device_tree(), filler, "")
+    path = write_images(tmp_path, firmware, system).flash
+    flash = path.read_bytes()
+
+    spl = flash[SPL_IVT_OFFSET:FIT_OFFSET]
+    assert b"image authentication unsuccessful" in spl
+    assert struct.pack("<I", 0xC0DE0000) in spl
+
+    options = (CHECKOUT / "boot/hab.config").read_text()
+    buffer = int(re.search(r"SPL_LOAD_FIT_ADDRESS=(\w+)", options)[1], 16)
+    fit = flash[FIT_OFFSET:]
+    ivt_offset = (int.from_bytes(fit[4:8], "big") + 0xFFF) & ~0xFFF
+    header, *_, itself, csf = struct.unpack_from("<4s6I", fit, ivt_offset)
+    assert header == b"\xd1\x00\x20\x41"
+    assert (itself, csf) == (buffer + ivt_offset, buffer + ivt_offset + 32)
+    assert len(fit) == ivt_offset + 0x2000
+
+    instructions = hab.signing_instructions(path)
+    fit_csf = FIT_OFFSET + ivt_offset + 32
+    assert f"{buffer:#x} {FIT_OFFSET:#x} {ivt_offset + 32:#x}" in instructions
+    assert f"{SPL_ADDRESS - 0x40:#x} {SPL_IVT_OFFSET:#x}" in instructions
+    spl_csf, last_csf = map(int, re.findall(r"at byte (\d+)", instructions))
+    assert last_csf == fit_csf
+    assert flash[spl_csf : spl_csf + 0x2000] == bytes(0x2000)
+    assert flash.index(placeholder("lpddr4_pmu_train_2d_dmem.bin")) < spl_csf

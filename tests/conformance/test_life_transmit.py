@@ -53,12 +53,15 @@ def test_both_worlds_saturate_transmit_with_tso_and_the_tdar_race(board, peer, w
 @pytest.mark.guarantee("G6")
 @pytest.mark.kernel_warning(r"NETDEV WATCHDOG|WARNING: .* dev_watchdog")
 def test_linux_recovers_from_a_transmit_timeout(board):
+    # The watchdog watches a full ring, and the usual socket buffer cannot fill it.
+    buffer = "/proc/sys/net/core/wmem_default"
+    usual = int(board.run(f"cat {buffer}; echo {4 << 20} > {buffer}").output)
     errors = statistic(board, "tx_errors")
     with linux_flood(board, size=18) as flood, trusted_traffic(board):
-        # One socket's buffer must hold enough frames to fill the ring.
         board.set_switch(ENET, "starve-ring", 0)
         counter = "/sys/class/net/eth0/statistics/tx_errors"
         board.run(f'while [ "$(cat {counter})" = {errors} ]; do usleep 50000; done')
         board.set_switch(ENET, "starve-ring", -1)
         flood.wait_for_more(2000)
+    board.run(f"echo {usual} > {buffer}")
     board.wait_reachable()

@@ -10,10 +10,10 @@ from xml.etree import ElementTree
 import pytest
 
 from lab import system
+from lab.stand_in import NAMESPACE, unavailable
 from lab.upstream.paths import CHECKOUT
 from lab.upstream.qemu import qemu
 
-NAMESPACE = ["unshare", "--user", "--map-root-user", "--net"]
 CASES = {
     "test_basics.py::test_service_echoes_udp_of_every_size": "passed",
     "test_basics.py::test_patched_driver_works_natively": "skipped",
@@ -28,10 +28,8 @@ CASES = {
 
 
 def test_suite_runs_through_a_tap_and_a_pty(tmp_path):
-    if not os.access("/dev/net/tun", os.R_OK | os.W_OK):
-        pytest.skip("this user cannot open /dev/net/tun")
-    if subprocess.run([*NAMESPACE, "true"]).returncode != 0:
-        pytest.skip("this user cannot make namespaces")
+    if reason := unavailable():
+        pytest.skip(reason)
     # Nothing can be downloaded from inside the namespace.
     system.build_emmc(tmp_path, system.load_config(), "cna")
     qemu()

@@ -34,7 +34,7 @@ class _Reply:
 
     def __init__(self, token: str) -> None:
         self._first_line = re.compile(rf"<{token}>$")
-        self._last_line = re.compile(rf"</{token} (\d+)>$")
+        self._last_line = re.compile(rf"</{token}:(\d+)>$")
         self._unfinished = ""
         self._interrupted = ""
         self._body: list[str] = []
@@ -51,7 +51,7 @@ class _Reply:
                 if PANIC in message[1]:
                     self._outcome = KernelPanic(message[1])
             else:
-                self._take(self._interrupted + line)
+                self._take((self._interrupted + line).replace(" ", ""))
                 self._interrupted = ""
 
     def poll(self) -> Result | None:
@@ -97,7 +97,9 @@ class Shell:
 
         reply = _Reply(token)
         with self._console.listen(reply.feed):
-            self._console.send(f"lab_run {token} $'{typed}'")
+            # With a space typed ahead, BusyBox's next prompt does not ask for the
+            # cursor's position and then sleep, which needs a working timer.
+            self._console.write(f"lab_run {token} $'{typed}'\n ".encode())
             try:
                 result = self._console.events.wait(reply.poll, timeout, f"`{command}`")
             except Timeout as error:

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # The emulated board: for scripts, for the demo, and under the conformance suite.
 
-.PHONY: lab demo conformance test-lab lab-files
+.PHONY: lab demo conformance test-lab initramfs
 
 unexport DIR
 export CNA_LAB_DIR := $(value DIR)
@@ -26,7 +26,8 @@ conformance: setup ## Run the conformance suite (ARGS=pytest's options)
 test-lab: setup ## Test the lab itself, and the suite's path to a real board
 	$(PYTHON) -m pytest tests/lab $(ARGS)
 
-lab-files: setup ## Write the lab's Linux to build/lab/, to boot on a real board
-	@$(PYTHON) -m lab.export
+initramfs: setup
+	@$(PYTHON) -c 'from lab import initramfs; initramfs.common_archive()'
 
+PREBUILD += initramfs
 TEST_BOARD += demo test-lab conformance

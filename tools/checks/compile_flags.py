@@ -19,8 +19,9 @@ ARM64 = "--target=aarch64-linux-gnu"
 PATH_OPTIONS = ("-isystem", "-iquote", "-include", "-I")
 # The rest steer GCC's code generation and warnings, and clang rejects many.
 PORTABLE_PREFIXES = ("-D", "-U", "-std=", "-nostdinc", "-ffreestanding", "-O")
+# The last one skips a size check against offsets generated for U-Boot proper.
+SPL_FLAGS = ("-DCONFIG_XPL_BUILD", "-DCONFIG_SPL_BUILD", "-DDO_DEPS_ONLY")
 FIRMWARE_FOLDERS = ("apps", "services", "tf-a-plat")
-QEMU_OVERLAY = CHECKOUT / "tools/lab/qemu"
 
 
 def flags_for(file: Path) -> list[str]:
@@ -28,11 +29,10 @@ def flags_for(file: Path) -> list[str]:
         return _firmware_flags()
     if file.is_relative_to(baseline.PLATFORM_DIR):
         return _baseline_flags()
-    if file.is_relative_to(QEMU_OVERLAY):
-        return _qemu_flags(file.relative_to(QEMU_OVERLAY))
+    if file.is_relative_to(qemu.OVERLAY):
+        return _qemu_flags(file.relative_to(qemu.OVERLAY))
     if file.is_relative_to(uboot.OVERLAY):
-        spl = ["-DCONFIG_XPL_BUILD", "-DCONFIG_SPL_BUILD"]
-        return [*_u_boot_flags(), *(spl if file.name.startswith("spl") else [])]
+        return [*_u_boot_flags(), *(SPL_FLAGS if file.name.startswith("spl") else [])]
     for folder in file.parents:
         listed = folder / "compile_flags.txt"
         if (folder / "Kbuild").exists():
@@ -101,10 +101,10 @@ def _qemu_flags(name: Path) -> list[str]:
     for entry in _qemu_commands():
         if entry["file"].endswith(f"/{name}"):
             flags = _portable(shlex.split(entry["command"]), Path(entry["directory"]))
-            # The folder above is for quoted includes of upstream's neighbours.
+            # Our copy of a file must still find the headers beside QEMU's copy.
             neighbours = Path(entry["directory"], entry["file"]).parent
-            return [f"-iquote{QEMU_OVERLAY}/include", f"-iquote{neighbours}", *flags]
-    raise BuildError(f"{QEMU_OVERLAY / name}: QEMU's build does not compile it")
+            return [f"-iquote{qemu.OVERLAY}/include", f"-iquote{neighbours}", *flags]
+    raise BuildError(f"{qemu.OVERLAY / name}: QEMU's build does not compile it")
 
 
 @cache

@@ -65,7 +65,8 @@ class Board(Target):
                 mode,
                 firmware_root=firmware_root,
                 bl31=bl31,
-                kernel_args=kernel_args,
+                # Linux would wait 5 s for each core that is not there.
+                kernel_args=f"nr_cpus={cores} {kernel_args}",
                 driver=driver,
                 ipv6=ipv6,
                 files=files,

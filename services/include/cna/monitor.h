@@ -1,0 +1,52 @@
+/*
+ * Copyright (c) 2026, The CNA authors. All rights reserved.
+ *
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* How a platform enters the portable core. */
+
+#ifndef CNA_MONITOR_H
+#define CNA_MONITOR_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cna/service.h>
+
+/* One read-modify-write of a clause 22 register. */
+struct cna_phy_step {
+	uint16_t reg;
+	uint16_t clear;
+	uint16_t set;
+};
+
+struct cna_setup {
+	uint64_t linux_ram_base;
+	uint64_t linux_ram_size;
+	struct cna_endpoint trusted;
+	uint8_t linux_mac[CNA_MAC_SIZE];
+	bool allow_link_control;
+	uint32_t missing_protections;
+	const struct cna_phy_step *phy_steps;
+	size_t phy_step_count;
+};
+
+struct cna_smc_args {
+	uint64_t x1;
+	uint64_t x2;
+	uint64_t x3;
+	uint64_t x4;
+};
+
+/* Starts the PHY and the MAC, whose clocks must run. False if it has no PHY. */
+bool cna_init(const struct cna_setup *setup);
+
+/* Handles one call from Linux. Returns x0, and x1 through the pointer. */
+int cna_smc(uint32_t function, const struct cna_smc_args *args,
+	    uint64_t *value);
+
+/* Call on each core as it starts, and whenever its timer fires. */
+void cna_tick(void);
+
+#endif /* CNA_MONITOR_H */

@@ -1,0 +1,69 @@
+/*
+ * Copyright (c) 2026, The CNA authors. All rights reserved.
+ *
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* The normal world's interface. docs/smc.md is its manual. */
+
+#ifndef CNA_SMC_H
+#define CNA_SMC_H
+
+#include <cna/errors.h>
+
+#define CNA_SMC_VERSION_MAJOR 1U
+#define CNA_SMC_VERSION_MINOR 0U
+
+/* Fast SMC64 SiP calls. x0 returns an enum cna_result. */
+#define CNA_SMC_VERSION	    0xc2000100U /* -> x1 major << 16 | minor */
+#define CNA_SMC_REG_READ    0xc2000101U /* x1 offset -> x1 value */
+#define CNA_SMC_REG_WRITE   0xc2000102U /* x1 offset, x2 value */
+/* x1 ring address, x2 ring size, x3 first index, x4 count -> x1 descriptors */
+#define CNA_SMC_TRANSMIT    0xc2000103U
+#define CNA_SMC_RECEIVE	    0xc2000104U
+#define CNA_SMC_COUNTER	    0xc2000105U /* x1 enum cna_counter -> x1 value */
+#define CNA_SMC_PROTECTIONS 0xc2000106U /* -> x1 missing CNA_PROTECT_* bits */
+
+/* Linux's rings hold ENET's enhanced descriptors. */
+#define CNA_DESCRIPTOR_SIZE	32U
+#define CNA_RING_SIZE_MAX	4096U
+#define CNA_CHAIN_MAX		32U
+#define CNA_RECEIVE_BUFFER_SIZE 1984U
+
+/* What the boot self-check reads back. */
+#define CNA_PROTECT_MEMORY	0x01U
+#define CNA_PROTECT_ENET	0x02U
+#define CNA_PROTECT_DMA		0x04U
+#define CNA_PROTECT_CONTROLLERS 0x08U
+#define CNA_PROTECT_DOMAINS	0x10U
+#define CNA_PROTECT_TICK	0x20U
+
+/* Numbers are part of the interface: add at the end only. */
+enum cna_counter {
+	/* Calls from Linux that returned the error of the same name. */
+	CNA_COUNT_NOT_SUPPORTED,
+	CNA_COUNT_INVALID,
+	CNA_COUNT_DENIED,
+	CNA_COUNT_RANGE,
+	CNA_COUNT_CHAIN,
+	CNA_COUNT_LENGTH,
+	CNA_COUNT_STOPPED,
+	CNA_COUNT_AGAIN,
+	/* Linux's outgoing frames, by the filter's verdict. */
+	CNA_COUNT_LINUX_TX,
+	CNA_COUNT_TX_MALFORMED,
+	CNA_COUNT_TX_IDENTITY,
+	CNA_COUNT_TX_LINK_CONTROL,
+	CNA_COUNT_TRUSTED_TX,
+	CNA_COUNT_LINUX_RX,
+	CNA_COUNT_TRUSTED_RX,
+	CNA_COUNT_RX_DAMAGED,
+	CNA_COUNT_RX_UNREAD, /* dropped because Linux did not read them */
+	CNA_COUNT_TICKS,
+	CNA_COUNT_SERVICE_RUNS,
+	CNA_COUNT_RESTARTS,
+	CNA_COUNT_MDIO_TIMEOUTS,
+	CNA_COUNTERS
+};
+
+#endif /* CNA_SMC_H */

@@ -1,0 +1,37 @@
+/*
+ * Copyright (c) 2026, The CNA authors. All rights reserved.
+ *
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#include "cna_headers.h"
+#include "t_rx.h"
+
+static bool is_broadcast(const uint8_t *frame)
+{
+	return (cna_be32(frame) == UINT32_MAX) &&
+	       (cna_be16(&frame[4]) == UINT16_MAX);
+}
+
+enum t_rx_verdict t_rx_classify(const struct cna_endpoint *trusted,
+				const uint8_t *frame, size_t length)
+{
+	struct cna_headers headers;
+
+	if (!trusted->shared && cna_is_mac(trusted, frame)) {
+		return T_RX_TRUSTED;
+	}
+
+	cna_parse_headers(frame, length, &headers);
+	if (cna_is_ip(trusted, headers.ip_destination) &&
+	    (!trusted->shared || headers.malformed ||
+	     (headers.destination_port == trusted->port))) {
+		return T_RX_TRUSTED;
+	}
+	if (is_broadcast(frame) &&
+	    ((headers.type == ETH_TYPE_ARP) ||
+	     (headers.destination_port == DHCP_CLIENT_PORT))) {
+		return T_RX_BOTH;
+	}
+	return T_RX_LINUX;
+}

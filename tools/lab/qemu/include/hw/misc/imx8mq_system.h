@@ -25,7 +25,7 @@ uint32_t imx8mq_anatop_sys_pll_rate(Imx8mqRegs *anatop, unsigned pll,
 
 /* Outputs "enet-clock", "enet-ref-clock" and "counter-clock". */
 #define TYPE_IMX8MQ_CCM "imx8mq-ccm"
-void imx8mq_ccm_connect_plls(Imx8mqRegs *ccm, Imx8mqRegs *anatop);
+void imx8mq_ccm_connect_plls(Imx8mqRegs *s, Imx8mqRegs *anatop);
 
 /* The read, compare and control frames. Input "clock". */
 #define TYPE_IMX8MQ_SCTR "imx8mq-sctr"

@@ -28,15 +28,22 @@ OBJECT_DECLARE_SIMPLE_TYPE(EnetPeer, ENET_PEER)
 #define MAX_RECORDED 65536
 
 /* Offsets in an untagged UDP frame without IP options. */
-#define IP_PROTOCOL     23
-#define IP_SOURCE       26
-#define UDP_SOURCE      34
+#define IP_PROTOCOL 23
+#define IP_SOURCE 26
+#define UDP_SOURCE 34
 #define UDP_DESTINATION 36
-#define UDP_LENGTH      38
-#define UDP_CHECKSUM    40
-#define UDP_PAYLOAD     42
+#define UDP_LENGTH 38
+#define UDP_CHECKSUM 40
+#define UDP_PAYLOAD 42
 
-typedef enum Phase { IDLE, WAITING, WARMUP, WINDOW, DRAIN, DONE } Phase;
+typedef enum Phase {
+    IDLE,
+    WAITING,
+    WARMUP,
+    WINDOW,
+    DRAIN,
+    DONE
+} Phase;
 
 /* What the board sent to one port within the window. */
 typedef struct Flow {
@@ -218,7 +225,8 @@ static void count(EnetPeer *peer, unsigned port, const uint8_t *frame,
     if (offset + 4 <= length) {
         uint32_t sequence = ldl_be_p(frame + offset);
 
-        flow->out_of_sequence += flow->frames && sequence != flow->next_sequence;
+        flow->out_of_sequence +=
+            flow->frames && sequence != flow->next_sequence;
         flow->next_sequence = sequence + 1;
     }
     flow->frames++;

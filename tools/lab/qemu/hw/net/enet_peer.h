@@ -30,12 +30,12 @@ typedef struct PeerPlan {
     uint64_t warmup_ns;
     uint64_t window_ns;
     uint64_t drain_ns;
-    uint16_t echo_port;       /* datagrams to it are sent back */
-    uint16_t record_port;     /* datagrams to it are reported one by one */
+    uint16_t echo_port; /* datagrams to it are sent back */
+    uint16_t record_port; /* datagrams to it are reported one by one */
     uint32_t sequence_offset; /* in the frames to every other port */
-    GArray *streams;          /* PeerStream */
-    GArray *copy_routines;    /* uint64_t: entry points; x2 holds the size */
-    uint64_t sample_ns;       /* between samples of the PC; 0 for none */
+    GArray *streams; /* PeerStream */
+    GArray *copy_routines; /* uint64_t: entry points; x2 holds the size */
+    uint64_t sample_ns; /* between samples of the PC; 0 for none */
 } PeerPlan;
 
 /* enet_peer_plan.c */

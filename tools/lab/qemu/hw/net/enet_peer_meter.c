@@ -29,12 +29,9 @@ typedef enum Counter {
 } Counter;
 
 static const char *const counter_names[COUNTERS] = {
-    [INSTRUCTIONS] = "instructions",
-    [EL3_INSTRUCTIONS] = "el3-instructions",
-    [EL3_ENTRIES] = "el3-entries",
-    [CACHE_OPERATIONS] = "cache-operations",
-    [COPIED_BYTES] = "copied-bytes",
-    [EL3_COPIED_BYTES] = "el3-copied-bytes",
+    [INSTRUCTIONS] = "instructions", [EL3_INSTRUCTIONS] = "el3-instructions",
+    [EL3_ENTRIES] = "el3-entries",   [CACHE_OPERATIONS] = "cache-operations",
+    [COPIED_BYTES] = "copied-bytes", [EL3_COPIED_BYTES] = "el3-copied-bytes",
 };
 
 static struct {

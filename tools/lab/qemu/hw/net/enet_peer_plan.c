@@ -39,8 +39,10 @@ static bool read_frame(Visitor *v, PeerStream *stream, Error **errp)
     stream->frame = g_byte_array_new_take(bytes, length);
     if (length < ETH_HLEN || length > ENET_MAX_FRAME ||
         (uint64_t)stream->sequence_offset + 4 > length) {
-        error_setg(errp, "a frame of %zu bytes cannot be sent with a sequence "
-                   "number at %u", length, stream->sequence_offset);
+        error_setg(errp,
+                   "a frame of %zu bytes cannot be sent with a sequence "
+                   "number at %u",
+                   length, stream->sequence_offset);
         return false;
     }
     return true;
@@ -127,19 +129,19 @@ PeerPlan *peer_plan_read(Visitor *v, const char *name, Error **errp)
     plan->streams = g_array_new(false, true, sizeof(PeerStream));
     g_array_set_clear_func(plan->streams, clear_stream);
 
-    ok = read_version(v, errp) &&
-         visit_type_bool(v, "wait-for-board", &plan->wait_for_board, errp) &&
-         read_time(v, "warmup-ns", &plan->warmup_ns, errp) &&
-         read_time(v, "window-ns", &plan->window_ns, errp) &&
-         read_time(v, "drain-ns", &plan->drain_ns, errp) &&
-         read_time(v, "sample-ns", &plan->sample_ns, errp) &&
-         visit_type_uint16(v, "echo-port", &plan->echo_port, errp) &&
-         visit_type_uint16(v, "record-port", &plan->record_port, errp) &&
-         visit_type_uint32(v, "sequence-offset", &plan->sequence_offset,
-                           errp) &&
-         read_streams(v, plan->streams, errp) &&
-         read_copy_routines(v, plan->copy_routines, errp) &&
-         visit_check_struct(v, errp);
+    ok =
+        read_version(v, errp) &&
+        visit_type_bool(v, "wait-for-board", &plan->wait_for_board, errp) &&
+        read_time(v, "warmup-ns", &plan->warmup_ns, errp) &&
+        read_time(v, "window-ns", &plan->window_ns, errp) &&
+        read_time(v, "drain-ns", &plan->drain_ns, errp) &&
+        read_time(v, "sample-ns", &plan->sample_ns, errp) &&
+        visit_type_uint16(v, "echo-port", &plan->echo_port, errp) &&
+        visit_type_uint16(v, "record-port", &plan->record_port, errp) &&
+        visit_type_uint32(v, "sequence-offset", &plan->sequence_offset, errp) &&
+        read_streams(v, plan->streams, errp) &&
+        read_copy_routines(v, plan->copy_routines, errp) &&
+        visit_check_struct(v, errp);
     visit_end_struct(v, NULL);
 
     if (!ok) {

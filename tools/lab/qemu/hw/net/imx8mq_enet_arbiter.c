@@ -13,7 +13,7 @@
 #include "qemu/log.h"
 
 #define SCHEME_CREDIT_BASED 0
-#define SEND_SLOPE          512
+#define SEND_SLOPE 512
 
 /* ERR007885: "a small window (2-4 cycles)", says Linux's fec.h. */
 #define TDAR_RACE_NS (4 * NANOSECONDS_PER_SECOND / ENET_CLOCK_HZ)

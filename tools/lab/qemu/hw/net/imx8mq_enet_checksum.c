@@ -12,10 +12,10 @@
 #include "imx8mq_enet_internal.h"
 #include "net/checksum.h"
 
-#define IPV4_HEADER_BYTES    20
+#define IPV4_HEADER_BYTES 20
 #define IPV4_CHECKSUM_OFFSET 10
-#define IPV4_FRAGMENT_BITS   0x3fff
-#define IPV6_HEADER_BYTES    40
+#define IPV4_FRAGMENT_BITS 0x3fff
+#define IPV6_HEADER_BYTES 40
 
 /* Offsets are from the start of the frame. */
 typedef struct Packet {
@@ -126,9 +126,9 @@ void enet_insert_checksums(uint8_t *frame, size_t length, bool header,
         uint32_t total = pseudo_header_sum(frame, &packet) +
                          sum(frame, packet.payload, packet.end);
 
-        stw_be_p(frame + field, packet.protocol == IPPROTO_UDP
-                                    ? net_checksum_finish_nozero(total)
-                                    : net_checksum_finish(total));
+        stw_be_p(frame + field, packet.protocol == IPPROTO_UDP ?
+                                    net_checksum_finish_nozero(total) :
+                                    net_checksum_finish(total));
     }
 }
 
@@ -141,8 +141,8 @@ EnetChecksums enet_verify_checksums(const uint8_t *frame, size_t length)
     size_t field;
 
     if (is_tagged(frame)) {
-        result.extended =
-            DESC_RX_VLAN | (frame[ETH_HLEN] >> 5) << DESC_RX_VPCP_SHIFT;
+        result.extended = DESC_RX_VLAN | (frame[ETH_HLEN] >> 5)
+                                             << DESC_RX_VPCP_SHIFT;
     }
     if (!parse_ip(frame, length, &packet)) {
         result.extended |= DESC_RX_ICE | DESC_RX_PCR;

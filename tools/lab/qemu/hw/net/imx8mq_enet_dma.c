@@ -59,8 +59,8 @@ static unsigned desc_words(const Imx8mqEnetState *s)
 static void swap_words(const Imx8mqEnetState *s, uint32_t *word)
 {
     for (unsigned i = 0; i < ENET_DESC_WORDS; i++) {
-        word[i] = ENET_FIELD(s, ECR, DBSWP) ? le32_to_cpu(word[i])
-                                            : be32_to_cpu(word[i]);
+        word[i] = ENET_FIELD(s, ECR, DBSWP) ? le32_to_cpu(word[i]) :
+                                              be32_to_cpu(word[i]);
     }
 }
 

@@ -21,11 +21,11 @@
 #define ENET_CLOCK_HZ 266666666
 
 #define ENET_PREAMBLE_BYTES 8
-#define ENET_GAP_BYTES      12
+#define ENET_GAP_BYTES 12
 #define ENET_VLAN_TAG_BYTES 4
-#define ENET_SHIFT16_BYTES  2
-#define ENET_MAC_CONTROL    0x8808
-#define ENET_PAUSE_OPCODE   1
+#define ENET_SHIFT16_BYTES 2
+#define ENET_MAC_CONTROL 0x8808
+#define ENET_PAUSE_OPCODE 1
 
 #define ENET_FIELD(s, reg, field) ARRAY_FIELD_EX32((s)->regs, reg, field)
 

@@ -50,10 +50,9 @@ static int64_t timeout_ns(const Imx8mqEnetState *s, uint32_t control)
     /* The transmit clock moves a byte at gigabit speed, else a nibble. */
     uint32_t tx_clock_hz = speed * 1000000 / (speed == 1000 ? 8 : 4);
 
-    return muldiv64(FIELD_EX32(control, IC, ICTT) * CLOCKS_PER_ICTT,
-                    NANOSECONDS_PER_SECOND,
-                    FIELD_EX32(control, IC, ICCS) ? ENET_CLOCK_HZ
-                                                  : tx_clock_hz);
+    return muldiv64(
+        FIELD_EX32(control, IC, ICTT) * CLOCKS_PER_ICTT, NANOSECONDS_PER_SECOND,
+        FIELD_EX32(control, IC, ICCS) ? ENET_CLOCK_HZ : tx_clock_hz);
 }
 
 /* Counts a frame, and returns whether its event is due at once. */

@@ -7,12 +7,12 @@
 #include "qemu/osdep.h"
 #include "imx8mq_enet_internal.h"
 
-#define PHY_ADDRESS     4
+#define PHY_ADDRESS 4
 #define START_CLAUSE_22 1
-#define OP_WRITE        1
-#define OP_READ         2
-#define FRAME_BITS      32
-#define PREAMBLE_BITS   32
+#define OP_WRITE 1
+#define OP_READ 2
+#define FRAME_BITS 32
+#define PREAMBLE_BITS 32
 
 /* A write to MMFR during a transfer spoils it; the new frame replaces it. */
 void enet_mdio_start(Imx8mqEnetState *s)

@@ -9,10 +9,10 @@
 #include "qemu/error-report.h"
 #include "qemu/log.h"
 
-#define RING_BASE_BITS  0xfffffff8
-#define MRBR_BITS       0x000007f0
+#define RING_BASE_BITS 0xfffffff8
+#define MRBR_BITS 0x000007f0
 #define COALESCING_BITS 0xcff0ffff
-#define EVENT_BITS      0x7ffff6ff
+#define EVENT_BITS 0x7ffff6ff
 
 const EnetRingRegs enet_ring_regs[ENET_RINGS] = {
     { R_RDAR0, R_TDAR0, R_RDSR0, R_TDSR0, R_MRBR0, R_EIR_RING0_SHIFT },

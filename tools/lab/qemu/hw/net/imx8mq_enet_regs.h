@@ -167,36 +167,36 @@ enum {
     DESC_TIMESTAMP,
 };
 
-#define DESC_LEGACY_SIZE   8
+#define DESC_LEGACY_SIZE 8
 #define DESC_ENHANCED_SIZE 32
 
 /* DESC_CONTROL */
 #define DESC_LENGTH_MASK 0xffff
-#define DESC_OWNED       BIT(31) /* TX ready, RX empty */
-#define DESC_WRAP        BIT(29)
-#define DESC_LAST        BIT(27)
-#define DESC_SOFTWARE    (BIT(30) | BIT(28))
-#define DESC_TX_CRC      BIT(26)
-#define DESC_RX_MISS     BIT(24)
-#define DESC_RX_BC       BIT(23)
-#define DESC_RX_MC       BIT(22)
-#define DESC_RX_LG       BIT(21)
-#define DESC_RX_TR       BIT(16)
+#define DESC_OWNED BIT(31) /* TX ready, RX empty */
+#define DESC_WRAP BIT(29)
+#define DESC_LAST BIT(27)
+#define DESC_SOFTWARE (BIT(30) | BIT(28))
+#define DESC_TX_CRC BIT(26)
+#define DESC_RX_MISS BIT(24)
+#define DESC_RX_BC BIT(23)
+#define DESC_RX_MC BIT(22)
+#define DESC_RX_LG BIT(21)
+#define DESC_RX_TR BIT(16)
 
 /* DESC_EXTENDED */
-#define DESC_TX_INT        BIT(30)
-#define DESC_TX_TS         BIT(29)
-#define DESC_TX_PINS       BIT(28)
-#define DESC_TX_IINS       BIT(27)
-#define DESC_RX_ME         BIT(31)
-#define DESC_RX_UC         BIT(24)
-#define DESC_RX_INT        BIT(23)
+#define DESC_TX_INT BIT(30)
+#define DESC_TX_TS BIT(29)
+#define DESC_TX_PINS BIT(28)
+#define DESC_TX_IINS BIT(27)
+#define DESC_RX_ME BIT(31)
+#define DESC_RX_UC BIT(24)
+#define DESC_RX_INT BIT(23)
 #define DESC_RX_VPCP_SHIFT 13
-#define DESC_RX_ICE        BIT(5)
-#define DESC_RX_PCR        BIT(4)
-#define DESC_RX_VLAN       BIT(2)
-#define DESC_RX_IPV6       BIT(1)
-#define DESC_RX_FRAG       BIT(0)
+#define DESC_RX_ICE BIT(5)
+#define DESC_RX_PCR BIT(4)
+#define DESC_RX_VLAN BIT(2)
+#define DESC_RX_IPV6 BIT(1)
+#define DESC_RX_FRAG BIT(0)
 
 /* DESC_UPDATE */
 #define DESC_BDU BIT(31)

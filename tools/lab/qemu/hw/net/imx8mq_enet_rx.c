@@ -10,9 +10,9 @@
 #include "qemu/osdep.h"
 #include "imx8mq_enet_internal.h"
 
-#define HASH_SHIFT     26
+#define HASH_SHIFT 26
 #define RCMR_COMPARERS 4
-#define MIN_PAYLOAD    (ETH_ZLEN - ETH_HLEN)
+#define MIN_PAYLOAD (ETH_ZLEN - ETH_HLEN)
 
 /* A frame as it will be in memory. */
 typedef struct RxFrame {
@@ -32,7 +32,8 @@ static bool in_hash(const Imx8mqEnetState *s, unsigned upper_reg,
 {
     unsigned bit = net_crc32_le(address, ETH_ALEN) >> HASH_SHIFT;
 
-    return extract32(s->regs[bit < 32 ? upper_reg + 1 : upper_reg], bit % 32, 1);
+    return extract32(s->regs[bit < 32 ? upper_reg + 1 : upper_reg], bit % 32,
+                     1);
 }
 
 static bool is_own_address(const Imx8mqEnetState *s, const uint8_t *address)

@@ -11,8 +11,8 @@
 #include "imx8mq_enet_internal.h"
 
 #define PAUSE_QUANTUM_BYTES 64
-#define MIN_GAP_BYTES       8
-#define MAX_GAP_BYTES       26
+#define MIN_GAP_BYTES 8
+#define MAX_GAP_BYTES 26
 
 const uint8_t enet_pause_address[ETH_ALEN] = { 0x01, 0x80, 0xc2, 0, 0, 0x01 };
 
@@ -79,9 +79,8 @@ static void take_fcs(EnetTx *tx)
         return;
     }
     tx->length -= ETH_FCS_LEN;
-    tx->bad_fcs =
-        (uint32_t)ldl_le_p(tx->frame + tx->length) !=
-        enet_fcs(tx->frame, tx->length);
+    tx->bad_fcs = (uint32_t)ldl_le_p(tx->frame + tx->length) !=
+                  enet_fcs(tx->frame, tx->length);
 }
 
 static void edit_frame(Imx8mqEnetState *s)
@@ -97,10 +96,10 @@ static void edit_frame(Imx8mqEnetState *s)
     if (ENET_FIELD(s, TCR, ADDINS)) {
         enet_mac_address(s, tx->frame + ETH_ALEN);
     }
-    enet_insert_checksums(tx->frame, tx->length,
-                          (options & DESC_TX_IINS) || ENET_FIELD(s, TACC, IPCHK),
-                          (options & DESC_TX_PINS) ||
-                              ENET_FIELD(s, TACC, PROCHK));
+    enet_insert_checksums(
+        tx->frame, tx->length,
+        (options & DESC_TX_IINS) || ENET_FIELD(s, TACC, IPCHK),
+        (options & DESC_TX_PINS) || ENET_FIELD(s, TACC, PROCHK));
 
     if ((control & DESC_TX_CRC) && !ENET_FIELD(s, TCR, CRCFWD)) {
         pad_frame(tx);
@@ -239,9 +238,8 @@ void enet_tx_run(Imx8mqEnetState *s)
 
 void enet_tx_pause(Imx8mqEnetState *s, unsigned quanta)
 {
-    s->tx.paused_until =
-        s->now +
-        enet_bytes_to_ns(quanta * PAUSE_QUANTUM_BYTES, enet_mac_speed(s));
+    s->tx.paused_until = s->now + enet_bytes_to_ns(quanta * PAUSE_QUANTUM_BYTES,
+                                                   enet_mac_speed(s));
     s->regs[R_EIR] |= R_EIR_GRA_MASK;
 }
 

@@ -78,9 +78,9 @@ void enet_wire_run(Imx8mqEnetState *s)
 void enet_wire_send(Imx8mqEnetState *s, const uint8_t *frame, size_t length)
 {
     EnetWire *wire = &s->wire;
-    Ar8035Path path = attached_to_phy(s)
-                          ? ar8035_tx_path(&s->phy, enet_mac_speed(s))
-                          : AR8035_PATH_NONE;
+    Ar8035Path path = attached_to_phy(s) ?
+                          ar8035_tx_path(&s->phy, enet_mac_speed(s)) :
+                          AR8035_PATH_NONE;
 
     if (ENET_FIELD(s, RCR, LOOP) || path == AR8035_PATH_LOOPBACK) {
         enet_rx_frame(s, frame, length);

@@ -10,7 +10,7 @@
 #include "hw/irq.h"
 #include "qemu/timer.h"
 
-#define AR8035_REGS       32
+#define AR8035_REGS 32
 #define AR8035_DEBUG_REGS 64
 
 /* Where a frame that the MAC sends ends up. */

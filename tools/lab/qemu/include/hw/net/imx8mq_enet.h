@@ -27,12 +27,12 @@
 OBJECT_DECLARE_SIMPLE_TYPE(Imx8mqEnetState, IMX8MQ_ENET)
 
 #define IMX8MQ_ENET_MMIO_SIZE 0x10000
-#define IMX8MQ_ENET_NUM_IRQS  4
+#define IMX8MQ_ENET_NUM_IRQS 4
 
-#define ENET_RINGS      3
-#define ENET_REG_WORDS  (0x628 / 4)
-#define ENET_MAX_FRAME  0x4000
-#define ENET_MAX_CHAIN  512
+#define ENET_RINGS 3
+#define ENET_REG_WORDS (0x628 / 4)
+#define ENET_MAX_FRAME 0x4000
+#define ENET_MAX_CHAIN 512
 #define ENET_DESC_WORDS 6
 
 /* A buffer descriptor in host byte order, and where it came from. */
@@ -48,9 +48,9 @@ typedef struct EnetCoalescer {
 
 typedef struct EnetTxRing {
     uint32_t cursor;
-    int64_t credit_at;  /* when the shaper next lets this class send */
+    int64_t credit_at; /* when the shaper next lets this class send */
     int64_t cleared_at; /* when the hardware last cleared TDAR */
-    bool seen_idle;     /* software has read TDAR as 0 since it set it */
+    bool seen_idle; /* software has read TDAR as 0 since it set it */
     EnetCoalescer coalescer;
 } EnetTxRing;
 

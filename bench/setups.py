@@ -1,0 +1,41 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""The software that the board runs while it is measured."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from cna.config import Config
+from lab import baseline, system
+from lab.upstream.firmware import Firmware, build_bl31, firmware
+
+SPLIT_PERCENT = 25
+
+
+@dataclass(frozen=True)
+class Setup:
+    name: str
+    mode: str
+    settings: Mapping[str, Any] = field(default_factory=dict)
+
+    def config(self) -> Config:
+        return system.load_config(settings=self.settings)
+
+    def firmware(self) -> Firmware:
+        if self.mode == "cna":
+            return firmware(self.config())
+        return build_bl31(baseline.PLATFORM_DIR, baseline.PLAT)
+
+
+def _cna(name: str, trusted_share_percent: int) -> Setup:
+    settings = {
+        "echo.benchmark": True,
+        "transmit.trusted_share_percent": trusted_share_percent,
+    }
+    return Setup(name, "cna", settings)
+
+
+STOCK = Setup("stock", "stock")
+CNA = _cna("cna", 50)
+SPLIT = _cna("split", SPLIT_PERCENT)
+SETUPS = {setup.name: setup for setup in (STOCK, CNA, SPLIT)}

@@ -221,6 +221,12 @@ def test_source_is_started_and_received(start, peer, to):
     assert verdict(source.report()) == (0, 1, 0)
 
 
+@pytest.mark.parametrize(("rate", "count"), [("--rate 10", 1001), ("", 8127439)])
+def test_a_duration_gives_the_source_a_count_too(start, peer, to, rate, count):
+    start(f"source {to} --duration 100 {rate}")
+    assert START.unpack(peer.recv(65536))[1] == count
+
+
 def test_a_source_that_is_left_early_is_stopped(start, peer, to):
     source = start(f"source {to} --count 1e9 --timeout {FOREVER}")
     assert START.unpack(peer.recv(65536))[1] == 10**9
@@ -272,7 +278,7 @@ def test_a_port_in_use_is_an_error(start, to):
         ("send --count 1", "send needs --to"),
         ("receive --count 1", "receive needs --bind"),
         ("send {to}", "needs --count or --duration"),
-        ("source {to} --duration 1", "source needs --count"),
+        ("source {to}", "source needs --count or --duration"),
         ("send --to 127.0.0.1 --count 1", "address and a port"),
         ("send --to 127.0.0.1:65536 --count 1", "address and a port"),
         ("send --to 127.0.0.1:-1 --count 1", "address and a port"),

@@ -23,7 +23,7 @@ static const char usage[] =
 	"  sink    --to ADDR    read and clear the trusted sink's counts\n"
 	"\n"
 	"ADDR is an IPv4 address and a UDP port, as in 192.0.2.1:5000.\n"
-	"Source needs --count; the first four need it or --duration.\n"
+	"Every mode but sink needs --count or --duration.\n"
 	"\n"
 	"  --count N           stop after N datagrams\n"
 	"  --duration SECONDS  stop after so long\n"
@@ -45,9 +45,9 @@ static const struct mode modes[] = {
 	{ "echo", mode_echo, OPTION_BIND, BOUNDS | OPTION_BATCH | OPTION_IDLE },
 	{ "rtt", mode_rtt, OPTION_TO,
 	  BOUNDS | OPTION_BIND | OPTION_SIZE | OPTION_RATE | OPTION_TIMEOUT },
-	{ "source", mode_source, OPTION_TO | OPTION_COUNT,
-	  OPTION_DURATION | OPTION_BIND | OPTION_SIZE | OPTION_RATE |
-		  OPTION_MBPS | OPTION_BATCH | OPTION_TIMEOUT },
+	{ "source", mode_source, OPTION_TO,
+	  BOUNDS | OPTION_BIND | OPTION_SIZE | OPTION_RATE | OPTION_MBPS |
+		  OPTION_BATCH | OPTION_TIMEOUT },
 	{ "sink", mode_sink, OPTION_TO, OPTION_BIND | OPTION_TIMEOUT },
 };
 

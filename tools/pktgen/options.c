@@ -164,7 +164,7 @@ struct options options_parse(const struct mode *mode, int argc, char **argv)
 {
 	struct options options = {
 		.mode = mode->name,
-		.count = UINT64_MAX,
+		.count = COUNT_UNLIMITED,
 		.size = DEFAULT_SIZE,
 		.batch = DEFAULT_BATCH,
 		.timeout_ns = NS_PER_SECOND,

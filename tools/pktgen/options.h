@@ -8,6 +8,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define COUNT_UNLIMITED UINT64_MAX
+
 enum option_flag {
 	OPTION_TO = 1 << 0,
 	OPTION_BIND = 1 << 1,
@@ -27,7 +29,7 @@ struct options {
 	/* The family of an address that was not given is AF_UNSPEC. */
 	struct sockaddr_in to;
 	struct sockaddr_in bind;
-	/* UINT64_MAX if not given. */
+	/* COUNT_UNLIMITED if not given. */
 	uint64_t count;
 	size_t size;
 	unsigned int batch;

@@ -22,7 +22,7 @@ static size_t frame_time_in_bytes(size_t ip_payload)
 	return packet + ETHERNET_OVERHEAD;
 }
 
-static size_t wire_bytes(size_t payload_size)
+size_t traffic_wire_bytes(size_t payload_size)
 {
 	size_t datagram = UDP_HEADER + payload_size;
 	size_t full_frames = (datagram - 1U) / IP_FRAGMENT_MAX;
@@ -35,7 +35,7 @@ void traffic_add(struct traffic *traffic, size_t payload_size)
 {
 	traffic->total.packets++;
 	traffic->total.payload_bytes += payload_size;
-	traffic->total.wire_bytes += wire_bytes(payload_size);
+	traffic->total.wire_bytes += traffic_wire_bytes(payload_size);
 }
 
 void traffic_mark(struct traffic *traffic)
@@ -53,8 +53,9 @@ struct traffic traffic_from_totals(uint64_t packets, uint64_t payload_bytes,
 	size_t size = packets > 0U ? payload_bytes / packets : 0U;
 
 	return (struct traffic){
-		.total = { packets, payload_bytes, packets * wire_bytes(size) },
-		.untimed = { 1U, size, wire_bytes(size) },
+		.total = { packets, payload_bytes,
+			   packets * traffic_wire_bytes(size) },
+		.untimed = { 1U, size, traffic_wire_bytes(size) },
 		.last_ns = first_to_last_ns,
 	};
 }

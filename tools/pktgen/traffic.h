@@ -23,6 +23,9 @@ struct traffic {
 	uint64_t last_ns;
 };
 
+/* A datagram's time on an Ethernet, in bytes. */
+size_t traffic_wire_bytes(size_t payload_size);
+
 void traffic_add(struct traffic *traffic, size_t payload_size);
 /* Rates cover the time from the first mark to the last. */
 void traffic_mark(struct traffic *traffic);

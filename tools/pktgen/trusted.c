@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/socket.h>
 
 #include "fail.h"
@@ -14,6 +15,8 @@
 #include "report.h"
 #include "run.h"
 #include "udp.h"
+
+#define GIGABIT_NS_PER_BYTE 8U
 
 #define HINT "is the firmware built with echo.benchmark = true?"
 
@@ -35,7 +38,7 @@ static uint32_t check_source_options(const struct options *options)
 	double rate = options->rate_pps;
 	double gap_ns = rate > 0.0 ? NS_PER_SECOND / rate + 0.5 : 0.0;
 
-	if (options->count > UINT32_MAX) {
+	if (options->count > UINT32_MAX && options->count != COUNT_UNLIMITED) {
 		fail_usage("the source's --count is at most %u", UINT32_MAX);
 	}
 	if (options->size > BENCH_PAYLOAD_MAX) {
@@ -48,28 +51,42 @@ static uint32_t check_source_options(const struct options *options)
 	return (uint32_t)gap_ns;
 }
 
+/* Always a count, so that the source stops even if pktgen is killed. */
+static uint32_t source_count(const struct options *options, uint32_t gap_ns)
+{
+	uint64_t frame_ns =
+		traffic_wire_bytes(options->size) * GIGABIT_NS_PER_BYTE;
+	uint64_t count = options->count;
+
+	if (count == COUNT_UNLIMITED) {
+		count = 1U + options->duration_ns / MAX(gap_ns, frame_ns);
+	}
+	return (uint32_t)MIN(count, UINT32_MAX);
+}
+
 int mode_source(const struct options *options)
 {
 	static struct receiver receiver;
 	const uint32_t gap_ns = check_source_options(options);
+	const uint32_t count = source_count(options, gap_ns);
 	const uint32_t size = (uint32_t)options->size;
 	const uint64_t silence_ns = gap_ns + options->timeout_ns;
 	int socket_fd = udp_open(options);
-	uint64_t lost = 0U;
+	uint64_t lost;
 
 	udp_set_timeout(socket_fd, silence_ns);
-	if (!send_start(socket_fd, (uint32_t)options->count, size, gap_ns)) {
+	if (!send_start(socket_fd, count, size, gap_ns)) {
 		fail("cannot start the source: %s", strerror(errno));
 	}
 	receiver_run(&receiver, socket_fd, options, silence_ns);
 
-	if (receiver.sequence.unique < options->count) {
-		/* It may have more to send. Its count stops it if this cannot.
-		 */
+	lost = sequence_lost(&receiver.sequence);
+	if (receiver.sequence.unique < count) {
+		/* If this is lost, the source still stops at its count. */
 		(void)send_start(socket_fd, 0U, size, 0U);
-		lost = run_is_over()
-			       ? sequence_lost(&receiver.sequence)
-			       : options->count - receiver.sequence.unique;
+		if (!run_is_over()) {
+			lost = count - receiver.sequence.unique;
+		}
 	}
 
 	report_begin(options->mode, options->json);

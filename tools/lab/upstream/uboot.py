@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lab.upstream import pins
-from lab.upstream.cache import cached, workspace
+from lab.upstream.cache import Input, cached, workspace
 from lab.upstream.paths import CHECKOUT
 from lab.upstream.sources import apply_patch, unpack
 from lab.upstream.step import CROSS_COMPILE, JOBS, Step
@@ -17,7 +17,7 @@ from lab.upstream.trees import overlay, write_if_changed
 OVERLAY = CHECKOUT / "boot/u-boot"
 PATCH = CHECKOUT / "boot/u-boot.patch"
 BOARD_FOLDER = "board/boundary/nitrogen8m"
-INPUTS = (repr(pins.U_BOOT), OVERLAY, PATCH, Path(__file__))
+INPUTS: tuple[Input, ...] = (repr(pins.U_BOOT), OVERLAY, PATCH, Path(__file__))
 
 # In place of the time of the build, so that equal inputs give equal images.
 REPRODUCIBLE = {"SOURCE_DATE_EPOCH": "1736208000"}

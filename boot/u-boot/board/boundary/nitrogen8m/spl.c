@@ -94,7 +94,7 @@ void board_init_f(ulong dummy)
 	if (spl_init())
 		panic("SPL cannot start\n");
 
-	/* The TZASC can be switched into DRAM's path only while that is idle. */
+	/* The TZASC can be switched on only while DRAM is idle. */
 	enable_tzc380();
 
 	if (nitrogen8m_power_init())

@@ -23,9 +23,9 @@ static uint64_t run_service(struct cna *cna)
 {
 	uint64_t wanted_us;
 
-	/* That run's end wakes Linux and sets the timer. */
+	/* That run may be past its last look at T-Queue. */
 	if (cna->timer.service_running) {
-		return CNA_RUN_WHEN_NEEDED;
+		return CNA_RUN_SOON;
 	}
 	t_tx_reap(cna);
 	cna->timer.service_running = true;
@@ -54,12 +54,11 @@ static bool is_behind(const struct cna *cna, uint64_t now_us)
 	bool linux_reads = now_us - cna->rx.linux_read_us < SLOWEST_US;
 	uint32_t tolerated = linux_reads ? CNA_RX_SLOTS / 2U : 0U;
 
-	if (t_queue_is_full(&cna->rx.trusted)) {
+	/* Haste does not help a service that takes nothing. */
+	if (!t_queue_is_empty(&cna->rx.trusted)) {
 		return cna->timer.service_received != 0U;
 	}
-	return t_rx_has_more_than(cna, tolerated) ||
-	       (cna->timer.service_received == CNA_BATCH) ||
-	       (cna->link.step != 0U);
+	return t_rx_has_more_than(cna, tolerated) || (cna->link.step != 0U);
 }
 
 /* The core that sets the deadline owns it, so a call may only advance it. */

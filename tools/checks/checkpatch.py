@@ -3,22 +3,44 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
 from lab.upstream import linux
+from lab.upstream.cache import scratch_step
+from lab.upstream.sources import apply_patch
 from lab.upstream.step import BuildError
 
-# A new file needs a MAINTAINERS entry only when the patch goes upstream.
-OPTIONS = ("--strict", "--no-signoff", "--show-types", "--ignore=FILE_PATH_CHANGES")
+OPTIONS = (
+    "--strict",
+    "--no-signoff",
+    "--show-types",
+    # These ask for a MAINTAINERS entry and for a series. We ship one file.
+    "--ignore=FILE_PATH_CHANGES,DT_SPLIT_BINDING_PATCH",
+)
+VENDORS = "Documentation/devicetree/bindings/vendor-prefixes.yaml"
 
 
-def main() -> int:
-    try:
-        tree = linux.source()
-    except BuildError as error:
-        sys.exit(str(error))
-    command = ["scripts/checkpatch.pl", *OPTIONS, str(linux.DRIVER_PATCH)]
-    return subprocess.run(command, cwd=tree, check=False).returncode
+def link_the_rest(root: Path) -> None:
+    """Make the patched folders in `root` pass for a kernel tree."""
+    tree = linux.source()
+    (root / VENDORS).symlink_to(tree / VENDORS)
+    for path in tree.iterdir():
+        if not (root / path.name).exists():
+            (root / path.name).symlink_to(path)
+
+
+def check(patch: Path) -> int:
+    # A new compatible string is looked up in the bindings, so patch them first.
+    with scratch_step("checkpatch") as step:
+        linux.copy_patched_folders(step.out)
+        apply_patch(step, patch, step.out)
+        link_the_rest(step.out)
+        command = ["scripts/checkpatch.pl", *OPTIONS, str(patch)]
+        return subprocess.run(command, cwd=step.out, check=False).returncode
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    try:
+        sys.exit(check(linux.DRIVER_PATCH))
+    except BuildError as error:
+        sys.exit(str(error))

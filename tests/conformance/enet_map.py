@@ -1,0 +1,54 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""ENET's registers, from Linux 5.10's fec.h and NXP's MIMX8MQ6_cm4.h."""
+
+EIR, EIMR = 0x004, 0x008
+ECR = 0x024
+MMFR, MSCR = 0x040, 0x044
+MIBC = 0x064
+RCR, TCR = 0x084, 0x0C4
+PALR, PAUR, OPD = 0x0E4, 0x0E8, 0x0EC
+IAUR, IALR, GAUR, GALR = 0x118, 0x11C, 0x120, 0x124
+TFWR = 0x144
+RSFL, RSEM, RAEM, RAFL = 0x190, 0x194, 0x198, 0x19C
+TSEM, TAEM, TAFL, TIPG = 0x1A0, 0x1A4, 0x1A8, 0x1AC
+FTRL = 0x1B0
+TACC, RACC = 0x1C0, 0x1C4
+RCMR1, RCMR2 = 0x1C8, 0x1CC
+DMA1CFG, DMA2CFG = 0x1D8, 0x1DC
+QOS = 0x1F0
+RMON_R_PACKETS = 0x284
+
+# One for each ring.
+RDAR = (0x010, 0x1E0, 0x1E8)
+TDAR = (0x014, 0x1E4, 0x1EC)
+RDSR = (0x180, 0x160, 0x16C)
+TDSR = (0x184, 0x164, 0x170)
+MRBR = (0x188, 0x168, 0x174)
+TXIC = (0x0F0, 0x0F4, 0x0F8)
+RXIC = (0x100, 0x104, 0x108)
+
+STATISTICS = range(0x200, 0x2E4, 4)
+TIMER = (*range(0x400, 0x41C, 4), *range(0x604, 0x628, 4))
+REGISTERS = range(0, 0x800, 4)
+
+EIR_TXF, EIR_RXF = 1 << 27, 1 << 25
+ECR_RESET, ECR_ETHEREN, ECR_MAGICEN, ECR_SLEEP = 0x01, 0x02, 0x04, 0x08
+ECR_EN1588, ECR_SPEED, ECR_DBSWP = 0x10, 0x20, 0x100
+RCR_LOOP, RCR_PROM, RCR_BC_REJ, RCR_RGMII_EN = 0x01, 0x08, 0x10, 0x40
+RCR_RMII_10T, RCR_PADEN, RCR_CRCFWD = 0x200, 0x1000, 0x4000
+TCR_GTS, TCR_FDEN, TCR_TFC_PAUSE, TCR_ADDINS = 0x01, 0x04, 0x08, 0x100
+TCR_CRCFWD = 0x200
+
+# What Linux's driver writes for a gigabit link.
+ECR_RUNNING = ECR_ETHEREN | ECR_EN1588 | ECR_SPEED | ECR_DBSWP
+RCR_RUNNING = 0x47C0_0044
+
+PHY_ADDRESS = 4
+
+
+def mdio_read(register, phy=PHY_ADDRESS):
+    return 0x6002_0000 | phy << 23 | register << 18
+
+
+def mdio_write(register, value, phy=PHY_ADDRESS):
+    return 0x5002_0000 | phy << 23 | register << 18 | value

@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Work on chosen cores. */
+
+#include <asm/arch_gicv3.h>
+#include <asm/daifflags.h>
+#include <linux/kthread.h>
+#include <linux/percpu.h>
+#include <linux/stop_machine.h>
+
+#include "rogue.h"
+
+struct loop {
+	struct task_struct *thread;
+	struct rogue_step steps[ROGUE_STEPS];
+	unsigned int count;
+	u64 rounds;
+	struct completion first_round;
+};
+
+static DEFINE_PER_CPU(struct loop, loops);
+
+static int run_loop(void *data)
+{
+	struct loop *loop = data;
+	unsigned int i;
+	int err = 0;
+
+	while (!kthread_should_stop()) {
+		for (i = 0; i < loop->count; i++) {
+			const struct rogue_step *step = &loop->steps[i];
+
+			err = step->verb(step->arg, NULL) ?: err;
+			cond_resched();
+		}
+		if (!loop->rounds++)
+			complete(&loop->first_round);
+	}
+	return err;
+}
+
+/* Returns once the loop is under way. */
+int rogue_repeat(u64 cpu, const struct rogue_step *steps, unsigned int count)
+{
+	struct task_struct *thread;
+	struct loop *loop;
+
+	if (cpu >= nr_cpu_ids || !cpu_online(cpu))
+		return -ENODEV;
+
+	loop = &per_cpu(loops, cpu);
+	if (loop->thread)
+		return -EBUSY;
+
+	thread = kthread_create(run_loop, loop, "rogue/%llu", cpu);
+	if (IS_ERR(thread))
+		return (int)PTR_ERR(thread);
+
+	*loop = (struct loop){ .thread = thread, .count = count };
+	memcpy(loop->steps, steps, count * sizeof(*steps));
+	init_completion(&loop->first_round);
+	kthread_bind(thread, cpu);
+	/* The shell must get its turn, to stop the loop. */
+	set_user_nice(thread, MAX_NICE);
+	wake_up_process(thread);
+
+	return wait_for_completion_interruptible(&loop->first_round);
+}
+
+/* stop: ends every loop, and prints how many rounds each has made. */
+int rogue_stop(const u64 *arg, struct seq_file *out)
+{
+	unsigned int cpu;
+	int err = 0;
+
+	for_each_possible_cpu(cpu) {
+		struct loop *loop = &per_cpu(loops, cpu);
+
+		if (!loop->thread)
+			continue;
+
+		err = kthread_stop(loop->thread) ?: err;
+		loop->thread = NULL;
+		rogue_print(out, "%llx ", loop->rounds);
+	}
+	return err;
+}
+
+static int hang_core(void *running)
+{
+	/* Every mask that the normal world has. */
+	local_daif_mask();
+	gic_write_pmr(0);
+	gic_write_grpen1(0);
+
+	if (atomic_dec_and_test(running))
+		pr_emerg("rogue: every core hangs\n");
+	for (;;)
+		cpu_relax();
+	return 0;
+}
+
+/* hang: never returns. */
+int rogue_hang(const u64 *arg, struct seq_file *out)
+{
+	atomic_t running = ATOMIC_INIT(num_online_cpus());
+
+	return stop_machine(hang_core, &running, cpu_online_mask);
+}

@@ -28,8 +28,12 @@ BOOTARGS = """-x console=ttymxc0 a="b c" $(touch x) `d` 'e'; \\n"""
 
 TIMINGS = f"""/* {PLACEHOLDER_MARK.decode()} */
 #include "lpddr4_timing_ch2.h"
+static struct dram_cfg_param settings[64] = {{
+	{{ DDRC_MSTR(0), 0xC0DE0000 + CONFIG_DDR_RANK_BITS }},
+}};
 struct dram_timing_info dram_timing_ch2 = {{
-	.fsp_table = {{ 0xC0DE0000 + CONFIG_DDR_RANK_BITS }},
+	.ddrc_cfg = settings,
+	.ddrc_cfg_num = ARRAY_SIZE(settings),
 }};
 """
 

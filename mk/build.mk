@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 
-.PHONY: firmware check-config linux linux-patch-tree refresh-patch test-tools
+.PHONY: firmware check-config linux linux-patch-tree refresh-patch \
+	test-tools test-firmware
 
 firmware: setup ## Write build/nitrogen8m/bl31.bin [CONFIG=file]
 	@$(PYTHON) -m lab.upstream firmware \
@@ -21,5 +22,9 @@ refresh-patch: setup ## Rewrite linux-fec-smc.patch from build/linux-patch
 test-tools: setup ## Test the Python tools and the build's recipes
 	$(PYTHON) -m pytest -q tests/tools
 
+test-firmware: setup ## Test the firmware's build, at the configuration's limits
+	$(PYTHON) -m pytest -q tests/firmware
+
 TEST_HOST += test-tools
-PREBUILD += linux firmware
+PREBUILD += linux
+TEST_CHECKS += test-firmware

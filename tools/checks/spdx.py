@@ -12,7 +12,8 @@ SOURCE_SUFFIXES = {".S", ".build", ".dts", ".dtsi", ".its", ".ld", ".mk"}
 SOURCE_NAMES = {"Kbuild", "Kconfig", "Makefile"}
 # What is linked into BL31, or installed as the `cna` package.
 PERMISSIVE_FOLDERS = {"apps", "services", "tf-a-plat", "tools/cna"}
-HEAD_LINES = 5
+# QEMU's style puts the tag last in the opening comment.
+HEAD_LINES = 40
 
 
 def problem(name: Path, text: str) -> str | None:

@@ -5,6 +5,7 @@ import argparse
 import os
 import signal
 import sys
+from collections.abc import Sequence
 
 from cna import config
 from lab.upstream import driver_patch, firmware, linux
@@ -44,7 +45,7 @@ def refresh_patch(_: argparse.Namespace) -> None:
     print(f"Wrote {linux.DRIVER_PATCH.name}.")
 
 
-def main() -> int:
+def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="python -m lab.upstream")
     commands = parser.add_subparsers(required=True)
     firmware_command = commands.add_parser("firmware")
@@ -54,9 +55,8 @@ def main() -> int:
     commands.add_parser("linux").set_defaults(run=build_linux)
     commands.add_parser("linux-patch-tree").set_defaults(run=lay_out_patch)
     commands.add_parser("refresh-patch").set_defaults(run=refresh_patch)
-    arguments = parser.parse_args()
+    arguments = parser.parse_args(argv)
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         arguments.run(arguments)
     except (BuildError, config.ConfigError, OSError) as error:
@@ -68,4 +68,6 @@ def main() -> int:
     return 0
 
 
-sys.exit(main())
+if __name__ == "__main__":
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.exit(main())

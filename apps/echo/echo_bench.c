@@ -11,8 +11,8 @@
 #include "echo_bench.h"
 #include "echo_packet.h"
 
-/* Flat out, the next run comes before the frames of this one have left. */
-#define FLAT_OUT_GAP_US 200U
+/* Flat out, the next run comes when half of this one's 32 frames have left. */
+#define FLAT_OUT_GAP_US(length) ((length) / 8U)
 
 static struct {
 	struct packet packet;
@@ -134,7 +134,7 @@ uint64_t bench_run_source(void)
 		put_field(&data[BENCH_DATA_TIME_NS], 8U, now_us * 1000U);
 		if (cna_send(source.packet.bytes, source.packet.length) !=
 		    CNA_OK) {
-			return now_us + FLAT_OUT_GAP_US;
+			return now_us + FLAT_OUT_GAP_US(source.packet.length);
 		}
 	}
 	return CNA_RUN_WHEN_NEEDED;

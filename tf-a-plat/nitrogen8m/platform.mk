@@ -48,6 +48,9 @@ BL31_CPPFLAGS		+=	-DCNA_UNCACHED='__attribute__((section(".tzfw_coherent_mem")))
 OVERRIDE_LIBC		:=	1
 include lib/libc/libc_asm.mk
 
+# These read only frames, with the MMU on and alignment checks off.
+%/cna_headers.o %/t_rx_classify.o %/t_tx_filter.o: TF_CFLAGS += -mno-strict-align
+
 RESET_TO_BL31		:=	1
 USE_COHERENT_MEM	:=	1
 SEPARATE_CODE_AND_RODATA :=	1

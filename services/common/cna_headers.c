@@ -45,7 +45,7 @@ static bool parse_ethernet(const uint8_t *frame, size_t length,
 		if (skip == 0U) {
 			headers->type = cna_be16(&frame[at]);
 			headers->payload = &frame[at + 2U];
-			headers->payload_size = length - at - 2U;
+			headers->payload_size = (uint32_t)(length - at - 2U);
 			return true;
 		}
 		at += skip;
@@ -56,14 +56,14 @@ static bool parse_ethernet(const uint8_t *frame, size_t length,
 static bool parse_ipv4(struct cna_headers *headers)
 {
 	const uint8_t *ip = headers->payload;
-	size_t header_size;
-	size_t total_size;
+	uint32_t header_size;
+	uint32_t total_size;
 	uint16_t fragment;
 
 	if (headers->payload_size < IPV4_HEADER_MIN) {
 		return false;
 	}
-	header_size = (size_t)(ip[0] & 0xfU) * 4U;
+	header_size = (ip[0] & 0xfU) * 4U;
 	total_size = cna_be16(&ip[2]);
 	fragment = cna_be16(&ip[6]);
 	headers->ip_source = cna_be32(&ip[12]);

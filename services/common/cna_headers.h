@@ -17,20 +17,20 @@
 #define DHCP_SERVER_PORT 67U
 #define DHCP_CLIENT_PORT 68U
 
+/* Fields that parsing did not reach are zero. */
 struct cna_headers {
-	/* Truncated or ambiguous. Fields not yet reached are zero. */
-	bool malformed;
-	uint16_t type; /* behind VLAN tags and SNAP */
-	const uint8_t *payload;
-	size_t payload_size;
+	const uint8_t *payload; /* behind VLAN tags and SNAP */
+	uint32_t payload_size;
+	uint16_t type;
+	bool malformed; /* truncated or ambiguous */
+	bool more_fragments;
 	uint32_t ip_source;
 	uint32_t ip_destination;
-	bool more_fragments;
 	/* The rest is set only where a UDP datagram begins. */
+	const uint8_t *udp_data;
+	uint32_t udp_data_size;
 	uint16_t source_port;
 	uint16_t destination_port;
-	const uint8_t *udp_data;
-	size_t udp_data_size;
 };
 
 /* The frame has at least CNA_FRAME_MIN bytes. */

@@ -120,9 +120,12 @@ static bool reap_ring(struct cna *cna, enum t_tx_world world)
 		}
 		ring->done++;
 	}
+	if (ring->done == before) {
+		return false;
+	}
 	/* The ownership bits are read before the buffers are used again. */
 	cna_port_dma_barrier();
-	return ring->done != before;
+	return true;
 }
 
 /*

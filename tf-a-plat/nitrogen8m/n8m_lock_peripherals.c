@@ -39,7 +39,9 @@ static const uint8_t controllers[] = {
 	CSU_CSL_GPC,		 /* powers down a core that holds the lock */
 	CSU_CSL_SysCounter_CTRL, /* stops the tick */
 	CSU_CSL_ROMCP,		 /* patches the ROM that starts a core */
-	CSU_CSL_DDRC_SEC,	 /* remaps DRAM behind the TZASC */
+	CSU_CSL_ROMCP_SEC,
+	CSU_CSL_DAP_EXSC, /* a debugger could halt a core, and run it at EL3 */
+	CSU_CSL_DDRC_SEC, /* remaps DRAM behind the TZASC */
 };
 
 static bool is_secure(uint32_t slave)

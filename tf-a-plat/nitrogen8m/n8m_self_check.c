@@ -23,7 +23,7 @@ static const struct {
 	{ CNA_PROTECT_DMA, n8m_dma_masters_are_locked, "dma",
 	  "ENET is the only secure DMA master" },
 	{ CNA_PROTECT_CONTROLLERS, n8m_controllers_are_locked, "controllers",
-	  "CSU, TZASC, RDC, SRC, GPC, counter, ROMCP and DDRC are secure-only" },
+	  "CSU, TZASC, RDC, SRC, GPC, counter, ROMCP, DAP and DDRC are secure-only" },
 	{ CNA_PROTECT_DOMAINS, n8m_domains_are_locked, "domains",
 	  "the M4 is in reset, in a domain without ENET" },
 	{ CNA_PROTECT_TICK, n8m_tick_is_secure, "tick",

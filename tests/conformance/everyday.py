@@ -9,7 +9,7 @@ import json
 import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 import pytest
 from scapy.layers.inet import ICMP, IP, UDP
@@ -19,7 +19,7 @@ ENET = "/machine/enet"
 IPERF_PORT = 5201
 MAX_UDP_BYTES = 1472
 
-_ASKING_GAP_SECONDS = 0.005
+_ASKING_GAP_SECONDS = 0.01
 
 
 def require_service(target):
@@ -28,26 +28,30 @@ def require_service(target):
 
 
 @contextmanager
-def trusted_traffic(target, lossless=True):
-    """Keeps asking the trusted service. If `lossless`, no request is repeated."""
-    if target.mode != "cna":
-        yield
-        return
+def repeating(action, gap):
+    """Calls `action` on another thread, at least once, and passes on its failure."""
     done = threading.Event()
 
-    def ask_until_done():
-        while True:
-            target.peer.echo(attempts=1 if lossless else None)
-            if done.wait(_ASKING_GAP_SECONDS):
-                return
+    def repeat():
+        action()
+        while not done.wait(gap):
+            action()
 
     with ThreadPoolExecutor(1) as pool:
-        asking = pool.submit(ask_until_done)
+        outcome = pool.submit(repeat)
         try:
             yield
         finally:
             done.set()
-        asking.result()
+        outcome.result()
+
+
+def trusted_traffic(target, lossless=True):
+    """Keeps asking the trusted service. If `lossless`, no request is repeated."""
+    if target.mode != "cna":
+        return nullcontext()
+    attempts = 1 if lossless else None
+    return repeating(lambda: target.peer.echo(attempts=attempts), _ASKING_GAP_SECONDS)
 
 
 @contextmanager

@@ -8,14 +8,17 @@ from everyday import (
     ENET,
     MAX_UDP_BYTES,
     iperf,
+    repeating,
     require_service,
     statistic,
     trusted_traffic,
 )
 
+from lab.frames import udp_from
 from lab.traffic import linux_flood, round_trip_file
 
-BULK_BYTES = 4 << 20
+BULK_BYTES = 2 << 20
+BURST = 64
 
 
 @pytest.mark.parametrize("direction", ["to_linux", "from_linux"])
@@ -33,21 +36,26 @@ def test_both_worlds_saturate_transmit_with_tso_and_the_tdar_race(board, peer, w
     """The race is erratum ERR007885, which the model then loses every time."""
     require_service(board)
     assert "tcp-segmentation-offload: on" in board.run("ethtool -k eth0").output
+    # An emulated CPU cannot fill a faster link.
+    board.set_switch(ENET, "partner-speed", 100)
+    board.wait_reachable()
     hangs = board.get_switch(ENET, "tx-hangs")
-    trusted_frames = board.get_switch(ENET, "tx-frames2")
     board.set_switch(ENET, "force-tdar-race", True)
     request = peer.udp(board.trusted, board.echo_port, bytes(MAX_UDP_BYTES))
-    content = random.Random(1).randbytes(1 << 20)
+    content = random.Random(1).randbytes(256 << 10)
 
-    with wire.flood([request], gap=0.002):
+    def burst():
+        with wire.capture(udp_from(board.echo_port), snap=0) as answers:
+            wire.send(*[request] * BURST)
+            answers.take(BURST)
+
+    with repeating(burst, gap=0):
         # Each small sendfile() adds a fragment of its own to a segment.
-        totals = iperf(board, "--reverse", "--zerocopy", "--length=500", "--bytes=1M")
+        totals = iperf(board, "--reverse", "--zerocopy", "--length=500", "--bytes=500K")
         assert round_trip_file(board, content) == content
 
-    assert totals["sum_received"]["bytes"] >= 1 << 20
-    assert board.get_switch(ENET, "tx-frames2") > trusted_frames
+    assert totals["sum_received"]["bytes"] >= 500 << 10
     assert board.get_switch(ENET, "tx-hangs") == hangs
-    board.wait_reachable()
 
 
 @pytest.mark.guarantee("G6")

@@ -16,6 +16,7 @@ class SharedTarget:
         self._boot = boot
         self._target = None
         self._boot_failure = None
+        self._handed_on = False
         # The console's output before this position belongs to earlier tests.
         self.checked_until = 0
 
@@ -35,10 +36,15 @@ class SharedTarget:
     def paused(self):
         return self._target.paused() if self._target else nullcontext()
 
+    def hand_on(self):
+        """Skip the coming restore: a fixture has cleaned up for the next test."""
+        self._handed_on = True
+
     def recycle(self, dirty):
         """Restore the board for the next test, or else arrange for a fresh one."""
         target = self._target
-        if not dirty and self._restore():
+        handed_on, self._handed_on = self._handed_on, False
+        if not dirty and (handed_on or self._restore()):
             self.checked_until = target.console.mark()
         elif "lab" in target.features:
             self.close()

@@ -48,6 +48,10 @@ BL31_CPPFLAGS		+=	-DCNA_UNCACHED='__attribute__((section(".tzfw_coherent_mem")))
 OVERRIDE_LIBC		:=	1
 include lib/libc/libc_asm.mk
 
+# The port is a few instructions a function, in files apart from the core's.
+ENABLE_LTO		:=	1
+BL31_LDFLAGS		+=	-flto -flto-partition=one
+
 # These read only frames, with the MMU on and alignment checks off.
 %/cna_headers.o %/t_rx_classify.o %/t_tx_filter.o: TF_CFLAGS += -mno-strict-align
 

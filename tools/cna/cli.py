@@ -11,8 +11,7 @@ from cna import __version__, config
 
 def check_config(arguments: argparse.Namespace) -> None:
     checked = config.load(arguments.file)
-    print(f"{arguments.file} is valid.")
-    print(summary(checked))
+    sys.stdout.write(f"{arguments.file} is valid.\n{summary(checked)}\n")
 
 
 def summary(checked: config.Config) -> str:

@@ -35,11 +35,11 @@ def select_card():
 
 
 def memory_to_card(address, sector, count=1):
-    return _transfer(25, 0, address, sector, count)
+    return _transfer(25, 0, address, sector, count, SECTOR)
 
 
-def card_to_memory(address, sector, count=1):
-    return _transfer(18, _FROM_CARD, address, sector, count)
+def card_to_memory(address, sector, count=1, size=SECTOR):
+    return _transfer(18, _FROM_CARD, address, sector, count, size)
 
 
 def read_sector(image, sector):
@@ -54,11 +54,11 @@ def write_sector(image, sector, data):
         file.write(data)
 
 
-def _transfer(index, direction, address, sector, count):
+def _transfer(index, direction, address, sector, count, size):
     return [
         (STATUS, 0xFFFF_FFFF),
         (_DMA_ADDRESS, address),
-        (_BLOCKS, count << 16 | SECTOR),
+        (_BLOCKS, count << 16 | size),
         (_MODE, _DMA | _COUNTED | _MULTIPLE | _AUTO_STOP | direction),
         *_command(index, sector, _REPLY | _DATA),
     ]

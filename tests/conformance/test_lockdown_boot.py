@@ -1,0 +1,87 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""The lockdown as the board starts and restarts, and what its self-check says."""
+
+import re
+import shutil
+
+import pytest
+import soc_map as soc
+from lockdown_probes import EmmcDma, peek_word
+
+from lab.upstream.paths import CHECKOUT
+
+PROTECTIONS = ("memory", "enet", "dma", "controllers", "domains", "tick")
+CLAIM = "CNA: the board is locked down"
+NO_CLAIM = "CNA: NOT PROTECTED"
+
+
+def self_check(board, since=0):
+    """What a boot has printed, once the self-check has ended."""
+    board.console.expect(f"{CLAIM}|{NO_CLAIM}", since=since)
+    return board.console.text(since)
+
+
+def verdicts(printed):
+    lines = re.findall(r"CNA: (ok|MISSING) (\w+):", printed)
+    return {name: verdict for verdict, name in lines}
+
+
+def assert_locked_down(printed):
+    assert verdicts(printed) == dict.fromkeys(PROTECTIONS, "ok")
+    assert CLAIM in printed
+    assert NO_CLAIM not in printed
+
+
+def assert_missing(printed, *names):
+    expected = {name: "MISSING" if name in names else "ok" for name in PROTECTIONS}
+    assert verdicts(printed) == expected
+    assert NO_CLAIM in printed
+    assert CLAIM not in printed
+
+
+def test_self_check_reports_each_protection_before_u_boot_starts(board):
+    before_u_boot, banner, _ = self_check(board).partition("U-Boot 20")
+    assert banner
+    assert_locked_down(before_u_boot)
+
+
+def test_self_check_misses_each_protection_that_is_left_out(
+    new_board, tmp_path, pytestconfig
+):
+    sources = pytestconfig.getoption("firmware_root") or CHECKOUT
+    for folder in ("services", "apps", "tf-a-plat"):
+        shutil.copytree(sources / folder, tmp_path / folder)
+    set_up = tmp_path / "tf-a-plat/nitrogen8m/n8m_bl31_setup.c"
+    set_up.write_text(re.sub(r"n8m_(lock_\w+|tick_setup)\(\);", "", set_up.read_text()))
+    board = new_board(firmware_root=tmp_path, wait=False)
+    assert_missing(self_check(board), *PROTECTIONS)
+
+
+def test_self_check_withholds_its_claim_when_enets_sa_index_is_not_found(new_board):
+    board = new_board(machine={"enet-sa-index": "20"}, wait=False)
+    assert_missing(self_check(board), "dma")
+
+
+@pytest.mark.guarantee("G5")
+def test_enets_sa_index_is_found_where_usdhc1_usually_is(new_board):
+    board = new_board(machine={"enet-sa-index": "9"}, cores=1, wait=False)
+    assert_locked_down(self_check(board))
+    assert peek_word(board, soc.CSU_SA) == 0xFFFF_FFFF & ~(1 << 2 * 9)
+    board.wait_ready()
+    with EmmcDma(board) as dma:
+        assert not dma.read(board.config.secure_base)
+    board.assert_trusted_answers()
+
+
+@pytest.mark.guarantee("G6")
+@pytest.mark.needs("reset")
+@pytest.mark.parametrize(
+    "command",
+    ["watchdog -F -T 1 -t 3600 /dev/watchdog", "reboot -f"],
+    ids=["watchdog", "psci"],
+)
+def test_board_comes_back_locked_down_after_a_reset(target, command):
+    since = target.console.mark()
+    target.console.send(command)
+    assert_locked_down(self_check(target, since))
+    target.wait_ready(since)

@@ -23,6 +23,8 @@ _SHOWN = {
     "rtt_p50_ms": "median {} ms",
     "rtt_p99_ms": "p99 {} ms",
     "cpu_percent": "core {}% busy",
+    "peer_linux_tx": "Linux sends {} Mbit/s to the peer",
+    "host_linux_tx": "{} to the host",
     "used_mib": "{} MiB in use",
 }
 

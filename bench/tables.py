@@ -165,6 +165,8 @@ def others(measured: Measurements) -> str:
         "Secure memory in use, MiB": (SECURE_MEMORY, "used_mib"),
     }
     rows = [(label, _cell(measured, *where)) for label, where in cells.items()]
+    disorder = sum(each.figures.get("out_of_sequence", 0) for each in measured.values())
+    rows.append(("Gaps in what was sent, and reordering either way", number(disorder)))
     if "el3_longest_us" in results.headline(measured):
         _, where = results.longest_stay(measured)
         rows.append(("Experiment with the longest stay in EL3", f"`{where}`"))

@@ -1,9 +1,11 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """The host's half of rogue/, the kernel module that misbehaves to order.
 
-A test module that uses it imports `guest_files` from here.
+A test module that uses it imports `guest_files` from here. rogue_fixtures.py has
+its fixtures.
 """
 
+import os
 import re
 import time
 from collections import Counter
@@ -13,22 +15,27 @@ from typing import NamedTuple
 import enet_map as enet
 import monitor_calls as calls
 
-from lab.errors import Timeout
+from lab.errors import LabError, Timeout
 from lab.upstream import linux
 from lab.upstream.paths import CHECKOUT
 
 MODULE = "/root/rogue.ko"
-CONTROL = "/sys/kernel/debug/rogue"
+DEVICE = "/dev/rogue"
 
 # Places in the arena. The module keeps its upper half for itself.
 RING = 0x0
 FRAME = 0x1000
 BUFFERS = 0x2000
+ARENA_SIZE = 0x40000
+
+FOREVER = 1 << 60
 
 _TIMEOUT = 30
-_FOREVER = 1 << 60
 # Each script fits on one of the shell's lines.
-_SCRIPT_CHARACTERS = 780
+_SCRIPT_CHARACTERS = 900
+_OUTPUT = re.compile(r"\] rogue <(.*)>$", re.MULTILINE)
+_END_OF_OUTPUT = r"\] rogue <.*=\d+>\n"
+_CTRL_C = b"\x03"
 _NONZERO_STRETCH = re.compile(rb"[^\0](?:\0{0,7}[^\0]){0,40}")
 
 
@@ -99,8 +106,23 @@ def _scripts(commands):
     yield script
 
 
-def _shell_text(script):
-    return f'echo "{";".join(script)}" >{CONTROL} && cat {CONTROL}'
+def _type(console, script):
+    # As in lab.shell, the space spares the next prompt a wait that needs a timer.
+    console.write(f'echo "{";".join(script)}" >{DEVICE}\n '.encode())
+
+
+def _run_script(console, script):
+    start = console.mark()
+    _type(console, script)
+    try:
+        console.expect(_END_OF_OUTPUT, _TIMEOUT, since=start)
+    except Timeout:
+        console.write(_CTRL_C)
+        raise
+    *outputs, status = "".join(_OUTPUT.findall(console.text(start))).split(";")
+    if errno := int(status.removeprefix("=")):
+        raise LabError(f"rogue: `{script[len(outputs) - 1]}`: {os.strerror(errno)}")
+    return outputs
 
 
 class Rogue:
@@ -108,9 +130,8 @@ class Rogue:
 
     def __init__(self, target):
         self.target = target
-        load = f"[ -e {CONTROL} ] || insmod {MODULE}"
-        output = target.run(f"{load}; {_shell_text(['arena', 'counters'])}").output
-        arena, counters = output.splitlines()
+        target.run(f"[ -e {DEVICE} ] || insmod {MODULE}")
+        arena, counters = self.run("arena", "counters")
         self.arena = int(arena, 16)
         self._counted_before = _counters(counters)
 
@@ -118,11 +139,11 @@ class Rogue:
         self.target.run("rmmod rogue")
 
     def run(self, *commands):
-        """Run commands back to back, and return the line that each prints."""
+        """Run commands back to back, and return what each prints."""
         return [
             line
             for script in _scripts(commands)
-            for line in self.target.run(_shell_text(script)).output.splitlines()
+            for line in _run_script(self.target.console, script)
         ]
 
     def smc(self, function, *arguments):
@@ -180,7 +201,7 @@ class Rogue:
             write(enet.ECR, enet.ECR_RUNNING),
         )
 
-    def send(self, frame, count=1, patience=_FOREVER):
+    def send(self, frame, count=1, patience=FOREVER):
         """Send numbered copies until `patience` calls in a row are refused.
 
         Returns how many the monitor took.
@@ -203,7 +224,11 @@ class Rogue:
         """Write every register, and return the offsets that were not denied."""
         return set(_numbers(*self.run(command("fill", value))))
 
+    def times(self, count, *commands):
+        self.run(command("times", count), *commands)
+
     def repeat(self, core, *commands):
+        """Loop over `commands` on a core, in the background."""
         self.run(command("repeat", core), *commands)
 
     def stop(self):
@@ -213,7 +238,7 @@ class Rogue:
     def hang(self):
         console = self.target.console
         start = console.mark()
-        console.send(_shell_text(["hang"]))
+        _type(console, ["hang"])
         console.expect("rogue: every core hangs", since=start)
 
 

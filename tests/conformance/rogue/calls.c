@@ -17,7 +17,7 @@ long rogue_call(u64 function, u64 x1, u64 x2, u64 x3, u64 x4, u64 *value)
 }
 
 /* smc FUNCTION X1 X2 X3 X4: any call at all. Prints x0 to x3. */
-int rogue_smc(const u64 *arg, struct seq_file *out)
+int rogue_smc(const u64 *arg, struct rogue_output *out)
 {
 	struct arm_smccc_res res;
 
@@ -27,7 +27,7 @@ int rogue_smc(const u64 *arg, struct seq_file *out)
 }
 
 /* counters: prints all of the monitor's. */
-int rogue_counters(const u64 *arg, struct seq_file *out)
+int rogue_counters(const u64 *arg, struct rogue_output *out)
 {
 	unsigned int counter;
 	u64 value;
@@ -42,7 +42,7 @@ int rogue_counters(const u64 *arg, struct seq_file *out)
 
 /* fill VALUE: writes every register. Prints the offsets that were not denied.
  */
-int rogue_fill(const u64 *arg, struct seq_file *out)
+int rogue_fill(const u64 *arg, struct rogue_output *out)
 {
 	unsigned int offset;
 	u64 unused;

@@ -11,27 +11,32 @@
 
 struct loop {
 	struct task_struct *thread;
-	struct rogue_step steps[ROGUE_STEPS];
-	unsigned int count;
+	struct rogue_body body;
 	u64 rounds;
 	struct completion first_round;
 };
 
 static DEFINE_PER_CPU(struct loop, loops);
 
-static int run_loop(void *data)
+int rogue_run_body(const struct rogue_body *body)
 {
-	struct loop *loop = data;
 	unsigned int i;
 	int err = 0;
 
-	while (!kthread_should_stop()) {
-		for (i = 0; i < loop->count; i++) {
-			const struct rogue_step *step = &loop->steps[i];
+	for (i = 0; i < body->count && !err; i++) {
+		err = body->steps[i].verb(body->steps[i].arg, NULL);
+		cond_resched();
+	}
+	return err;
+}
 
-			err = step->verb(step->arg, NULL) ?: err;
-			cond_resched();
-		}
+static int run_loop(void *data)
+{
+	struct loop *loop = data;
+	int err = 0;
+
+	while (!kthread_should_stop()) {
+		err = rogue_run_body(&loop->body) ?: err;
 		if (!loop->rounds++)
 			complete(&loop->first_round);
 	}
@@ -39,7 +44,7 @@ static int run_loop(void *data)
 }
 
 /* Returns once the loop is under way. */
-int rogue_repeat(u64 cpu, const struct rogue_step *steps, unsigned int count)
+int rogue_repeat(u64 cpu, const struct rogue_body *body)
 {
 	struct task_struct *thread;
 	struct loop *loop;
@@ -55,8 +60,7 @@ int rogue_repeat(u64 cpu, const struct rogue_step *steps, unsigned int count)
 	if (IS_ERR(thread))
 		return (int)PTR_ERR(thread);
 
-	*loop = (struct loop){ .thread = thread, .count = count };
-	memcpy(loop->steps, steps, count * sizeof(*steps));
+	*loop = (struct loop){ .thread = thread, .body = *body };
 	init_completion(&loop->first_round);
 	kthread_bind(thread, cpu);
 	/* The shell must get its turn, to stop the loop. */
@@ -67,7 +71,7 @@ int rogue_repeat(u64 cpu, const struct rogue_step *steps, unsigned int count)
 }
 
 /* stop: ends every loop, and prints how many rounds each has made. */
-int rogue_stop(const u64 *arg, struct seq_file *out)
+int rogue_stop(const u64 *arg, struct rogue_output *out)
 {
 	unsigned int cpu;
 	int err = 0;
@@ -100,7 +104,7 @@ static int hang_core(void *running)
 }
 
 /* hang: never returns. */
-int rogue_hang(const u64 *arg, struct seq_file *out)
+int rogue_hang(const u64 *arg, struct rogue_output *out)
 {
 	atomic_t running = ATOMIC_INIT(num_online_cpus());
 

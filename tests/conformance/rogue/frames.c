@@ -72,7 +72,7 @@ static bool interrupted(void)
  * send OFFSET LENGTH COUNT PATIENCE: sends numbered copies of a frame, until
  * PATIENCE calls in a row have taken none. Prints how many were taken.
  */
-int rogue_send(const u64 *arg, struct seq_file *out)
+int rogue_send(const u64 *arg, struct rogue_output *out)
 {
 	u64 length = arg[1], count = arg[2], patience = arg[3];
 	const u8 *frame = frame_at(arg[0], length);
@@ -132,7 +132,7 @@ static int send_chain(u64 pieces)
  * split OFFSET LENGTH: sends a frame LENGTH + 1 times: whole, cut in two at
  * every offset, and with its first bytes in a descriptor each.
  */
-int rogue_split(const u64 *arg, struct seq_file *out)
+int rogue_split(const u64 *arg, struct rogue_output *out)
 {
 	u64 length = arg[1], cut;
 	const u8 *frame = frame_at(arg[0], length);
@@ -170,7 +170,7 @@ static u32 received_number(unsigned int slot)
  * receive LAST: takes frames until one has the number LAST, and prints all of
  * their numbers.
  */
-int rogue_receive(const u64 *arg, struct seq_file *out)
+int rogue_receive(const u64 *arg, struct rogue_output *out)
 {
 	bool done = false;
 

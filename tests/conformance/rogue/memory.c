@@ -22,7 +22,7 @@ void *rogue_arena_at(u64 offset, u64 size)
 }
 
 /* arena: prints its physical address. */
-int rogue_arena(const u64 *arg, struct seq_file *out)
+int rogue_arena(const u64 *arg, struct rogue_output *out)
 {
 	rogue_print(out, "%llx", virt_to_phys(arena));
 	return 0;
@@ -37,7 +37,7 @@ int rogue_poke(u64 offset, const char *hex)
 }
 
 /* zero OFFSET SIZE */
-int rogue_zero(const u64 *arg, struct seq_file *out)
+int rogue_zero(const u64 *arg, struct rogue_output *out)
 {
 	u8 *bytes = rogue_arena_at(arg[0], arg[1]);
 
@@ -49,7 +49,7 @@ int rogue_zero(const u64 *arg, struct seq_file *out)
 }
 
 /* store OFFSET VALUE: 64 bits at once, so that no core sees half of them. */
-int rogue_store(const u64 *arg, struct seq_file *out)
+int rogue_store(const u64 *arg, struct rogue_output *out)
 {
 	u64 *word = rogue_arena_at(arg[0], sizeof(*word));
 
@@ -61,7 +61,7 @@ int rogue_store(const u64 *arg, struct seq_file *out)
 }
 
 /* peek OFFSET SIZE: prints the bytes, but for the zeros at their end. */
-int rogue_peek(const u64 *arg, struct seq_file *out)
+int rogue_peek(const u64 *arg, struct rogue_output *out)
 {
 	const u8 *bytes = rogue_arena_at(arg[0], arg[1]);
 	u64 size = arg[1];

@@ -2,27 +2,37 @@
 #ifndef ROGUE_H
 #define ROGUE_H
 
-#include <linux/seq_file.h>
-#include <linux/types.h>
+#include <linux/errno.h>
+#include <linux/kernel.h>
 
 #include <cna/smc.h>
 
 #define ROGUE_ARGS  5
 #define ROGUE_STEPS 8
 
-/* A verb prints its results to @out, which is NULL in the background. */
-typedef int rogue_verb(const u64 *arg, struct seq_file *out);
+struct rogue_output {
+	char text[512];
+	int used;
+};
+
+/* A verb prints its results to @out, which is NULL in a loop. */
+typedef int rogue_verb(const u64 *arg, struct rogue_output *out);
 
 struct rogue_step {
 	rogue_verb *verb;
 	u64 arg[ROGUE_ARGS];
 };
 
-#define rogue_print(out, ...)                                                  \
-	do {                                                                   \
-		if (out)                                                       \
-			seq_printf(out, __VA_ARGS__);                          \
-	} while (0)
+/* What a loop does in each round. */
+struct rogue_body {
+	struct rogue_step steps[ROGUE_STEPS];
+	unsigned int count;
+};
+
+/* output.c */
+__printf(2, 3) void rogue_print(struct rogue_output *out, const char *format,
+				...);
+void rogue_flush(struct rogue_output *out);
 
 /* calls.c */
 long rogue_call(u64 function, u64 x1, u64 x2, u64 x3, u64 x4, u64 *value);
@@ -39,7 +49,8 @@ void rogue_memory_exit(void);
 rogue_verb rogue_send, rogue_split, rogue_receive;
 
 /* cores.c */
-int rogue_repeat(u64 cpu, const struct rogue_step *steps, unsigned int count);
+int rogue_run_body(const struct rogue_body *body);
+int rogue_repeat(u64 cpu, const struct rogue_body *body);
 rogue_verb rogue_stop, rogue_hang;
 
 #endif /* ROGUE_H */

@@ -3,26 +3,25 @@
  * A driver that misbehaves to order, for CNA's conformance suite. Never ship
  * it.
  *
- * Write a script to /sys/kernel/debug/rogue, then read the file to run it. A
- * script is commands with semicolons between them. Each command prints one
- * line, and all numbers are hexadecimal. Besides the verbs in the table there
- * are
+ * Write a script to /dev/rogue to run it. A script is commands with semicolons
+ * between them. Each command's output ends with a semicolon too, and the whole
+ * with "=" and an errno. All other numbers are hexadecimal. Besides the verbs
+ * in the table there are
  *
  *   poke OFFSET BYTES     write to the arena
+ *   times COUNT           run the rest of the script that often, in silence
  *   repeat CPU            loop over the rest of the script there, until "stop"
  *
  * rogue_driver.py is the other half, and is always used with the same checkout.
  */
 
-#include <linux/debugfs.h>
+#include <linux/fs.h>
+#include <linux/miscdevice.h>
 #include <linux/module.h>
 #include <linux/slab.h>
 #include <linux/string.h>
 
 #include "rogue.h"
-
-/* The output must fit at once, or seq_file would run the script again. */
-#define OUTPUT_SIZE (64 * 1024)
 
 static const struct {
 	const char *name;
@@ -35,9 +34,6 @@ static const struct {
 	{ "split", rogue_split }, { "receive", rogue_receive },
 	{ "stop", rogue_stop },	  { "hang", rogue_hang },
 };
-
-static struct dentry *control_file;
-static char *pending_script;
 
 static int parse_number(char **words, u64 *number)
 {
@@ -64,20 +60,39 @@ static int parse_step(char *words, struct rogue_step *step)
 	return step->verb && !words ? 0 : -EINVAL;
 }
 
-static int run_repeat(char *words, char **script)
+/* Parses a loop's number, and the rest of the script as its body. */
+static int parse_loop(char *words, char **script, u64 *number,
+		      struct rogue_body *body)
 {
-	struct rogue_step steps[ROGUE_STEPS];
-	unsigned int count = 0;
-	u64 cpu;
-
-	if (parse_number(&words, &cpu))
+	if (parse_number(&words, number))
 		return -EINVAL;
 
-	while (*script && count < ROGUE_STEPS)
-		if (parse_step(strsep(script, ";"), &steps[count++]))
+	for (body->count = 0; *script && body->count < ROGUE_STEPS;
+	     body->count++)
+		if (parse_step(strsep(script, ";"), &body->steps[body->count]))
 			return -EINVAL;
 
-	return count && !*script ? rogue_repeat(cpu, steps, count) : -EINVAL;
+	return body->count && !*script ? 0 : -EINVAL;
+}
+
+static int run_times(char *words, char **script)
+{
+	struct rogue_body body;
+	u64 count;
+	int err = parse_loop(words, script, &count, &body);
+
+	while (!err && count--)
+		err = rogue_run_body(&body);
+	return err;
+}
+
+static int run_repeat(char *words, char **script)
+{
+	struct rogue_body body;
+	u64 cpu;
+
+	return parse_loop(words, script, &cpu, &body)
+		       ?: rogue_repeat(cpu, &body);
 }
 
 static int run_poke(char *words)
@@ -90,11 +105,13 @@ static int run_poke(char *words)
 	return rogue_poke(offset, words);
 }
 
-static int run_next_command(char **script, struct seq_file *out)
+static int run_next_command(char **script, struct rogue_output *out)
 {
 	char *command = strsep(script, ";");
 	struct rogue_step step;
 
+	if (str_has_prefix(command, "times "))
+		return run_times(command + strlen("times "), script);
 	if (str_has_prefix(command, "repeat "))
 		return run_repeat(command + strlen("repeat "), script);
 	if (str_has_prefix(command, "poke "))
@@ -103,44 +120,37 @@ static int run_next_command(char **script, struct seq_file *out)
 	return parse_step(command, &step) ?: step.verb(step.arg, out);
 }
 
-static int control_show(struct seq_file *out, void *unused)
+static ssize_t rogue_write(struct file *file, const char __user *text,
+			   size_t size, loff_t *position)
 {
-	char *whole = xchg(&pending_script, NULL);
-	char *script = whole ? strim(whole) : NULL;
+	char *whole = memdup_user_nul(text, size);
+	struct rogue_output out = {};
+	char *script;
 	int err = 0;
 
-	while (script && !err) {
-		err = run_next_command(&script, out);
-		seq_putc(out, '\n');
+	if (IS_ERR(whole))
+		return PTR_ERR(whole);
+
+	for (script = strim(whole); script && !err;) {
+		err = run_next_command(&script, &out);
+		rogue_print(&out, ";");
 	}
 	kfree(whole);
 
-	return seq_has_overflowed(out) ? -EFBIG : err;
+	rogue_print(&out, "=%d", -err);
+	rogue_flush(&out);
+	return err ?: (ssize_t)size;
 }
 
-static int control_open(struct inode *inode, struct file *file)
-{
-	return single_open_size(file, control_show, NULL, OUTPUT_SIZE);
-}
-
-static ssize_t control_write(struct file *file, const char __user *text,
-			     size_t size, loff_t *position)
-{
-	char *script = memdup_user_nul(text, size);
-
-	if (IS_ERR(script))
-		return PTR_ERR(script);
-
-	kfree(xchg(&pending_script, script));
-	return (ssize_t)size;
-}
-
-static const struct file_operations control_fops = {
+static const struct file_operations rogue_fops = {
 	.owner = THIS_MODULE,
-	.open = control_open,
-	.read = seq_read,
-	.write = control_write,
-	.release = single_release,
+	.write = rogue_write,
+};
+
+static struct miscdevice rogue_device = {
+	.minor = MISC_DYNAMIC_MINOR,
+	.name = "rogue",
+	.fops = &rogue_fops,
 };
 
 static int __init rogue_init(void)
@@ -150,18 +160,18 @@ static int __init rogue_init(void)
 	if (err)
 		return err;
 
-	control_file = debugfs_create_file_unsafe("rogue", 0600, NULL, NULL,
-						  &control_fops);
-	return 0;
+	err = misc_register(&rogue_device);
+	if (err)
+		rogue_memory_exit();
+	return err;
 }
 module_init(rogue_init);
 
 static void __exit rogue_exit(void)
 {
-	debugfs_remove(control_file);
+	misc_deregister(&rogue_device);
 	rogue_stop(NULL, NULL);
 	rogue_memory_exit();
-	kfree(pending_script);
 }
 module_exit(rogue_exit);
 

@@ -11,6 +11,7 @@ from enet_driver import (
     MDIO_DIVIDER,
     MDIO_FRAME,
     MII,
+    MS,
     MSCR,
     RCR,
     RCR_USUAL,
@@ -81,21 +82,39 @@ def test_a_forced_speed_needs_a_partner_that_can_follow(enet):
     assert retrain(enet, SPEED_100 | FULL_DUPLEX) == 0
 
 
-def test_a_flap_is_latched_and_interrupts(enet):
-    def interrupting():
-        return not enet.machine.readl(GPIO1_PAD_STATUS) & INTERRUPT_PIN
-
-    enet.phy_read(BMSR)
-    enet.phy_write(INTERRUPT_ENABLE, LINK_FAIL)
-    assert not interrupting()
+def flap(enet):
     enet.set("partner-speed", 0)
     enet.set("partner-speed", 1000)
     enet.step(LINK_TRAINING)
 
+
+def test_a_flap_is_latched(enet):
+    enet.phy_read(BMSR)
+    flap(enet)
     assert [enet.phy_read(BMSR) & LINK for _ in range(2)] == [0, LINK]
+
+
+def test_a_flap_interrupts_and_lasts_until_the_handler_has_looked(enet):
+    def interrupting():
+        return not enet.machine.readl(GPIO1_PAD_STATUS) & INTERRUPT_PIN
+
+    enet.phy_write(INTERRUPT_ENABLE, LINK_FAIL)
+    assert not interrupting()
+    flap(enet)
+    enet.step(10 * LINK_TRAINING)
     assert interrupting()
     assert enet.phy_read(INTERRUPT_STATUS) & LINK_FAIL
     assert not interrupting()
+    assert [enet.phy_read(BMSR) & LINK for _ in range(2)] == [0, 0]
+    enet.step(LINK_TRAINING)
+    assert enet.phy_read(BMSR) & LINK
+
+
+def test_the_link_returns_in_two_seconds_if_no_handler_runs(enet):
+    enet.phy_write(INTERRUPT_ENABLE, LINK_FAIL)
+    flap(enet)
+    enet.step(2000 * MS)
+    assert enet.get("link-speed") == 1000
 
 
 @pytest.mark.parametrize(("bit", "speed"), [(POWER_DOWN, 0), (ISOLATE, 1000)])

@@ -12,8 +12,12 @@
 #include "hw/net/mii.h"
 #include "qemu/bitops.h"
 
-/* A real link takes seconds, which would only make tests slow. */
+/*
+ * A real link takes seconds to train, and drivers count on seeing it down in
+ * that time. So training is quick only once software has nothing more to see.
+ */
 #define TRAINING_NS (20 * SCALE_MS)
+#define REAL_TRAINING_NS (2 * NANOSECONDS_PER_SECOND)
 
 #define PHY_ID 0x004dd072
 
@@ -152,8 +156,12 @@ static void training_done(void *opaque)
     Ar8035 *phy = opaque;
     uint16_t bmcr = phy->regs[MII_BMCR];
     bool loopback = bmcr & MII_BMCR_LOOPBACK;
+    int64_t now = qemu_clock_get_ns(QEMU_CLOCK_VIRTUAL);
 
-    if (!loopback && (bmcr & MII_BMCR_AUTOEN)) {
+    if (now < phy->unseen_until &&
+        (phy->regs[REG_INTERRUPT_ENABLE] & INTERRUPT_LINK_FAIL)) {
+        timer_mod(phy->training, now + TRAINING_NS);
+    } else if (!loopback && (bmcr & MII_BMCR_AUTOEN)) {
         if (phy->partner_speed) {
             negotiate(phy);
         }
@@ -165,7 +173,10 @@ static void training_done(void *opaque)
 /* Drops the link, and tries for a new one if the PHY is awake. */
 static void retrain(Ar8035 *phy)
 {
+    int64_t now = qemu_clock_get_ns(QEMU_CLOCK_VIRTUAL);
+
     if (phy->speed) {
+        phy->unseen_until = now + REAL_TRAINING_NS;
         phy->speed = 0;
         phy->link_failed = true;
         phy->regs[REG_INTERRUPT_STATUS] |= INTERRUPT_LINK_FAIL;
@@ -180,8 +191,7 @@ static void retrain(Ar8035 *phy)
     if (phy->in_reset || (phy->regs[MII_BMCR] & MII_BMCR_PDOWN)) {
         timer_del(phy->training);
     } else {
-        timer_mod(phy->training,
-                  qemu_clock_get_ns(QEMU_CLOCK_VIRTUAL) + TRAINING_NS);
+        timer_mod(phy->training, now + TRAINING_NS);
     }
 }
 
@@ -236,6 +246,11 @@ uint16_t ar8035_read(Ar8035 *phy, unsigned reg)
     case MII_BMSR:
         if (phy->speed && !phy->link_failed) {
             value |= MII_BMSR_LINK_ST;
+        }
+        /* A handler acknowledges, reads the latch, then reads the link. */
+        if (!phy->link_failed &&
+            !(phy->regs[REG_INTERRUPT_STATUS] & INTERRUPT_LINK_FAIL)) {
+            phy->unseen_until = 0;
         }
         phy->link_failed = false;
         return value;
@@ -316,6 +331,7 @@ void ar8035_reset(Ar8035 *phy)
     g_hash_table_remove_all(phy->mmd);
     phy->speed = 0;
     phy->link_failed = true;
+    phy->unseen_until = 0;
     retrain(phy);
 }
 

@@ -28,6 +28,7 @@ typedef struct Ar8035 {
 
     unsigned speed; /* Mbit/s; 0 without a link */
     bool link_failed; /* since BMSR was last read */
+    int64_t unseen_until; /* how long software has to see the link down */
     uint16_t regs[AR8035_REGS];
     uint16_t debug[AR8035_DEBUG_REGS];
     uint16_t mmd_address[AR8035_REGS];

@@ -79,7 +79,7 @@ class Lab:
 
     def connect(self, name):
         client = socket.socket(socket.AF_UNIX)
-        client.settimeout(30)
+        client.settimeout(DEADLINE)
         folder = os.open(self.folder, os.O_RDONLY)
         client.connect(f"/proc/self/fd/{folder}/{name}")
         os.close(folder)

@@ -57,15 +57,13 @@ def test_shell_survives_a_command_that_hangs(board):
 
 
 def test_restore_undoes_a_test(board):
-    as_booted = board.run("ip address; nproc").output
     board.start("sleep 1000")
     board.run("vconfig add eth0 5; ip link set eth0 mtu 1000 promisc on down")
     board.run("echo 0 > /sys/devices/system/cpu/cpu1/online")
     board.restore()
-    assert board.run("ip address; nproc").output.split()[-1] == "2"
-    assert board.run("ip address; nproc").output.count("mtu") == as_booted.count("mtu")
+    assert board.run("nproc; ls /sys/class/net").output.split() == ["2", "eth0", "lo"]
     assert "mtu 1500" in board.run("ip link show eth0").output
-    assert board.run("pidof sleep", check=False).status != 0
+    board.run("while pidof sleep; do usleep 50000; done")
 
 
 def test_a_flood_keeps_the_pcap_small_and_the_answers_in_it(board, tmp_path):

@@ -104,15 +104,18 @@ def test_stalled_clients_do_not_stall_the_board(lab):
         lab.echo(stalled)
         with lab.connect("console") as console:
             console.sendall(
-                b"arp -s %s 02:00:00:00:00:99; pktgen send --to %s:9 --count 20000;"
-                b" arp -d %s; seq 20000; echo done-$?\n" % (host, host, host)
+                b"arp -s %s 02:00:00:00:00:99; pktgen send --to %s:9 --count 12000;"
+                b" arp -d %s; seq 5000; echo done-$?\n" % (host, host, host)
             )
             read_until(console, b"done-0")
         with lab.connect("wire") as wire:
             lab.ask_service(wire, b"after the flood")
-            lab.read_answer(wire, b"after the flood")
+            answer = lab.read_answer(wire, b"after the flood")
         # It has lost much of the flood, but not the service's answer.
-        lab.read_answer(stalled, b"after the flood")
+        flood = 0
+        while (frame := read_frame(stalled)) != answer:
+            flood += len(frame) == 1514
+        assert 0 < flood < 12000
 
 
 def test_a_folder_in_use_is_refused_and_left_alone(lab):

@@ -93,16 +93,18 @@ def _copy_with_libraries(packages: Path, name: str, root: Path) -> None:
         return
     copy.parent.mkdir(parents=True, exist_ok=True)
     shutil.copy(source, copy)
-    with source.open("rb") as file:
+    for library in _needed_libraries(source):
+        found = next(packages.glob(f"**/aarch64-linux-gnu/{library}"))
+        _copy_with_libraries(packages, str(found.relative_to(packages)), root)
+
+
+def _needed_libraries(program: Path) -> list[str]:
+    with program.open("rb") as file:
         dynamic = ELFFile(file).get_section_by_name(".dynamic")
-        tags = (
-            dynamic.iter_tags("DT_NEEDED")
-            if isinstance(dynamic, DynamicSection)
-            else ()
-        )
-        for library in [tag.needed for tag in tags]:
-            found = next(packages.glob(f"**/aarch64-linux-gnu/{library}"))
-            _copy_with_libraries(packages, str(found.relative_to(packages)), root)
+        if not isinstance(dynamic, DynamicSection):
+            return []
+        tags = dynamic.iter_tags("DT_NEEDED")
+        return [tag.needed for tag in tags]  # type: ignore[attr-defined]
 
 
 def content_of(source: Path | bytes) -> bytes:

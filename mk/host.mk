@@ -1,0 +1,73 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
+.PHONY: host-tests host-fuzzers test-core coverage fuzz fuzz-smoke fuzz-coverage \
+	controls controls-apply controls-sample
+
+HOST := build/host
+HOST_MAKE = $(MAKE) -s -C tests/host $(if $(findstring jobserver,$(MAKEFLAGS)),,-j$(JOBS))
+HOST_PROGRAMS := core echo bench
+FUZZ_RUNS = 10000000
+
+host-tests: setup
+	@+$(HOST_MAKE) tests
+
+host-fuzzers: setup
+	@+$(HOST_MAKE) fuzzers
+
+test-core: host-tests ## Test the core and echo against a model of the NIC
+	@for program in $(HOST_PROGRAMS); do \
+		$(HOST)/$$program >$(HOST)/$$program.log 2>&1 || \
+			{ cat $(HOST)/$$program.log; exit 1; }; \
+		echo "$$program: $$(tail -n 1 $(HOST)/$$program.log)"; \
+	done
+
+coverage: setup ## Require 95% branch coverage of each module by the host tests
+	@+$(HOST_MAKE) COVERAGE=1 tests
+	@rm -rf $(HOST)/test-profiles
+	@for program in $(HOST_PROGRAMS); do \
+		LLVM_PROFILE_FILE=$(HOST)/test-profiles/$$program.profraw \
+			$(HOST)/coverage/$$program >$(HOST)/coverage/log 2>&1 || \
+			{ cat $(HOST)/coverage/log; exit 1; }; \
+	done
+	@tests/host/coverage.sh $(HOST)/test-profiles 95 \
+		$(addprefix $(HOST)/coverage/,$(HOST_PROGRAMS))
+
+# $(call run_fuzzer,NAME,CORPUS,OPTIONS). A finding is left in $(HOST)/crash-*.
+run_fuzzer = mkdir -p $(2) && $(HOST)/fuzz-$(1) $(2) -max_len=64 -timeout=60 \
+	-artifact_prefix=$(HOST)/ -print_funcs=0 -reload=0 $(3)
+QUIETLY := -seed=1 -verbosity=0 -len_control=0
+
+fuzz-smoke: host-fuzzers ## Fuzz briefly, with a fixed seed
+	@rm -rf $(HOST)/smoke
+	@$(call run_fuzzer,monitor,$(HOST)/smoke/monitor,$(QUIETLY) -runs=50000)
+	@$(call run_fuzzer,frames,$(HOST)/smoke/frames,$(QUIETLY) -runs=200000)
+	@echo "The fuzzers found nothing."
+
+fuzz: host-fuzzers ## Fuzz at length, then show its coverage [FUZZ_RUNS=10000000]
+	$(call run_fuzzer,monitor,$(HOST)/corpus/monitor,-runs=$(FUZZ_RUNS))
+	$(call run_fuzzer,frames,$(HOST)/corpus/frames,-runs=$(FUZZ_RUNS))
+	@$(MAKE) fuzz-coverage
+
+fuzz-coverage: setup ## Show the branch coverage of the corpus that `make fuzz` left
+	@+$(HOST_MAKE) COVERAGE=1 fuzzers
+	@rm -rf $(HOST)/fuzz-profiles
+	@for name in monitor frames; do \
+		LLVM_PROFILE_FILE=$(HOST)/fuzz-profiles/$$name.profraw \
+			$(HOST)/coverage/fuzz-$$name -runs=0 -verbosity=0 \
+			$(HOST)/corpus/$$name || exit 1; \
+	done
+	@tests/host/coverage.sh $(HOST)/fuzz-profiles 0 \
+		$(HOST)/coverage/fuzz-monitor $(HOST)/coverage/fuzz-frames
+
+controls: setup ## Take each guard out, and see its test fail [ARGS="name or table"]
+	@$(PYTHON) tests/controls/run.py $(ARGS)
+
+controls-apply: setup
+	@$(PYTHON) tests/controls/run.py --apply-only
+
+controls-sample: setup
+	@$(PYTHON) tests/controls/run.py ram-end g1-window g2-full-queue g3-transmit \
+		g4-source-mac rx-invalidate
+
+TEST_HOST += test-core
+TEST_CHECKS += coverage fuzz-smoke controls-apply controls-sample

@@ -1,0 +1,81 @@
+# SPDX-License-Identifier: BSD-3-Clause
+#
+# Builds the host tests and the fuzzers into $(OUT). mk/host.mk runs them.
+# CNA_ROOT holds services/ and apps/; the negative controls point it at a copy.
+
+CNA_ROOT = ../..
+COVERAGE = 0
+WERROR = -Werror
+OUT = ../../build/host$(if $(filter 1,$(COVERAGE)),/coverage)
+
+include $(CNA_ROOT)/services/services.mk
+
+CC = clang
+FLAGS = -std=gnu11 -g -Wall -Wextra $(WERROR) -fno-pie \
+	-Iconfig -Imodel -Iharness $(CNA_CORE_INCLUDES) -I$(CNA_ROOT)/apps/echo \
+	'-DCNA_UNCACHED=__attribute__((section("cna_uncached")))'
+SANITIZE = -fsanitize=address,undefined -fno-sanitize-recover=all
+
+ifeq ($(COVERAGE),1)
+INSTRUMENT = -fprofile-instr-generate -fcoverage-mapping
+else
+INSTRUMENT = -O1 $(SANITIZE)
+endif
+
+# Rings so small that a short input fills them and goes round.
+SMALL = -DCNA_BATCH=2U -DCNA_RX_SLOTS=4U -DCNA_TX_SLOTS=4U \
+	-DCNA_BACKLOG_SLOTS=2U -DCNA_TX_WINDOW=3U -DCNA_FRAMES_PER_RUN=6U \
+	-DCNA_CFG_QUEUE_SLOTS=4 -DG1_BOUND=3U -DG3_BOUND=6U \
+	-DDRIVER_TX_SLOTS=7U -DDRIVER_RX_SLOTS=3U
+
+product = $(patsubst $(CNA_ROOT)/%.c,%.o,$(1))
+ours = $(patsubst %.c,%.o,$(wildcard $(1)))
+
+CORE := $(call product,$(CNA_CORE_SOURCES))
+ECHO := $(call product,$(wildcard $(CNA_ROOT)/apps/echo/*.c))
+PARSERS := $(filter %/cna_headers.o %/t_rx_classify.o %/t_tx_filter.o,$(CORE))
+MODEL := $(filter-out model/service.o,$(call ours,model/*.c))
+BOARD_WITH_ECHO := $(CORE) $(MODEL) harness/harness.o echo/peer.o
+
+TESTS := $(addprefix $(OUT)/,core echo bench)
+FUZZERS := $(addprefix $(OUT)/,fuzz-monitor fuzz-frames)
+
+.PHONY: tests fuzzers
+tests: $(TESTS)
+fuzzers: $(FUZZERS)
+
+$(OUT)/core: $(addprefix $(OUT)/full/,$(CORE) $(MODEL) model/service.o \
+	harness/harness.o $(call ours,core/*.c))
+$(OUT)/echo: $(addprefix $(OUT)/full/,$(BOARD_WITH_ECHO) $(ECHO) echo/test_echo.o)
+$(OUT)/bench: $(addprefix $(OUT)/full/,$(BOARD_WITH_ECHO) echo/test_bench.o) \
+	$(addprefix $(OUT)/benchmark/,$(ECHO))
+$(OUT)/fuzz-monitor: $(addprefix $(OUT)/small/,$(CORE) $(MODEL) model/service.o \
+	fuzz/violation.o fuzz/fuzz_monitor.o)
+$(OUT)/fuzz-frames: $(addprefix $(OUT)/small/,$(PARSERS) $(ECHO) model/frame.o \
+	fuzz/violation.o fuzz/fuzz_frames.o fuzz/echo_alone.o)
+
+$(TESTS):
+	$(CC) -no-pie $(INSTRUMENT) $^ -lcmocka -lz -o $@
+
+$(FUZZERS):
+	$(CC) -no-pie $(INSTRUMENT) -fsanitize=fuzzer $^ -lz -o $@
+
+# $(call variant,FOLDER,FLAGS FOR THE PRODUCT,FLAGS FOR THE TESTS)
+define variant
+$(OUT)/$(1)/%.o: $(CNA_ROOT)/%.c Makefile
+	@mkdir -p $$(@D)
+	$$(CC) $$(FLAGS) $(2) -MMD -MP -c $$< -o $$@
+
+$(OUT)/$(1)/%.o: %.c Makefile
+	@mkdir -p $$(@D)
+	$$(CC) $(3) $$(FLAGS) -MMD -MP -c $$< -o $$@
+endef
+
+$(eval $(call variant,full,$(INSTRUMENT),$(SANITIZE)))
+# It compares every descriptor at every barrier.
+$(OUT)/full/model/dma.o: FLAGS += -O2 -fno-sanitize=all
+$(eval $(call variant,benchmark,$(INSTRUMENT) -DCNA_CFG_ECHO_BENCHMARK=1))
+# Only the product guides the fuzzer, and the model runs at full speed.
+$(eval $(call variant,small,$(SMALL) $(INSTRUMENT) -fsanitize=fuzzer-no-link,$(SMALL) -O2))
+
+-include $(shell find $(OUT) -name '*.d' 2>/dev/null)

@@ -1,0 +1,59 @@
+/*
+ * Copyright (c) 2026, The CNA authors. All rights reserved.
+ *
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#include <string.h>
+
+#include "echo_alone.h"
+#include "require.h"
+
+static struct exchange {
+	const struct cna_endpoint *self;
+	const struct frame *request;
+	uint8_t stale;
+	struct frame *answer;
+} exchange;
+
+void echo_alone(const struct cna_endpoint *self, const struct frame *request,
+		uint8_t stale, struct frame *answer)
+{
+	exchange = (struct exchange){ self, request, stale, answer };
+	answer->length = 0;
+	(void)cna_service_run();
+	exchange = (struct exchange){ 0 };
+}
+
+int cna_receive(void *frame, size_t capacity)
+{
+	const struct frame *request = exchange.request;
+
+	if (request == NULL) {
+		return CNA_E_AGAIN;
+	}
+	exchange.request = NULL;
+	memset(frame, exchange.stale, capacity);
+	memcpy(frame, request->bytes, request->length);
+	return (int)request->length;
+}
+
+int cna_send(const void *frame, size_t length)
+{
+	REQUIRE(exchange.answer->length == 0, "two answers to one request");
+	REQUIRE(length >= CNA_FRAME_MIN && length <= CNA_FRAME_MAX,
+		"an answer of %zu bytes", length);
+	memcpy(exchange.answer->bytes, frame, length);
+	exchange.answer->length = length;
+	return CNA_OK;
+}
+
+uint64_t cna_now_us(void)
+{
+	return 0;
+}
+
+struct cna_endpoint cna_get_endpoint(void)
+{
+	return *exchange.self;
+}

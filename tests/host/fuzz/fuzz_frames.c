@@ -1,0 +1,230 @@
+/*
+ * Copyright (c) 2026, The CNA authors. All rights reserved.
+ *
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/*
+ * One frame through every parser: the outgoing filter, the classifier and the
+ * echo service. An input chooses a good frame, and then edits it.
+ */
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "echo_alone.h"
+#include "require.h"
+#include "t_rx.h"
+#include "t_tx.h"
+
+/* The start of an input. Edits follow. */
+struct choices {
+	uint8_t setup;
+	uint8_t frame;
+	uint8_t shape;
+	uint8_t cut;
+};
+
+static struct frame good_frame(uint8_t choice, const struct party *trusted)
+{
+	static const uint8_t options[] = { 53,	 1,    3,  50, 4, 192, 0,
+					   2,	 1,    61, 7,  1, 2,   0x43,
+					   0x4e, 0x41, 0,  1,  0, 0,   255 };
+
+	switch (choice % 6) {
+	case 0:
+		return frame_udp(&LINUX, &PEER, 100);
+	case 1:
+		return frame_arp_request(&LINUX, trusted->ip);
+	case 2:
+		return frame_dhcp_request(&LINUX, options, sizeof(options));
+	case 3:
+		return frame_ping(&PEER, trusted, 99);
+	case 4:
+		return frame_udp(&PEER, trusted, 100);
+	default:
+		return frame_ethernet(&LINUX, &PEER, 0x88b5, 400);
+	}
+}
+
+/* An edit is a 9-bit offset, a size of 1 to 8, and that many bytes. */
+static void edit(struct frame *frame, const uint8_t *edits, size_t size)
+{
+	while (size > 2) {
+		size_t at = (edits[0] | (edits[1] & 1U) << 8) % frame->length;
+		size_t count = 1 + edits[1] / 2U % 8U;
+
+		count = count < size - 2 ? count : size - 2;
+		memcpy(&frame->bytes[at], &edits[2], count);
+		edits += 2 + count;
+		size -= 2 + count;
+	}
+}
+
+/* The frame as a host would read it, behind any number of wrappers. */
+static struct frame unwrapped(struct frame frame)
+{
+	for (;;) {
+		uint64_t type = frame_get(&frame, AT_TYPE, 2);
+		size_t size = 0;
+
+		if (type == 0x8100 || type == 0x88a8 || type == 0x9100) {
+			size = 4;
+		} else if (type <= 1500 && frame.length >= 22 &&
+			   frame_get(&frame, AT_IP, 6) == 0xaaaa03000000) {
+			size = 8;
+		}
+		if (size == 0 || frame.length < AT_IP + size) {
+			return frame;
+		}
+		frame.length -= size;
+		memmove(&frame.bytes[AT_TYPE], &frame.bytes[AT_TYPE + size],
+			frame.length - AT_TYPE);
+	}
+}
+
+static bool has(const struct frame *frame, size_t at, size_t size,
+		uint64_t value)
+{
+	return at + size <= frame->length &&
+	       frame_get(frame, at, size) == value;
+}
+
+static bool has_mac(const struct frame *frame, size_t at,
+		    const struct party *party)
+{
+	return at + 6 <= frame->length &&
+	       memcmp(&frame->bytes[at], party->mac, 6) == 0;
+}
+
+/* 0 unless a UDP datagram starts in this frame. */
+static size_t udp_offset(const struct frame *frame)
+{
+	if (!has(frame, AT_TYPE, 2, 0x0800) ||
+	    !has(frame, AT_IP_PROTOCOL, 1, 17) ||
+	    (frame_get(frame, AT_IP_FRAGMENT, 2) & 0x1fff) != 0) {
+		return 0;
+	}
+	return AT_IP + (size_t)(frame->bytes[AT_IP] & 15) * 4;
+}
+
+static bool speaks_as(const struct frame *frame, const struct party *trusted)
+{
+	size_t udp = udp_offset(frame);
+	bool from_ip = has(frame, AT_TYPE, 2, 0x0800) &&
+		       has(frame, AT_IP_SOURCE, 4, trusted->ip);
+
+	if (trusted == &SHARED) {
+		return from_ip && udp != 0 && has(frame, udp, 2, trusted->port);
+	}
+	if (has(frame, AT_TYPE, 2, 0x0806) &&
+	    (has_mac(frame, AT_ARP_SENDER_MAC, trusted) ||
+	     has(frame, AT_ARP_SENDER_IP, 4, trusted->ip))) {
+		return true;
+	}
+	if (udp != 0 && has(frame, udp + 2, 2, 67) &&
+	    has_mac(frame, udp + AT_DHCP_CLIENT_MAC - AT_UDP, trusted)) {
+		return true;
+	}
+	return from_ip || has_mac(frame, AT_SOURCE_MAC, trusted);
+}
+
+static void check_monitor(const struct cna_setup *setup,
+			  const struct frame *frame,
+			  const struct party *trusted)
+{
+	/* Of the exact size, so that the sanitizer sees any read past it. */
+	uint8_t *copy =
+		memcpy(malloc(frame->length), frame->bytes, frame->length);
+	bool passes = t_tx_filter(setup, copy, frame->length) == T_TX_PASS;
+	bool is_trusted = t_rx_classify(&setup->trusted, copy, frame->length) ==
+			  T_RX_TRUSTED;
+	struct frame plain = unwrapped(*frame);
+	bool to_mac = trusted == &TRUSTED && has_mac(frame, 0, trusted);
+	size_t udp = udp_offset(&plain);
+
+	free(copy);
+	REQUIRE(!passes || !speaks_as(&plain, trusted), "G4: a forgery passed");
+	REQUIRE(!passes || !has(&plain, AT_TYPE, 2, 0x8808),
+		"G4: a pause frame passed");
+	REQUIRE(is_trusted || !to_mac, "G2: Linux got the trusted MAC's frame");
+	/* Having passed, it is well formed and has few enough wrappers. */
+	if (passes && udp != 0 &&
+	    has(&plain, AT_IP_DESTINATION, 4, trusted->ip) &&
+	    has(&plain, udp + 2, 2, trusted->port)) {
+		REQUIRE(is_trusted, "G2: Linux got a trusted datagram");
+	}
+}
+
+static void check_echo(const struct cna_endpoint *self,
+		       const struct frame *request, const struct party *trusted)
+{
+	struct frame answer;
+	struct frame again;
+
+	echo_alone(self, request, 0x00, &answer);
+	echo_alone(self, request, 0xff, &again);
+	REQUIRE(answer.length == again.length &&
+			memcmp(answer.bytes, again.bytes, answer.length) == 0,
+		"echo used bytes from beyond the request");
+	if (answer.length == 0) {
+		return;
+	}
+	REQUIRE(answer.length <= request->length, "echo amplifies");
+	REQUIRE((answer.bytes[0] & 1) == 0 &&
+			has_mac(&answer, AT_SOURCE_MAC, trusted),
+		"echo's addresses are wrong");
+	answer = unwrapped(answer);
+	REQUIRE(has(&answer, AT_TYPE, 2, 0x0806) ||
+			(frame_checksum(&answer, AT_IP, 20) == 0 &&
+			 has(&answer, AT_IP_SOURCE, 4, trusted->ip) &&
+			 has(&answer, AT_IP_LENGTH, 2, answer.length - AT_IP)),
+		"echo's IP header is wrong");
+}
+
+static struct frame build(const struct choices *choices, const uint8_t *edits,
+			  size_t size, const struct party *trusted)
+{
+	struct frame frame = good_frame(choices->frame, trusted);
+
+	if ((choices->shape & 1) != 0) {
+		frame_add_ip_options(&frame, 4 + choices->shape / 32U * 4);
+	}
+	edit(&frame, edits, size);
+	if ((choices->shape & 2) != 0 && frame.length >= AT_IP + 60) {
+		frame_fix_ip_checksum(&frame);
+	}
+	if ((choices->shape & 4) != 0) {
+		frame_add_snap(&frame);
+	}
+	if ((choices->shape & 8) != 0) {
+		frame_add_tag(&frame, 0x8100);
+	}
+	if ((choices->shape & 16) != 0) {
+		frame.length -=
+			choices->cut % (frame.length - CNA_FRAME_MIN + 1);
+	}
+	return frame;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	struct choices choices = { 0 };
+	size_t used = size < sizeof(choices) ? size : sizeof(choices);
+	const struct party *trusted;
+	struct cna_setup setup = { 0 };
+	struct frame frame;
+
+	memcpy(&choices, data, used);
+	setup.allow_link_control = (choices.setup & 2) != 0;
+	setup.trusted.shared = (choices.setup & 1) != 0;
+	trusted = setup.trusted.shared ? &SHARED : &TRUSTED;
+	memcpy(setup.trusted.mac, trusted->mac, CNA_MAC_SIZE);
+	setup.trusted.ip = trusted->ip;
+	setup.trusted.port = trusted->port;
+
+	frame = build(&choices, &data[used], size - used, trusted);
+	check_monitor(&setup, &frame, trusted);
+	check_echo(&setup.trusted, &frame, trusted);
+	return 0;
+}

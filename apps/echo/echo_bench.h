@@ -14,10 +14,11 @@
 #define ECHO_BENCH_H
 
 /* Every payload starts with one of these four-byte words. */
-#define BENCH_DATA   0x434e6431U /* "CNd1": counted by the sink, not echoed */
-#define BENCH_PING   0x434e7031U /* "CNp1": laid out as data, but echoed */
-#define BENCH_START  0x434e7331U /* "CNs1": the source sends to the sender */
-#define BENCH_QUERY  0x434e7131U /* "CNq1": reads and clears the sink's counts \
+#define BENCH_DATA  0x434e6431U /* "CNd1": counted by the sink, not echoed */
+#define BENCH_PING  0x434e7031U /* "CNp1": laid out as data, but echoed */
+#define BENCH_START 0x434e7331U /* "CNs1": the source sends to the sender */
+#define BENCH_QUERY                                                            \
+	0x434e7131U		 /* "CNq1": reads and clears the sink's counts \
 				  */
 #define BENCH_REPORT 0x434e7231U /* "CNr1": the answer to a query */
 

@@ -102,3 +102,11 @@ int cna_smc(uint32_t function, const struct cna_smc_args *args, uint64_t *value)
 	cna_unlock(cna);
 	return result;
 }
+
+void cna_count_bus_error(void)
+{
+	struct cna *cna = cna_lock();
+
+	cna->counters[CNA_COUNT_BUS_ERRORS]++;
+	cna_unlock(cna);
+}

@@ -57,6 +57,7 @@ struct t_link {
 	uint32_t step;
 	uint16_t seen[T_LINK_REGISTERS];
 	uint64_t next_poll_us;
+	uint32_t stalled_polls;
 };
 
 struct t_mmio {
@@ -82,6 +83,7 @@ struct t_tx_ring {
 
 struct t_tx {
 	struct t_tx_ring ring[T_TX_WORLDS];
+	bool has_sent;	      /* since t_tx_is_stalled() last looked */
 	uint32_t linux_limit; /* Linux may publish up to here (G1) */
 	bool linux_waits;
 };

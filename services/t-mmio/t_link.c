@@ -7,6 +7,8 @@
 /* The MDIO bus and the PHY, by IEEE 802.3 clauses 22, 28 and 40. */
 
 #include "t_mmio.h"
+#include "t_rx.h"
+#include "t_tx.h"
 
 #define MII_BMCR	   0U
 #define MII_BMSR	   1U
@@ -34,9 +36,11 @@
 #define ABILITY_1000_FULL 0x0200U /* two bits higher for the partner */
 
 /* A transfer takes 26 us. A count bounds the wait, as the clock may stop. */
-#define MDIO_POLLS_MAX 20000U
-#define POLL_UP_US     250000U
-#define POLL_DOWN_US   50000U
+#define MDIO_POLLS_MAX	       20000U
+#define POLL_UP_US	       250000U
+#define HUNG_POLLS	       8U
+#define HUNG_POLLS_WITH_FRAMES 240U
+#define POLL_DOWN_US	       50000U
 
 enum {
 	STATUS,
@@ -56,6 +60,13 @@ static const uint8_t link_registers[T_LINK_REGISTERS] = {
 	[THEIRS_1000] = MII_PARTNER_1000,
 };
 
+static void forget_mode(struct t_link *link)
+{
+	link->resolved = false;
+	link->step = STATUS;
+	link->seen[STATUS] = 0U;
+}
+
 /* Every transfer ends under the lock, so the two worlds' never mix. */
 static uint16_t transfer(struct cna *cna, uint32_t operation, uint32_t reg,
 			 uint16_t data)
@@ -70,18 +81,13 @@ static uint16_t transfer(struct cna *cna, uint32_t operation, uint32_t reg,
 		}
 	}
 	cna->counters[CNA_COUNT_MDIO_TIMEOUTS]++;
+	forget_mode(&cna->link);
 	return MII_NO_ANSWER;
 }
 
 static bool is_up(uint16_t bmsr)
 {
 	return (bmsr != MII_NO_ANSWER) && ((bmsr & BMSR_LINK) != 0U);
-}
-
-static void forget_mode(struct t_link *link)
-{
-	link->resolved = false;
-	link->step = STATUS;
 }
 
 static uint16_t phy_read(struct cna *cna, uint32_t reg)
@@ -125,6 +131,25 @@ static uint32_t resolve_mode(const uint16_t *seen)
 	return ((common & ABILITY_10_FULL) != 0U) ? T_LINK_FULL : 0U;
 }
 
+/*
+ * Linux's TX watchdog can no longer restart a MAC that has hung or stopped at a
+ * bus error. A restart loses unread frames, so it waits longer for those.
+ */
+static void watch_mac(struct cna *cna)
+{
+	struct t_link *link = &cna->link;
+	uint32_t patience = t_rx_has_more_than(cna, 0U) ? HUNG_POLLS_WITH_FRAMES
+							: HUNG_POLLS;
+
+	link->stalled_polls =
+		t_tx_is_stalled(cna) ? link->stalled_polls + 1U : 0U;
+	if ((link->stalled_polls > patience) ||
+	    ((cna_port_reg_read(ENET_ECR) & ENET_ECR_ETHEREN) == 0U)) {
+		link->stalled_polls = 0U;
+		t_mmio_restart(cna);
+	}
+}
+
 void t_link_follow(struct cna *cna, uint64_t now_us)
 {
 	struct t_link *link = &cna->link;
@@ -135,9 +160,13 @@ void t_link_follow(struct cna *cna, uint64_t now_us)
 		return;
 	}
 	link->seen[step] = phy_read(cna, link_registers[step]);
-	if (!is_up(link->seen[STATUS]) || link->resolved) {
-		link->next_poll_us =
-			now_us + (link->resolved ? POLL_UP_US : POLL_DOWN_US);
+	if (!is_up(link->seen[STATUS])) {
+		link->next_poll_us = now_us + POLL_DOWN_US;
+		return;
+	}
+	if (link->resolved) {
+		link->next_poll_us = now_us + POLL_UP_US;
+		watch_mac(cna);
 		return;
 	}
 	link->step = (step + 1U) % T_LINK_REGISTERS;
@@ -153,14 +182,21 @@ void t_link_follow(struct cna *cna, uint64_t now_us)
 	}
 }
 
-/* Linux resets and suspends the PHY with its interface. The link stays. */
+/*
+ * Linux resets and suspends the PHY with its interface, and the link stays.
+ * Nor may it have a quick switch, such as an RGMII delay, with which to mute
+ * the link just while trusted frames leave. What it may write takes a
+ * renegotiation.
+ */
 static void write_for_linux(struct cna *cna, uint32_t reg, uint32_t value)
 {
-	if (reg != MII_BMCR) {
+	uint32_t allowed = (1U << MII_ADVERTISE) | (1U << MII_ADVERTISE_1000) |
+			   cna->setup.phy_linux_registers;
+
+	if (((allowed >> reg) & 1U) != 0U) {
 		phy_write(cna, reg, value);
-	} else if ((value & BMCR_RESET) == 0U) {
+	} else if ((reg == MII_BMCR) && ((value & BMCR_RESET) == 0U)) {
 		phy_write(cna, reg, value & ~BMCR_CUTS_LINK);
-		forget_mode(&cna->link);
 	}
 }
 

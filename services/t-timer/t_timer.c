@@ -58,7 +58,8 @@ static bool is_behind(const struct cna *cna, uint64_t now_us)
 	if (!t_queue_is_empty(&cna->rx.trusted)) {
 		return cna->timer.service_received != 0U;
 	}
-	return t_rx_has_more_than(cna, tolerated) || (cna->link.step != 0U);
+	return t_rx_has_more_than(cna, tolerated) || (cna->link.step != 0U) ||
+	       t_tx_linux_awaits_share(cna);
 }
 
 /* The core that sets the deadline owns it, so a call may only advance it. */
@@ -100,6 +101,9 @@ void t_timer_after_call(struct cna *cna, bool received)
 		schedule(cna, run_service(cna), false);
 	} else if (received) {
 		t_rx_wake_linux(cna);
+	} else if (t_tx_linux_awaits_share(cna)) {
+		/* Its own ring may be empty, and then only a tick wakes it. */
+		schedule(cna, CNA_RUN_SOON, false);
 	}
 }
 

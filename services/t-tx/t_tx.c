@@ -70,7 +70,15 @@ static void give_to_nic(const struct cna *cna, enum t_tx_world world,
 				  ENET_DESC_TX_CRC | wrap_bit(index));
 }
 
-/* A lead builds up only while the other world has frames waiting. */
+/* A few frames at a time are no claim on the link. */
+static bool is_busy(const struct cna *cna, enum t_tx_world world)
+{
+	const struct t_tx_ring *ring = &cna->tx.ring[world];
+
+	return ring->published - ring->done >= CNA_BATCH / 2U;
+}
+
+/* A lead builds up only while the other world wants the link. */
 static void charge(struct cna *cna, enum t_tx_world world, uint32_t length)
 {
 	struct t_tx_ring *own = &cna->tx.ring[world];
@@ -79,16 +87,21 @@ static void charge(struct cna *cna, enum t_tx_world world, uint32_t length)
 	uint32_t repaid = cna_min(cost, rival->lead);
 
 	rival->lead -= repaid;
-	if (!is_idle(cna, other(world))) {
-		own->lead = cna_min(own->lead + cost - repaid, LEAD_MAX);
+	if (is_busy(cna, other(world))) {
+		own->lead = cna_min(own->lead + cost - repaid, 2U * LEAD_MAX);
 	}
 }
 
-/* An empty ring always takes a frame, so the share never stalls a world. */
+/* An empty secure ring always takes a frame, so Linux's cannot stall it. */
 static bool is_over_share(const struct cna *cna, enum t_tx_world world)
 {
-	return (cna->tx.ring[world].lead == LEAD_MAX) && !is_idle(cna, world) &&
-	       !is_idle(cna, other(world));
+	return (cna->tx.ring[world].lead >= LEAD_MAX) &&
+	       !is_idle(cna, T_TX_TRUSTED) && is_busy(cna, other(world));
+}
+
+bool t_tx_linux_awaits_share(const struct cna *cna)
+{
+	return cna->tx.linux_waits && is_over_share(cna, T_TX_LINUX);
 }
 
 /* Sends the frame that is in next_buffer(). */
@@ -123,6 +136,7 @@ static bool reap_ring(struct cna *cna, enum t_tx_world world)
 	if (ring->done == before) {
 		return false;
 	}
+	cna->tx.has_sent = true;
 	/* The ownership bits are read before the buffers are used again. */
 	cna_port_dma_barrier();
 	return true;
@@ -146,6 +160,15 @@ void t_tx_reap(struct cna *cna)
 	} else if (advanced) {
 		cna->tx.linux_limit = sure + CNA_TX_WINDOW;
 	}
+}
+
+bool t_tx_is_stalled(struct cna *cna)
+{
+	bool has_sent = cna->tx.has_sent;
+
+	cna->tx.has_sent = false;
+	return !has_sent &&
+	       !(is_idle(cna, T_TX_LINUX) && is_idle(cna, T_TX_TRUSTED));
 }
 
 /*

@@ -32,8 +32,11 @@ int t_tx_transmit(struct cna *cna, struct cna_linux_ring *ring);
 bool t_tx_send_trusted(struct cna *cna, const void *frame, uint16_t length);
 /* Notes which frames have left. */
 void t_tx_reap(struct cna *cna);
+/* Whether frames wait, and none has left since the last time of asking. */
+bool t_tx_is_stalled(struct cna *cna);
 /* Makes sure that the NIC is working on both rings. */
 void t_tx_kick(const struct cna *cna);
+bool t_tx_linux_awaits_share(const struct cna *cna);
 void t_tx_wake_linux(struct cna *cna);
 
 #endif /* T_TX_H */

@@ -63,10 +63,11 @@
 #define STRAP_HOLD_US 40U
 #define PHY_READY_MS  1U
 
-#define MII_MMD_CONTROL	     0x0dU
-#define MII_MMD_DATA	     0x0eU
-#define AR8035_DEBUG_ADDRESS 0x1dU
-#define AR8035_DEBUG_DATA    0x1eU
+#define MII_MMD_CONTROL		0x0dU
+#define MII_MMD_DATA		0x0eU
+#define AR8035_INTERRUPT_ENABLE 0x12U
+#define AR8035_DEBUG_ADDRESS	0x1dU
+#define AR8035_DEBUG_DATA	0x1eU
 
 static const struct cna_phy_step ar8035_steps[] = {
 	/* The board has no delay lines, so the PHY delays both RGMII clocks. */
@@ -146,6 +147,7 @@ void n8m_ethernet_start(uint32_t missing_protections)
 		.linux_mac = CNA_CFG_LINUX_MAC,
 		.allow_link_control = CNA_CFG_ALLOW_LINK_CONTROL != 0,
 		.missing_protections = missing_protections,
+		.phy_linux_registers = BIT_32(AR8035_INTERRUPT_ENABLE),
 		.phy_steps = ar8035_steps,
 		.phy_step_count = ARRAY_SIZE(ar8035_steps),
 	};

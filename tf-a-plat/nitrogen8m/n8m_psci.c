@@ -9,6 +9,7 @@
 #include <arch_helpers.h>
 #include <common/bl_common.h>
 #include <common/debug.h>
+#include <drivers/delay_timer.h>
 #include <lib/psci/psci.h>
 #include <lib/spinlock.h>
 #include <plat/common/platform.h>
@@ -48,6 +49,8 @@ static void core_off(const psci_power_state_t *target_state)
 {
 	n8m_tick_stop_core();
 	imx_pwr_domain_off(target_state);
+	/* As upstream's imx8mq_psci.c, which does not know why it is needed. */
+	udelay(50);
 }
 
 /* A powered-down core loses its timer, so standby is the one idle state. */

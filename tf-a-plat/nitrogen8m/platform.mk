@@ -55,6 +55,7 @@ BL31_LDFLAGS		+=	-flto -flto-partition=one
 # These read only frames, with the MMU on and alignment checks off.
 %/cna_headers.o %/t_rx_classify.o %/t_tx_filter.o: TF_CFLAGS += -mno-strict-align
 
+HANDLE_EA_EL3_FIRST_NS	:=	1
 RESET_TO_BL31		:=	1
 USE_COHERENT_MEM	:=	1
 SEPARATE_CODE_AND_RODATA :=	1

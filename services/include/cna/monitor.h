@@ -28,6 +28,8 @@ struct cna_setup {
 	uint8_t linux_mac[CNA_MAC_SIZE];
 	bool allow_link_control;
 	uint32_t missing_protections;
+	/* Bit n lets Linux write the PHY's vendor register n. */
+	uint32_t phy_linux_registers;
 	const struct cna_phy_step *phy_steps;
 	size_t phy_step_count;
 };
@@ -48,5 +50,7 @@ int cna_smc(uint32_t function, const struct cna_smc_args *args,
 
 /* Call on each core as it starts, and whenever its timer fires. */
 void cna_tick(void);
+
+void cna_count_bus_error(void);
 
 #endif /* CNA_MONITOR_H */

@@ -63,6 +63,7 @@ enum cna_counter {
 	CNA_COUNT_SERVICE_RUNS,
 	CNA_COUNT_RESTARTS,
 	CNA_COUNT_MDIO_TIMEOUTS,
+	CNA_COUNT_BUS_ERRORS, /* external aborts in the normal world */
 	CNA_COUNTERS
 };
 

@@ -44,6 +44,7 @@ COUNTERS = (
     "service_runs",
     "restarts",
     "mdio_timeouts",
+    "bus_errors",
 )
 
 # The bound of G1 and of G3.

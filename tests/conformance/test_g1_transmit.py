@@ -1,10 +1,11 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """G1: while a trusted frame is next in line, at most 256 of Linux's leave."""
 
+import enet_map as enet
 import pytest
 from everyday import ENET
 from monitor_calls import MAX_LINUX_FRAMES
-from rogue_driver import guest_files  # noqa: F401
+from rogue_driver import guest_files, wait_until  # noqa: F401
 from rogue_traffic import (
     assert_service_loses_nothing,
     echo_requests,
@@ -30,14 +31,31 @@ def put_trusted_frame_in_line(module):
     module.wait_counted(lambda counted: counted["trusted_tx"])
 
 
-def test_real_driver_stalls_with_ring_2_and_resumes_unprompted(onlooker, board, wire):
-    def has_stalled_or_overrun(counted):
-        return counted["again"] or counted["linux_tx"] > MAX_LINUX_FRAMES
+def is_refused_or_too_far(counted):
+    return counted["again"] or counted["linux_tx"] > MAX_LINUX_FRAMES
 
+
+def wait_until_driver_sleeps(module):
+    """It has no event left to handle, and only an interrupt makes it try again."""
+    frame_events = enet.EIR_TXF | enet.EIR_RXF
+
+    def is_asleep():
+        module.recount()
+        unmasked, pending = module.read(enet.EIMR), module.read(enet.EIR)
+        counted = module.counted()
+        return (
+            unmasked & ~pending & frame_events == frame_events and not counted["again"]
+        )
+
+    wait_until(is_asleep, bool)
+
+
+def test_real_driver_stalls_with_ring_2_and_resumes_unprompted(onlooker, board, wire):
     with wire.capture(snap=64) as capture, starved(board, TRUSTED_RING):
         put_trusted_frame_in_line(onlooker)
         with linux_flood(board) as flood:
-            onlooker.wait_counted(has_stalled_or_overrun)
+            onlooker.wait_counted(is_refused_or_too_far)
+            wait_until_driver_sleeps(onlooker)
             board.set_switch(ENET, "starve-ring", -1)
             assert len(capture.until(is_echo)) <= MAX_LINUX_FRAMES
             flood.wait_for_more(2 * MAX_LINUX_FRAMES)

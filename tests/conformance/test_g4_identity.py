@@ -162,13 +162,27 @@ def test_pause_and_link_control_frames_are_dropped(rogue, target):
     assert_filtered(rogue, "tx_link_control", dropped, passed=[multicast])
 
 
-def test_configuration_allows_link_control_but_not_pause_or_forgery(new_board):
-    settings = {"linux.allow_link_control": True}
+def rogue_on_own_board(new_board, settings):
     board = new_board(settings=settings, files=guest_files(), driver=False, cores=1)
     rogue = Rogue(board)
     rogue.start_mac()
     board.peer.echo(attempts=1)
+    return rogue, board
 
+
+def test_shared_addressing_keeps_linux_off_the_trusted_port(new_board):
+    rogue, board = rogue_on_own_board(new_board, {"trusted.addressing": "shared"})
+
+    def from_port(port):
+        ip = IP(src=board.linux.ip, dst=board.host.ip)
+        return in_every_wrapping([ether(board) / ip / UDP(sport=port, dport=9)])
+
+    trusted, other = from_port(board.echo_port), from_port(board.echo_port ^ 1)
+    assert_filtered(rogue, "tx_identity", dropped=trusted, passed=other)
+
+
+def test_configuration_allows_link_control_but_not_pause_or_forgery(new_board):
+    rogue, board = rogue_on_own_board(new_board, {"linux.allow_link_control": True})
     allowed = link_control_frames(board)
     assert_filtered(rogue, "tx_link_control", pause_frames(board), passed=allowed)
     assert_filtered(rogue, "tx_identity", [as_trusted(board)], passed=[])

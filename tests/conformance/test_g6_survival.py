@@ -12,6 +12,7 @@ from rogue_traffic import (
     echo_requests,
     flood_linux_between_echoes,
     from_linux,
+    is_echo,
     whole_output,
 )
 
@@ -22,11 +23,12 @@ pytestmark = pytest.mark.guarantee("G6")
 UNREAD_FRAMES = 1000
 
 # IEEE 802.3 clause 22, and Linux 5.10's at803x.c.
-BMCR, BMSR = 0, 1
-BMCR_AUTONEG = 0x1000
+BMCR, ADVERTISE, ADVERTISE_1000 = 0, 4, 9
+NO_ABILITIES = {ADVERTISE: 1, ADVERTISE_1000: 0}
+BMCR_AUTONEG, BMCR_RESTART = 0x1000, 0x200
 BMCR_CUTS = {"reset": 0x8000, "loopback": 0x4000, "power-down": 0x800, "isolate": 0x400}
 DEBUG_ADDRESS, DEBUG_DATA = 0x1D, 0x1E
-DEBUG_TX_CLOCK, TX_CLOCK_DELAY = 5, 0x100
+DEBUG_TX_CLOCK = 5
 
 
 def assert_service_survives(target):
@@ -59,24 +61,35 @@ def test_linux_asks_the_phy_to_power_down(rogue, target):
     assert_both_worlds_work(rogue)
 
 
+def test_linux_cannot_mute_the_link_through_vendor_registers(rogue):
+    """Without the RGMII delay no frame would pass, though the link stayed up."""
+    write_phy(rogue, DEBUG_ADDRESS, DEBUG_TX_CLOCK)
+    write_phy(rogue, DEBUG_DATA, 0)
+    assert_both_worlds_work(rogue)
+
+
 @pytest.mark.guarantee("G1")
 @pytest.mark.needs("lab")
-def test_deliberate_phy_fault_cuts_the_link_for_both_worlds(rogue, board, wire):
-    """What G6 leaves out. Linux gains nothing by it."""
-    write_phy(rogue, DEBUG_ADDRESS, DEBUG_TX_CLOCK)
-    healthy = read_phy(rogue, DEBUG_DATA)
-    board.set_switch(ENET, "clear-counters", True)
+def test_linux_can_cut_the_link_only_for_both_worlds(rogue, board, wire):
+    """What G6 leaves out: Linux advertises no speed at all."""
 
+    def negotiate(abilities):
+        for register, value in abilities.items():
+            write_phy(rogue, register, value)
+        write_phy(rogue, BMCR, BMCR_AUTONEG | BMCR_RESTART)
+
+    usual = {register: read_phy(rogue, register) for register in NO_ABILITIES}
     with whole_output(rogue) as output:
-        write_phy(rogue, DEBUG_DATA, healthy & ~TX_CLOCK_DELAY)
+        negotiate(NO_ABILITIES)
         try:
+            board.set_switch(ENET, "clear-counters", True)
             wire.send(*echo_requests(board, [0]))
-            rogue.send(from_linux(board))
+            rogue.send(from_linux(board, b"Linux alone"))
             wait_until(lambda: board.get_switch(ENET, "link-lost"), lambda n: n == 2)
         finally:
-            write_phy(rogue, DEBUG_DATA, healthy)
-    assert output == []
-    assert_both_worlds_work(rogue)
+            negotiate(usual)
+            board.assert_trusted_answers()
+    assert not any(is_echo(frame) or b"Linux alone" in frame for frame in output)
 
 
 def test_linux_has_taken_its_interface_down(target):

@@ -7,7 +7,7 @@ import enet_map as enet
 import pytest
 import soc_map
 from everyday import ENET
-from lockdown_probes import peek
+from lockdown_probes import peek, peek_word
 from monitor_calls import (
     LAST,
     OWNED,
@@ -23,6 +23,7 @@ from rogue_driver import (
     RING,
     guest_files,  # noqa: F401
     smc,
+    wait_until,
     write,
 )
 from rogue_traffic import (
@@ -208,6 +209,16 @@ def test_register_rule_tx_6_resets_from_another_core_under_traffic(rogue, target
     assert counted["restarts"] == 0
 
 
+def change_speed(board, speed):
+    """Returns once the monitor has restarted the real MAC at that speed."""
+    board.set_switch(ENET, "partner-speed", speed)
+    wanted = RUNNING if speed == 1000 else RUNNING & ~enet.ECR_SPEED
+    wait_until(
+        lambda: peek_word(board, soc_map.ENET + enet.ECR),
+        lambda ecr: ecr & RUNNING == wanted,
+    )
+
+
 @pytest.mark.guarantee("G1")
 @pytest.mark.needs("lab")
 def test_resets_keep_the_trusted_frames_that_wait_in_the_ring(rogue, board, wire):
@@ -218,11 +229,10 @@ def test_resets_keep_the_trusted_frames_that_wait_in_the_ring(rogue, board, wire
             rogue.wait_counted(lambda counted: counted["trusted_tx"] == BURST)
             for speed in (100, 1000):
                 rogue.write(*RESETS)
-                rogue.recount()
-                board.set_switch(ENET, "partner-speed", speed)
-                rogue.wait_counted(lambda counted: counted["restarts"])
+                change_speed(board, speed)
+        assert [number_of(f) for f in replies.take(BURST)] == list(range(BURST))
         wire.send(*echo_requests(board, [BURST]))
-        assert [number_of(f) for f in replies.take(BURST + 1)] == list(range(BURST + 1))
+        assert number_of(replies.expect()) == BURST
 
 
 @pytest.mark.guarantee("G6")

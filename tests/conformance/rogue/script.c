@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A driver that misbehaves to order, for CNA's conformance suite. Never ship
- * it.
+ * A driver that misbehaves to order, for CNA's conformance suite alone.
  *
  * Write a script to /dev/rogue to run it. A script is commands with semicolons
  * between them. Each command's output ends with a semicolon too, and the whole

@@ -34,14 +34,16 @@ coverage: setup ## Require 95% branch coverage of each module by the host tests
 
 # $(call run_fuzzer,NAME,CORPUS,OPTIONS). A finding is left in $(HOST)/crash-*.
 run_fuzzer = mkdir -p $(2) && $(HOST)/fuzz-$(1) $(2) -max_len=64 -timeout=60 \
-	-artifact_prefix=$(HOST)/ -print_funcs=0 -reload=0 $(3)
-QUIETLY := -seed=1 -verbosity=0 -len_control=0
+	-artifact_prefix=$(HOST)/ -print_funcs=0 -reload=0 -entropic=0 $(3)
+# $(call smoke,NAME,RUNS)
+smoke = $(call run_fuzzer,$(1),$(HOST)/smoke/$(1),-seed=1 -len_control=0 -runs=$(2)) \
+	>$(HOST)/fuzz-$(1).log 2>&1 || { tail -n 60 $(HOST)/fuzz-$(1).log; exit 1; }; \
+	echo "fuzz-$(1): $$(tail -n 1 $(HOST)/fuzz-$(1).log)"
 
 fuzz-smoke: host-fuzzers ## Fuzz briefly, with a fixed seed
 	@rm -rf $(HOST)/smoke
-	@$(call run_fuzzer,monitor,$(HOST)/smoke/monitor,$(QUIETLY) -runs=50000)
-	@$(call run_fuzzer,frames,$(HOST)/smoke/frames,$(QUIETLY) -runs=200000)
-	@echo "The fuzzers found nothing."
+	@$(call smoke,monitor,50000)
+	@$(call smoke,frames,200000)
 
 fuzz: host-fuzzers ## Fuzz at length, then show its coverage [FUZZ_RUNS=10000000]
 	$(call run_fuzzer,monitor,$(HOST)/corpus/monitor,-runs=$(FUZZ_RUNS))

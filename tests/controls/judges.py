@@ -29,8 +29,11 @@ class Outcome:
 
 
 def run(argv: list[str], timeout: float | None = None) -> tuple[int, str]:
-    # A parent make's job slots do not reach through Python.
-    environment = {**os.environ, "MAKEFLAGS": ""}
+    environment = {
+        **os.environ,
+        "MAKEFLAGS": "",  # a parent make's job slots do not reach through Python
+        "ASAN_OPTIONS": "symbolize=0:detect_leaks=0",
+    }
     try:
         result = subprocess.run(
             argv,

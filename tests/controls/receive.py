@@ -316,4 +316,11 @@ CONTROLS = [
         "",
         "core:the_tick_survives_on_whichever_core_is_left",
     ),
+    Control(
+        "share-wakes-soon",
+        TIMER,
+        "schedule(cna, CNA_RUN_SOON, false);",
+        "",
+        "core:linux_is_woken_soon_when_only_its_share_held_it",
+    ),
 ]

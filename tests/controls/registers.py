@@ -238,6 +238,41 @@ CONTROLS = [
         "true",
         "core:a_missing_phy_is_reported",
     ),
+    Control(
+        "mdio-timeout-forgets",
+        LINK,
+        "TIMEOUTS]++;\n\tforget_mode(&cna->link);",
+        "TIMEOUTS]++;",
+        "core:an_mdio_timeout_is_not_taken_for_a_mode",
+    ),
+    Control(
+        "phy-allow-list",
+        LINK,
+        "((allowed >> reg) & 1U) != 0U",
+        "reg != MII_BMCR",
+        "core:linux_writes_only_the_phy_registers_that_are_listed",
+    ),
+    Control(
+        "watchdog-hung",
+        LINK,
+        "link->stalled_polls > patience",
+        "false",
+        "core:a_hung_transmitter_is_restarted_and_loses_nothing",
+    ),
+    Control(
+        "watchdog-halted",
+        LINK,
+        "(cna_port_reg_read(ENET_ECR) & ENET_ECR_ETHEREN) == 0U",
+        "false",
+        "core:a_mac_that_stops_itself_is_restarted",
+    ),
+    Control(
+        "watchdog-patience",
+        LINK,
+        "t_rx_has_more_than(cna, 0U)",
+        "false",
+        "core:a_restart_waits_longer_if_it_would_lose_received_frames",
+    ),
 ]
 
 # The first register of each rule that keeps Linux from the NIC.

@@ -15,7 +15,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from control import Control
-from judges import CHECKOUT, Inconclusive, Outcome, run_test
+from judges import CHECKOUT, Inconclusive, run_test
 
 HERE = Path(__file__).resolve().parent
 NOT_TABLES = {"control", "judges", "run"}
@@ -75,31 +75,40 @@ def mutated(root: Path, control: Control) -> Iterator[None]:
         path.write_text(original)
 
 
-def judge(root: Path, control: Control, passes_intact: set[str]) -> Outcome:
-    """The test's outcome without the guard."""
-    if control.test not in passes_intact:
-        intact = run_test(root, control)
-        if intact.failed:
-            raise Inconclusive(f"it fails with the guard too: {intact.reason}")
-        passes_intact.add(control.test)
-    with mutated(root, control):
-        return run_test(root, control)
+def check_intact(root: Path, controls: list[Control]) -> dict[str, str]:
+    """The tests that do not even pass with their guards, and why."""
+    broken = {}
+    for test, control in {control.test: control for control in controls}.items():
+        try:
+            if (outcome := run_test(root, control)).failed:
+                broken[test] = f"it fails with the guard too: {outcome.reason}"
+        except Inconclusive as error:
+            broken[test] = str(error)
+    return broken
+
+
+def judge(root: Path, control: Control) -> tuple[str, str]:
+    try:
+        with mutated(root, control):
+            outcome = run_test(root, control)
+    except Inconclusive as error:
+        return "ERROR", str(error)
+    return "caught" if outcome.failed else "MISSED", outcome.reason
 
 
 def count_misses(controls: list[Control]) -> int:
     misses = 0
-    passes_intact: set[str] = set()
     with tempfile.TemporaryDirectory(prefix="cna-controls-") as folder:
         root = Path(folder)
         for name in SOURCE_FOLDERS:
             shutil.copytree(CHECKOUT / name, root / name)
+        print("Running the tests with their guards in place", flush=True)
+        broken = check_intact(root, controls)
         for control in controls:
-            try:
-                outcome = judge(root, control, passes_intact)
-                verdict = "caught" if outcome.failed else "MISSED"
-                reason = outcome.reason
-            except Inconclusive as error:
-                verdict, reason = "ERROR", str(error)
+            if control.test in broken:
+                verdict, reason = "ERROR", broken[control.test]
+            else:
+                verdict, reason = judge(root, control)
             misses += verdict != "caught"
             print(f"{verdict:6} {control.name}: {control.test}: {reason}", flush=True)
     return misses

@@ -177,7 +177,7 @@ CONTROLS = [
     Control(
         "share-only-with-a-rival",
         TX,
-        "if (!is_idle(cna, other(world)))",
+        "if (is_busy(cna, other(world)))",
         "if (true)",
         "core:the_share_does_not_limit_a_world_that_sends_alone",
     ),
@@ -265,5 +265,26 @@ CONTROLS = [
         "cna_min(ring->count, DESCRIPTORS_PER_CALL)",
         "ring->count",
         "core:long_chains_bound_the_work_of_a_call",
+    ),
+    Control(
+        "watchdog-sees-progress",
+        TX,
+        "cna->tx.has_sent = true;",
+        "",
+        "core:an_idle_or_slow_mac_is_left_alone",
+    ),
+    Control(
+        "share-ignores-a-trickle",
+        TX,
+        ">= CNA_BATCH / 2U",
+        ">= 1U",
+        "core:a_trickle_of_trusted_frames_does_not_slow_linux",
+    ),
+    Control(
+        "share-never-stalls-service",
+        TX,
+        "!is_idle(cna, T_TX_TRUSTED) && is_busy",
+        "is_busy",
+        "core:a_starved_linux_ring_does_not_stall_the_service",
     ),
 ]

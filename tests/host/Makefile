@@ -11,14 +11,16 @@ OUT = ../../build/host$(if $(filter 1,$(COVERAGE)),/coverage)
 include $(CNA_ROOT)/services/services.mk
 
 CC = clang
-FLAGS = -std=gnu11 -g -Wall -Wextra $(WERROR) -fno-pie \
+# The negative controls link hundreds of times, and lld is the fastest.
+LINK = -no-pie -fuse-ld=lld
+FLAGS = -std=gnu11 -gline-tables-only -Wall -Wextra $(WERROR) -fno-pie \
 	-Iconfig -Imodel -Iharness $(CNA_CORE_INCLUDES) -I$(CNA_ROOT)/apps/echo \
 	'-DCNA_UNCACHED=__attribute__((section("cna_uncached")))'
-SANITIZE = -fsanitize=address,undefined -fno-sanitize-recover=all
 
 ifeq ($(COVERAGE),1)
 INSTRUMENT = -fprofile-instr-generate -fcoverage-mapping
 else
+SANITIZE = -fsanitize=address,undefined -fno-sanitize-recover=all
 INSTRUMENT = -O1 $(SANITIZE)
 endif
 
@@ -55,16 +57,16 @@ $(OUT)/fuzz-frames: $(addprefix $(OUT)/small/,$(PARSERS) $(ECHO) model/frame.o \
 	fuzz/violation.o fuzz/fuzz_frames.o fuzz/echo_alone.o)
 
 $(TESTS):
-	$(CC) -no-pie $(INSTRUMENT) $^ -lcmocka -lz -o $@
+	$(CC) $(LINK) $(INSTRUMENT) $^ -lcmocka -lz -o $@
 
 $(FUZZERS):
-	$(CC) -no-pie $(INSTRUMENT) -fsanitize=fuzzer $^ -lz -o $@
+	$(CC) $(LINK) $(INSTRUMENT) -fsanitize=fuzzer $^ -lz -o $@
 
 # $(call variant,FOLDER,FLAGS FOR THE PRODUCT,FLAGS FOR THE TESTS)
 define variant
 $(OUT)/$(1)/%.o: $(CNA_ROOT)/%.c Makefile
 	@mkdir -p $$(@D)
-	$$(CC) $$(FLAGS) $(2) -MMD -MP -c $$< -o $$@
+	$$(CC) $(2) $$(FLAGS) -MMD -MP -c $$< -o $$@
 
 $(OUT)/$(1)/%.o: %.c Makefile
 	@mkdir -p $$(@D)
@@ -77,5 +79,8 @@ $(OUT)/full/model/dma.o: FLAGS += -O2 -fno-sanitize=all
 $(eval $(call variant,benchmark,$(INSTRUMENT) -DCNA_CFG_ECHO_BENCHMARK=1))
 # Only the product guides the fuzzer, and the model runs at full speed.
 $(eval $(call variant,small,$(SMALL) $(INSTRUMENT) -fsanitize=fuzzer-no-link,$(SMALL) -O2))
+# Tracing comparisons pays off only where they look at the input's own bytes.
+$(addprefix $(OUT)/small/,$(filter-out $(PARSERS),$(CORE))): \
+	FLAGS += -fno-sanitize-coverage=trace-cmp
 
 -include $(shell find $(OUT) -name '*.d' 2>/dev/null)

@@ -32,6 +32,12 @@ TEST(missing_protections_are_reported)
 	assert_int_equal(board.result, CNA_PROTECT_DMA | CNA_PROTECT_TICK);
 }
 
+TEST(bus_errors_are_counted)
+{
+	cna_count_bus_error();
+	assert_int_equal(counter(CNA_COUNT_BUS_ERRORS), 1);
+}
+
 TEST(unknown_functions_are_refused)
 {
 	const uint32_t functions[] = { 0, 0xc20000ff, 0xc20001ff, 0x82000100,

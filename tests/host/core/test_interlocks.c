@@ -174,6 +174,7 @@ static size_t saturate(size_t linux_length, size_t trusted_length,
 {
 	size_t total_before = bytes_sent();
 	size_t trusted_before = nic.tx[TRUSTED_RING].bytes;
+	size_t total;
 
 	service.send_length = trusted_length;
 	service.to_send = UINT_MAX;
@@ -188,8 +189,9 @@ static size_t saturate(size_t linux_length, size_t trusted_length,
 		board_run((bytes_sent() - before + 4 * FRAME_OVERHEAD) /
 			  WIRE_BYTES_PER_US);
 	}
-	return 100 * (nic.tx[TRUSTED_RING].bytes - trusted_before) /
-	       (bytes_sent() - total_before);
+	total = bytes_sent() - total_before;
+	REQUIRE(total > 0, "nothing was sent");
+	return 100 * (nic.tx[TRUSTED_RING].bytes - trusted_before) / total;
 }
 
 static void assert_share(size_t linux_length, size_t trusted_length)
@@ -222,8 +224,62 @@ TEST(the_share_does_not_limit_a_world_that_sends_alone)
 		assert_int_equal(nic_transmit(UINT_MAX), TX_WINDOW);
 	}
 	/* Nor is it held against Linux once there is a rival. */
-	service.to_send = 1;
+	service.to_send = BATCH;
 	run_service_once();
 	queue_linux_frames(BATCH, 1500);
 	assert_int_equal(driver_flush(&eth0), CNA_OK);
+}
+
+TEST(linux_has_the_whole_link_again_when_the_service_stops)
+{
+	(void)saturate(1500, 500, 3 * SLOWEST_US);
+	service.to_send = 0;
+	settle();
+	queue_linux_frames(TX_WINDOW, 1500);
+	assert_int_equal(driver_flush(&eth0), CNA_OK);
+}
+
+TEST(a_starved_linux_ring_does_not_stall_the_service)
+{
+	nic.tx[LINUX_RING].starved = true;
+	queue_linux_frames(BATCH, 60);
+	assert_int_equal(driver_flush(&eth0), CNA_OK);
+	service.send_length = 1500;
+	service.to_send = 500;
+	board_run(SECOND_US);
+	assert_int_equal(nic.tx[TRUSTED_RING].frames, 500);
+}
+
+TEST(a_trickle_of_trusted_frames_does_not_slow_linux)
+{
+	service.answers = true;
+	for (unsigned int i = 0; i < 100; i++) {
+		arrive_for_service(1);
+		assert_int_equal(driver_receive(&eth0, 1), CNA_OK);
+		queue_linux_frames(BATCH, 1500);
+		assert_int_equal(driver_flush(&eth0), CNA_OK);
+		assert_int_equal(nic_transmit(UINT_MAX), BATCH + 1);
+	}
+}
+
+TEST(linux_is_woken_soon_when_only_its_share_held_it)
+{
+	board.wire_is_slow = true;
+	service.to_send = BATCH;
+	board_run(5 * SLOWEST_US);
+	run_service_once();
+
+	queue_linux_frames(TX_WINDOW, 1500);
+	assert_int_equal(driver_flush(&eth0), CNA_E_AGAIN);
+	nic.tx[TRUSTED_RING].starved = true;
+	assert_int_equal(nic_transmit(UINT_MAX), eth0.taken);
+	clear_interrupts();
+	board_run(3 * FASTEST_US);
+	assert_false(board_irq());
+
+	/* Linux's ring is empty, so the NIC will not interrupt. */
+	nic.tx[TRUSTED_RING].starved = false;
+	assert_int_equal(nic_transmit(UINT_MAX), BATCH);
+	board_run(FASTEST_US);
+	assert_true(board_irq());
 }

@@ -156,14 +156,29 @@ TEST(phy_reset_and_suspend_are_virtual)
 
 TEST(linux_reaches_the_phy_at_its_own_address_only)
 {
-	linux_writes_phy(PHY_VENDOR, 0xbeef);
-	assert_int_equal(linux_reads_phy(PHY_ADDRESS, PHY_VENDOR), 0xbeef);
 	assert_int_equal(linux_reads_phy(PHY_ADDRESS, PHY_ID), 0x004d);
 	assert_int_equal(linux_reads_phy(0, PHY_ID), 0xffff);
 	assert_refused(CNA_E_DENIED, CNA_SMC_REG_WRITE,
 		       (struct cna_smc_args){
 			       .x1 = MMFR,
 			       .x2 = MMFR_WRITE(0, BMCR, BMCR_POWER_DOWN) });
+}
+
+TEST(linux_writes_only_the_phy_registers_that_are_listed)
+{
+	const uint32_t interrupt_mask = 18;
+
+	board_power_on();
+	board.setup.phy_linux_registers = 1U << interrupt_mask;
+	boot_system();
+	for (uint32_t reg = BMSR; reg < ARRAY_SIZE(phy.registers); reg++) {
+		bool listed = reg == ADVERTISE || reg == ADVERTISE_1000 ||
+			      reg == interrupt_mask;
+		uint16_t before = phy.registers[reg];
+
+		linux_writes_phy(reg, 0x0161);
+		assert_int_equal(phy.registers[reg], listed ? 0x0161 : before);
+	}
 }
 
 TEST(only_clause_22_transfers_are_made)

@@ -244,7 +244,7 @@ TEST(frames_survive_a_nic_that_runs_during_the_call)
 	board.nic_is_quick = true;
 	for (unsigned int round = 0; round < 20; round++) {
 		service.to_send = 40;
-		queue_linux_frames(50, 100);
+		queue_linux_frames(47, 100);
 		assert_int_equal(driver_flush(&eth0), CNA_OK);
 		board_tick();
 		settle();

@@ -44,6 +44,9 @@ extern struct nic {
 
 	/* Faults. */
 	bool mdio_hangs;
+	/* These two last until the next restart. */
+	bool tx_hung;
+	bool halted; /* as at a bus error, which clears ETHEREN */
 	unsigned int tdar_clearing_reads;
 	uint16_t next_rx_status_flips;
 	uint16_t next_rx_length;

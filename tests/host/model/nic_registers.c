@@ -210,6 +210,9 @@ uint32_t cna_port_reg_read(uint32_t offset)
 		return read_tdar(
 			&nic.tx[offset == TDAR0 ? LINUX_RING : TRUSTED_RING]);
 	}
+	if (offset == ECR && nic.halted) {
+		return NIC_REGISTER(ECR) & ~ECR_ETHEREN;
+	}
 	if (offset == EIR) {
 		advance_mdio();
 	}

@@ -51,6 +51,8 @@ void nic_stop_rings(void)
 		address = next_address(address, RDSR0);
 	} while (address != NIC_REGISTER(RDSR0));
 
+	nic.tx_hung = false;
+	nic.halted = false;
 	nic.rx.active = false;
 	for (size_t i = 0; i < TX_RINGS; i++) {
 		nic.tx[i].active = false;
@@ -107,7 +109,7 @@ static bool transmit_one(unsigned int index)
 	struct descriptor descriptor;
 	struct frame frame;
 
-	if (!ring->active || ring->starved) {
+	if (!ring->active || ring->starved || nic.tx_hung || nic.halted) {
 		return false;
 	}
 	if (!is_owned(ring->cursor)) {
@@ -198,7 +200,7 @@ static bool receive(const struct frame *frame)
 {
 	struct descriptor descriptor;
 
-	if (!nic.rx.active || !nic_matches_link() ||
+	if (!nic.rx.active || nic.halted || !nic_matches_link() ||
 	    !passes_address_filter(frame)) {
 		return false;
 	}

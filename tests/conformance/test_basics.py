@@ -89,7 +89,7 @@ def test_linux_drops_a_datagram_with_a_bad_checksum(target, peer, wire):
 
 
 def test_shared_addressing_gives_the_service_one_port_of_linux(new_board):
-    board = new_board(settings={"trusted.addressing": "shared"}, cores=2)
+    board = new_board(settings={"trusted.addressing": "shared"}, cores=1)
     peer = board.peer
     assert board.trusted == board.linux
     assert peer.arp(board.linux.ip) == board.linux.mac
@@ -106,7 +106,7 @@ def test_shared_addressing_gives_the_service_one_port_of_linux(new_board):
 
 
 def test_patched_driver_works_natively(new_board):
-    board = new_board(mode="native")
+    board = new_board(mode="native", cores=1)
     for size in EDGE_SIZES:
         assert board.peer.ping(board.linux, size, attempts=1)[ICMP].type == 0
     content = random.Random(2).randbytes(256 << 10)

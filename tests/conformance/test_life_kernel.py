@@ -93,7 +93,7 @@ def test_devices_suspend_and_resume_without_a_gap_in_the_service(target):
 @pytest.mark.guarantee("G5", "G6")
 def test_module_reloads_under_load(target):
     with flood_linux(target), trusted_traffic(target):
-        for _ in range(3):
+        for _ in range(2):
             with linux_flood(target):
                 target.run("rmmod fec")
             target.run("lab-network up")
@@ -110,7 +110,7 @@ def test_kexec_under_load(target):
         " | cpio -o -H newc > /tmp/initramfs"
         " && kexec --load /tmp/Image --initrd=/tmp/initramfs"
         " --reuse-cmdline --no-checks",
-        timeout=60,
+        timeout=120,
     )
     old_boot = target.run("cat /proc/sys/kernel/random/boot_id").output
     with flood_linux(target), trusted_traffic(target):

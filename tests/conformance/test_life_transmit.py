@@ -27,9 +27,10 @@ def test_iperf3_over_tcp(target, direction):
     counter = "tx_bytes" if direction == "from_linux" else "rx_bytes"
     before = statistic(target, counter)
     with trusted_traffic(target):
-        totals = iperf(target, "--bytes", str(BULK_BYTES), *options)
+        # iperf3 does not count what is still in buffers when the sender ends.
+        totals = iperf(target, f"--bytes={BULK_BYTES}", "--window=64K", *options)
     received = totals["sum_received"]["bytes"]
-    assert statistic(target, counter) - before >= received > 0
+    assert statistic(target, counter) - before >= received > BULK_BYTES / 4
 
 
 def test_both_worlds_saturate_transmit_with_tso_and_the_tdar_race(board, peer, wire):

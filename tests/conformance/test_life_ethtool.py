@@ -11,6 +11,9 @@ from lab.traffic import round_trip_file
 
 ECR_OFFSET = 0x24
 ECR_ETHEREN = 1 << 1
+# ethtool(8)
+ADVERTISE_100_FULL = 0x08
+ADVERTISE_ALL = 0x2F
 
 
 def ethtool(target, arguments):
@@ -83,13 +86,15 @@ def test_ethtool_refuses_pause_frames_and_wake_on_lan(target):
 
 @pytest.mark.guarantee("G6")
 def test_ethtool_sets_the_speed_for_both_worlds(target):
-    for speed in (100, 1000):
-        target.run(f"ethtool -s eth0 autoneg on speed {speed} duplex full")
+    for speed, modes in ((100, ADVERTISE_100_FULL), (1000, ADVERTISE_ALL)):
+        target.run(f"ethtool -s eth0 advertise {modes:#x}")
         wait_for(target, "speed", speed)
         target.wait_reachable()
 
 
 @pytest.mark.guarantee("G6")
 def test_ethtool_restarts_negotiation(target):
+    before = int(target.run("cat /sys/class/net/eth0/carrier_changes").output)
     target.run("ethtool -r eth0")
+    wait_for(target, "carrier_changes", before + 2)
     target.wait_reachable()

@@ -1,0 +1,98 @@
+/*
+ * Copyright (c) 2026, The CNA authors. All rights reserved.
+ *
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* The clock, the timer and the service's runs (G3). */
+
+#include "model.h"
+#include "unchecked.h"
+
+#define FASTEST_US (1000000U / CNA_CFG_MAX_HZ)
+#define SLOWEST_US (1000000U / CNA_CFG_MIN_HZ)
+
+static uint8_t moved; /* Linux's frames since a run last began */
+static bool running_here;
+static bool running_elsewhere;
+static bool run_is_owed; /* begun under the lock, and not yet called */
+
+void schedule_enter_service(void)
+{
+	running_here = true;
+}
+
+void schedule_havoc(void)
+{
+	moved = nondet_u8();
+	running_elsewhere = !running_here && nondet_flag();
+	ASSUME(IMPLIES(running_here, core->timer.service_running));
+}
+
+/* Back from the service, this core's run lasts until it has the lock again. */
+void schedule_release(void)
+{
+	if (history.service_runs != 0U) {
+		running_here = false;
+	} else if (core->timer.service_running && !running_here &&
+		   !running_elsewhere) {
+		running_here = true;
+		run_is_owed = true;
+		moved = 0U;
+	}
+}
+
+void schedule_invariant(enum role role)
+{
+	const struct t_timer *timer = &core->timer;
+
+	INVARIANT(role,
+		  timer->service_running == (running_here || running_elsewhere),
+		  "the core knows whether the service is running");
+	INVARIANT(role,
+		  (moved <= timer->linux_frames) &&
+			  (timer->linux_frames <= CNA_FRAMES_PER_RUN),
+		  "G3: every frame that Linux moves is counted");
+	INVARIANT(role,
+		  (timer->service_received <= CNA_BATCH) &&
+			  (timer->service_sent <= CNA_BATCH),
+		  "one run moves at most a batch each way");
+	INVARIANT(role,
+		  (timer->interval_us >= FASTEST_US) &&
+			  (timer->interval_us <= SLOWEST_US),
+		  "the tick's interval is within its limits");
+}
+
+void schedule_linux_moves_frame(void)
+{
+	moved++;
+	CHECK(moved <= CNA_FRAMES_PER_RUN,
+	      "G3: Linux moves a bounded number of frames between runs");
+}
+
+bool schedule_run_is_owed(void)
+{
+	return run_is_owed;
+}
+
+/* What the service and other cores do meanwhile is in the next lock's havoc. */
+uint64_t cna_service_run(void)
+{
+	CHECK(run_is_owed, "the service runs unlocked, on one core at a time");
+	run_is_owed = false;
+	history.service_runs++;
+	return nondet_u64();
+}
+
+/* The clock may stop or go backwards. */
+uint64_t cna_port_now_us(void)
+{
+	return nondet_u64() >> 1;
+}
+
+void cna_port_arm_timer(uint32_t delay_us)
+{
+	CHECK((delay_us >= FASTEST_US) && (delay_us <= SLOWEST_US),
+	      "the timer is set within the configured rates");
+	history.timer_armed = true;
+}

@@ -1,0 +1,126 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""Check the portable core with CBMC. docs/proofs.md says what is proved."""
+
+import argparse
+import os
+import resource
+import shutil
+import sys
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeVar
+
+from catalogue import PROOFS, Proof
+from checker import Checker, ProofError
+from mutants import MUTANTS, Mutant
+
+from cna import config
+from lab.upstream import binaries
+from lab.upstream.paths import BUILD, CHECKOUT
+from lab.upstream.step import JOBS, BuildError
+
+BY_NAME = {proof.name: proof for proof in PROOFS}
+
+Job = TypeVar("Job", Proof, Mutant)
+# Whether a job passed, and what to print for it.
+Report = tuple[bool, str]
+
+
+def prove(checker: Checker, proof: Proof) -> Report:
+    outcome = checker.prove(proof)
+    summary = f"{outcome.checks} checks, {outcome.covers} cover goals"
+    return not outcome.problems, "\n    ".join([summary, *outcome.problems])
+
+
+def trace(checker: Checker, proof: Proof) -> Report:
+    failed = checker.refute(proof)
+    return failed is None, failed or "no check fails"
+
+
+def catch(checker: Checker, mutant: Mutant) -> Report:
+    copy = checker.folder / "services"
+    shutil.rmtree(copy, ignore_errors=True)
+    shutil.copytree(checker.services, copy)
+    mutant.apply(copy)
+    failed = replace(checker, services=copy).refute(BY_NAME[mutant.proof])
+    if failed is None:
+        return False, f"{mutant.proof} does not notice it"
+    return not failed.startswith("unwinding"), f"{mutant.proof}: {failed}"
+
+
+def run_all(
+    action: Callable[[Checker, Job], Report],
+    jobs: Sequence[Job],
+    base: Checker,
+    workers: int,
+) -> int:
+    def run(job: Job) -> bool:
+        checker = replace(base, folder=base.folder / job.name)
+        try:
+            passed, text = action(checker, job)
+        except ProofError as error:
+            passed, text = False, str(error)
+        if not passed:
+            text += f"\n    see {checker.folder}"
+        print(f"{'ok  ' if passed else 'FAIL'} {job.name:<26} {text}", flush=True)
+        return passed
+
+    with ThreadPoolExecutor(workers) as pool:
+        passed = sum(pool.map(run, jobs))
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    seconds = usage.ru_utime + usage.ru_stime
+    print(f"{passed} of {len(jobs)} passed, in {seconds:.0f} s of CPU time")
+    return 0 if passed == len(jobs) else 1
+
+
+def select(jobs: Sequence[Job], names: Sequence[str]) -> list[Job]:
+    known = [job.name for job in jobs]
+    if unknown := [name for name in names if name not in known]:
+        raise ProofError(f"no {unknown[0]!r}; choose from {', '.join(known)}")
+    return [job for job in jobs if not names or job.name in names]
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", help="proofs or mutants (default: all)")
+    parser.add_argument("--jobs", type=int, default=JOBS, help="runs at a time")
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument(
+        "--trace", action="store_true", help="log the run that refutes a proof"
+    )
+    mode.add_argument(
+        "--mutants", action="store_true", help="show that the proofs can fail"
+    )
+    arguments = parser.parse_args()
+    if arguments.jobs < 1:
+        parser.error("--jobs must be at least 1")
+    return arguments
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    try:
+        settings = config.load(
+            Path(os.environ.get("CNA_CONFIG", CHECKOUT / "cna.toml"))
+        )
+        base = Checker(
+            cbmc=binaries.cbmc() / "cbmc",
+            config_header=config.c_header(settings),
+            services=CHECKOUT / "services",
+            folder=BUILD / "proofs",
+        )
+        if arguments.mutants:
+            return run_all(
+                catch, select(MUTANTS, arguments.names), base, arguments.jobs
+            )
+        action = trace if arguments.trace else prove
+        return run_all(action, select(PROOFS, arguments.names), base, arguments.jobs)
+    except (BuildError, config.ConfigError, ProofError) as error:
+        print(f"prove: {error}", file=sys.stderr)
+        return 2
+
+
+if __name__ == "__main__":
+    sys.exit(main())

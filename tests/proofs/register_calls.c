@@ -1,0 +1,88 @@
+/*
+ * Copyright (c) 2026, The CNA authors. All rights reserved.
+ *
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* Every SMC but the two that move frames: any function, any arguments. */
+
+#include "model/model.h"
+
+#include "cna_linux.h"
+
+/* Stands in for the ring calls' first step, and shows that none is taken. */
+int cna_linux_open_ring(const struct cna *cna, const struct cna_smc_args *args,
+			struct cna_linux_ring *ring)
+{
+	CHECK(false, "no other function reaches Linux's rings");
+	ASSUME(false);
+	return CNA_E_INVALID;
+}
+
+static enum cna_counter counter_of(int error)
+{
+	switch (error) {
+	case CNA_E_NOT_SUPPORTED:
+		return CNA_COUNT_NOT_SUPPORTED;
+	case CNA_E_INVALID:
+		return CNA_COUNT_INVALID;
+	default:
+		CHECK(error == CNA_E_DENIED, "an error is a named one");
+		return CNA_COUNT_DENIED;
+	}
+}
+
+static void check_refusal(int error, uint64_t value)
+{
+	struct cna expected = history.before;
+
+	expected.counters[counter_of(error)]++;
+	CHECK(__CPROVER_equal(*core, expected),
+	      "a refused call changes nothing but its counter");
+	CHECK((history.register_writes == 0U) &&
+		      (history.register_reads == 0U) && !history.irq_raised &&
+		      (value == 0U),
+	      "a refused call neither touches the NIC nor returns a value");
+}
+
+void prove_register_calls(void)
+{
+	uint32_t function = nondet_u32();
+	bool writes = function == CNA_SMC_REG_WRITE;
+	struct cna_smc_args args;
+	uint64_t value;
+	int result;
+
+	HAVOC(args);
+	ASSUME((function != CNA_SMC_TRANSMIT) && (function != CNA_SMC_RECEIVE));
+	model_start(FROM_ANY_STATE);
+	result = cna_smc(function, &args, &value);
+
+	if (result != CNA_OK) {
+		check_refusal(result, value);
+	}
+	CHECK(!history.doorbell_rung, "Linux cannot ring a doorbell");
+	CHECK(IMPLIES(!writes, history.register_writes == 0U),
+	      "only a write call writes to the NIC");
+	CHECK(IMPLIES(writes && (result == CNA_OK),
+		      (args.x1 < 0x800U) && (args.x1 % 4U == 0U) &&
+			      (args.x2 <= UINT32_MAX)),
+	      "a write's arguments are taken at their full 64 bits");
+	CHECK(__CPROVER_equal(core->setup, history.before.setup),
+	      "G4: Linux cannot change the trusted endpoint");
+
+	COVER(result == CNA_E_NOT_SUPPORTED, "an unknown function");
+	COVER(writes && (result == CNA_E_DENIED) && (args.x1 == ENET_MMFR),
+	      "a denied MDIO transfer");
+	COVER(writes && (args.x1 == ENET_MMFR) &&
+		      (history.register_writes != 0U),
+	      "an MDIO transfer");
+	COVER(writes && (args.x1 == ENET_GAUR) &&
+		      (history.register_writes != 0U),
+	      "a write that passes");
+	COVER(writes && (args.x1 == ENET_TDSR2) && (result == CNA_OK),
+	      "a virtual write to the trusted ring's address");
+	COVER(history.before.mmio.linux_started && !core->mmio.linux_started,
+	      "Linux stops its MAC");
+	COVER((function == CNA_SMC_REG_READ) && (value != 0U), "a read");
+}

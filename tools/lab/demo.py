@@ -4,6 +4,7 @@
 import argparse
 import hashlib
 import os
+import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -17,6 +18,7 @@ from lab.frames import contains
 from lab.traffic import linux_flood, round_trip_file
 from lab.upstream.paths import BUILD
 
+LOCKED_DOWN = "CNA: the board is locked down"
 FILE_BYTES = 256 << 10
 QUESTIONS = 20
 FLOOD_FRAMES_PER_QUESTION = 500
@@ -24,10 +26,11 @@ FLOOD_FRAMES_PER_QUESTION = 500
 
 def boot(board: Board) -> str:
     board.wait_shell()
-    checks = [line for line in board.console.text().splitlines() if "CNA" in line]
-    if not checks:
-        raise LabError("BL31 printed no self-check")
-    print(*(f"      | {line}" for line in checks), sep="\n")
+    checks = re.findall(r"^[A-Z]+: +(CNA: .*)", board.console.text(), re.MULTILINE)
+    for line in checks:
+        print(f"      | {line}")
+    if LOCKED_DOWN not in checks:
+        raise LabError("BL31's self-check did not find the board locked down")
     board.wait_reachable()
     release = board.run("uname -r").output.strip()
     return f"Linux {release} at {board.linux.ip}, the service at {board.trusted.ip}"

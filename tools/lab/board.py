@@ -179,6 +179,11 @@ class Board(Target):
             f"QEMU {self._process.obituary()}The console ends:\n{self.console.tail()}"
         )
 
+    def _trigger_panic(self) -> None:
+        # SysRq from the UART panics inside an interrupt, so no softirq runs again.
+        self.qmp("chardev-send-break", id="console")
+        self.console.write(b"c")
+
     def _explain(self, error: OSError) -> BoardDied:
         return self.death()
 

@@ -101,5 +101,9 @@ class HardwareBoard(Target):
         self._cleanup.callback(self.wire.unplug)
         self._cleanup.enter_context(self.peer.answering_arp())
 
+    def _trigger_panic(self) -> None:
+        # Not every serial port can send a break. Interrupts go to the first core.
+        self.console.send("taskset -c 3 sh -c 'echo c > /proc/sysrq-trigger'")
+
     def _explain(self, error: OSError) -> BoardDied:
         return BoardDied(f"the connection to the board broke: {error}")

@@ -63,6 +63,10 @@ class Target(ABC):
         """Press the reset button."""
 
     @abstractmethod
+    def _trigger_panic(self) -> None:
+        """See crash()."""
+
+    @abstractmethod
     def _explain(self, error: OSError) -> BoardDied:
         """Say why the console or the wire broke."""
 
@@ -90,10 +94,14 @@ class Target(ABC):
         return closing(TcpHost(self.wire, self.segment, ports))
 
     def crash(self) -> None:
-        """Make Linux panic."""
+        """Make Linux panic, in such a way that it handles no more frames.
+
+        The core that panics goes on taking interrupts. If the NIC's is among
+        them, a plain panic leaves Linux polling the NIC and answering pings.
+        """
         self.require("reset")
         start = self.console.mark()
-        self.console.send("echo c > /proc/sysrq-trigger")
+        self._trigger_panic()
         self.console.expect(_END_OF_PANIC, since=start)
 
     def reboot(self) -> None:

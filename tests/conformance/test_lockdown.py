@@ -25,8 +25,9 @@ REGISTERS = {
     "romcp": soc.ROMCP,
     "ddrc": soc.DDRC,
 }
-# The CSU's numbers for them, from TF-A's imx_sec_def.h.
-SLAVES = (94, 30, 56, 29, 25, 26, 44, 17, 115)
+# The CSU's numbers for them, then for the debug port and ROMCP's second entry.
+# From TF-A's imx_sec_def.h.
+SLAVES = (94, 30, 56, 29, 25, 26, 44, 17, 115, 121, 122)
 LOCK = 1 << 31
 
 

@@ -8,6 +8,7 @@ import pytest
 import soc_map as soc
 from lockdown_probes import EmmcDma, peek_word
 
+from lab.image import LAB_USER_AREA, layout
 from lab.upstream.paths import CHECKOUT
 
 PROTECTIONS = ("memory", "enet", "dma", "controllers", "domains", "tick")
@@ -71,6 +72,20 @@ def test_enets_sa_index_is_found_where_usdhc1_usually_is(new_board):
     with EmmcDma(board) as dma:
         assert not dma.read(board.config.secure_base)
     board.assert_trusted_answers()
+
+
+@pytest.mark.guarantee("G5")
+def test_enet_is_already_closed_to_u_boot(new_board):
+    board = new_board(wait=False, cores=1, qemu_args=["-S"])
+    with board.emmc.open("r+b") as image:
+        # With nothing to boot, U-Boot stays at its prompt.
+        image.seek(LAB_USER_AREA + layout.SLOT_A.offset)
+        image.write(bytes(4))
+    board.qmp("cont")
+    board.console.expect(r"\n=> ", since=0)
+    board.console.send(f"md.l {soc.ENET:x} 1")
+    external_abort_at_its_own_level = rf"esr 0x96000[02]10, far {soc.ENET:#x}"
+    board.console.expect(external_abort_at_its_own_level, since=0)
 
 
 @pytest.mark.guarantee("G6")

@@ -118,6 +118,13 @@ CONTROLS = [
         test=f"{CALLS}::test_last_core_cannot_go_off",
     ),
     Control(
+        name="uncounted-bus-error",
+        file=f"{PLATFORM}/n8m_aborts.c",
+        old="cna_count_bus_error();",
+        new="",
+        test=f"{CALLS}::test_monitor_counts_each_bus_error_and_hands_it_back",
+    ),
+    Control(
         name="no-tick-on-started-cores",
         file=PSCI,
         old="n8m_tick_start_core();",

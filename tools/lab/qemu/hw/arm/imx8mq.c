@@ -25,6 +25,7 @@
 #include "system/qtest.h"
 #include "system/system.h"
 #include "target/arm/cpu.h"
+#include "target/arm/external-abort.h"
 #include "target/arm/gtimer.h"
 
 #define SPIS 128
@@ -161,6 +162,7 @@ static void create_cpus(Imx8mq *soc)
     MemoryRegion *secure = imx8mq_bus_view(soc->bus, IMX8MQ_MASTER_CPU_SECURE);
     MemoryRegion *normal = imx8mq_bus_view(soc->bus, IMX8MQ_MASTER_CPU);
 
+    arm_obey_scr_ea = true;
     if (qtest_enabled()) {
         normal = create_qtest_root(soc);
     }

@@ -21,6 +21,8 @@ CROSS_CHECK = "cna/cross-check"
 # Virtual seconds in the lab. A real board's rig runs for longer.
 _USUAL = 0.25
 _SHORT = 0.06
+# An overloaded Linux alternates between driver and pktgen, in slices of some ms.
+_OVERLOADED = 1.0
 _IDLE = 10.0
 _ROUND_TRIPS = 200
 _ROUND_TRIPS_A_SECOND = 100
@@ -81,7 +83,8 @@ def _one_world(setup: Setup, world: World) -> Iterator[Experiment]:
             name = size_name(world, direction, size)
             if size in (FULL_SIZE, SMALL_SIZE):
                 detail = _run(flow, seconds=_SHORT, detail=True)
-                yield Experiment(setup, name, _run(flow))
+                seconds = _OVERLOADED if name == "linux-rx-small" else _USUAL
+                yield Experiment(setup, name, _run(flow, seconds=seconds))
                 yield Experiment(setup, f"profile-{name}", detail, needs_lab=True)
             else:
                 yield Experiment(setup, name, _run(flow, seconds=_SHORT))

@@ -10,7 +10,7 @@ class Control:
     file: str  # relative to the checkout
     old: str  # must occur exactly once in the file
     new: str
-    # "PROGRAM:TEST" for a host test, or a pytest node id for one on the lab.
+    # "PROGRAM:TEST" on the host, "FUZZER:RUNS", or a pytest node id on the lab.
     test: str
 
     @property

@@ -12,9 +12,10 @@ from xml.etree import ElementTree
 from control import Control
 
 CHECKOUT = Path(__file__).resolve().parents[2]
-HOST_TIMEOUT_SECONDS = 120
+HOST_TIMEOUT_SECONDS = 300
+FUZZ_OPTIONS = ["-seed=1", "-max_len=64", "-len_control=0", "-entropic=0"]
 HOST_FAILURE = re.compile(
-    r"(?:ERROR: Address|runtime error: |ERROR: |\[  ERROR   \] --- )(.+)"
+    r"(?:VIOLATION: |ERROR: Address|runtime error: |ERROR: |\[  ERROR   \] --- )(.+)"
 )
 
 
@@ -59,7 +60,10 @@ def run_host_test(root: Path, test: str) -> Outcome:
     if status != 0:
         raise Inconclusive(f"the build fails:\n{output}")
 
-    status, output = run([str(program), case], HOST_TIMEOUT_SECONDS)
+    arguments = [case]
+    if name.startswith("fuzz-"):
+        arguments = [*FUZZ_OPTIONS, f"-runs={case}", f"-artifact_prefix={root}/"]
+    status, output = run([str(program), *arguments], HOST_TIMEOUT_SECONDS)
     if status == 0:
         return Outcome(failed=False)
     if failure := HOST_FAILURE.search(output):

@@ -202,7 +202,7 @@ CONTROLS = [
         RX,
         "frame->status & ~ENET_DESC_WRAP",
         "frame->status",
-        "core:frames_of_every_length_reach_both_worlds_intact",
+        "core:linux_keeps_its_own_wrap_bit",
     ),
     Control(
         "queue-empty",

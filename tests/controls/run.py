@@ -58,6 +58,10 @@ def test_exists(control: Control) -> bool:
         file, _, name = control.test.partition("::")
         paths = [CHECKOUT / file]
         definition = f"def {name.partition('[')[0].rpartition('::')[2]}("
+    elif control.test.startswith("fuzz-"):
+        name = control.test.partition(":")[0].replace("-", "_")
+        paths = [CHECKOUT / "tests/host/fuzz" / f"{name}.c"]
+        definition = "LLVMFuzzerTestOneInput("
     else:
         paths = list(CHECKOUT.glob("tests/host/*/test_*.c"))
         definition = f"TEST({control.test.partition(':')[2]})"

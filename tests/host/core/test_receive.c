@@ -77,6 +77,14 @@ TEST(linux_gets_the_nics_status_and_checksum_results)
 	}
 }
 
+/* The driver checks it on each frame, while both rings go round. */
+TEST(linux_keeps_its_own_wrap_bit)
+{
+	arrive_for_linux(RX_RING);
+	settle();
+	assert_int_equal(eth0.received, RX_RING);
+}
+
 TEST(broadcast_arp_reaches_both_worlds)
 {
 	for (unsigned int from_backlog = 0; from_backlog < 2; from_backlog++) {

@@ -47,15 +47,42 @@ static struct frame good_frame(uint8_t choice, const struct party *trusted)
 	}
 }
 
-/* An edit is a 9-bit offset, a size of 1 to 8, and that many bytes. */
+/* Addresses, types and ports that chance would seldom hit. */
+static const struct {
+	size_t size;
+	uint64_t value;
+} tokens[] = {
+	{ 6, 0x02434e410002 },
+	{ 4, 0xc0000202 },
+	{ 6, 0x0180c2000000 },
+	{ 6, 0x01000ccccccc },
+	{ 2, 0x8808 },
+	{ 2, 0x8809 },
+	{ 2, 0x888e },
+	{ 2, 0x88cc },
+	{ 2, 0x88a8 },
+	{ 2, 0x9100 },
+	{ 2, 7 },
+	{ 2, 67 },
+	{ 2, 68 },
+};
+
+/* An edit is a 9-bit offset, then a token or a count of bytes that follow. */
 static void edit(struct frame *frame, const uint8_t *edits, size_t size)
 {
-	while (size > 2) {
+	while (size >= 2) {
 		size_t at = (edits[0] | (edits[1] & 1U) << 8) % frame->length;
-		size_t count = 1 + edits[1] / 2U % 8U;
+		size_t kind = edits[1] / 2U % (ARRAY_SIZE(tokens) + 8);
+		size_t count = 0;
 
-		count = count < size - 2 ? count : size - 2;
-		memcpy(&frame->bytes[at], &edits[2], count);
+		if (kind < ARRAY_SIZE(tokens)) {
+			frame_put(frame, at, tokens[kind].size,
+				  tokens[kind].value);
+		} else {
+			count = kind - ARRAY_SIZE(tokens) + 1;
+			count = count < size - 2 ? count : size - 2;
+			memcpy(&frame->bytes[at], &edits[2], count);
+		}
 		edits += 2 + count;
 		size -= 2 + count;
 	}

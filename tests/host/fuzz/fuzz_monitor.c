@@ -96,6 +96,19 @@ static void linux_sends(void)
 	(void)driver_flush(driver);
 }
 
+/* One step, so that a short story can reach G3's bound during a run. */
+static void linux_floods(void)
+{
+	struct driver *driver = idle_driver();
+
+	for (uint32_t frames = take(1) % 10; frames > 0; frames--) {
+		(void)driver_queue(driver, frame_udp(&LINUX, &PEER, 60), 1,
+				   false);
+		(void)driver_flush(driver);
+		(void)nic_transmit(1);
+	}
+}
+
 static void linux_forges(void)
 {
 	uint32_t choice = take(1);
@@ -337,6 +350,7 @@ static void the_service_moves(void)
 
 static void (*const actions[])(void) = {
 	linux_sends,
+	linux_floods,
 	linux_forges,
 	linux_receives,
 	linux_spoils_a_tx_descriptor,

@@ -79,6 +79,17 @@ def test_linux_stalls_within_the_bound_when_ring_2_is_starved(rogue, board, wire
     assert rogue.send(frame, 300) == 300
 
 
+def test_monitors_restart_of_a_stalled_mac_earns_linux_nothing(rogue, board, wire):
+    frame = from_linux(board)
+    with wire.capture() as capture:
+        with starved(board, TRUSTED_RING):
+            put_trusted_frame_in_line(rogue)
+            taken = rogue.send(frame, 1000, PATIENCE)
+            rogue.wait_counted(lambda counted: counted["restarts"])
+            taken += rogue.send(frame, 1000, PATIENCE)
+        assert len(capture.until(is_echo)) <= taken <= MAX_LINUX_FRAMES
+
+
 def test_service_does_not_wait_for_a_stalled_linux(rogue, board):
     with whole_output(rogue) as output, starved(board, LINUX_RING):
         taken = rogue.send(from_linux(board, b"held up"), 1000, PATIENCE)

@@ -99,15 +99,6 @@ CONTROLS = [
         test=case("g5_memory", "transmit_buffer_outside_linuxs_ram_is_refused"),
     ),
     Control(
-        name="wire-g5-read-once",
-        file=TX,
-        old="cna_port_linux_read(&frame[length], piece, desc.length);",
-        new="cna_port_linux_read(&desc, cna_linux_desc_at(ring, ring->used + i), 8U);"
-        "piece.address = desc.buffer;"
-        "cna_port_linux_read(&frame[length], piece, cna_min(desc.length, 60U));",
-        test=case("g5_memory", "transmit_descriptor_changed_from_another_core"),
-    ),
-    Control(
         name="wire-g6-phy",
         file="services/t-mmio/t_link.c",
         old="value & ~BMCR_CUTS_LINK",

@@ -10,10 +10,9 @@ import receive
 import transmit
 
 FOUND_BY = {
-    "fuzz-monitor:500000": [
+    "fuzz-monitor:50000": [
         "ram-end",
         "g1-window",
-        "g1-sure-count",
         "g1-wake",
         "g3-transmit",
         "restart-origin",

@@ -4,6 +4,7 @@
 import errno
 import posixpath
 import shlex
+import socket
 import subprocess
 
 import serial
@@ -15,6 +16,7 @@ from lab.initramfs import Files, content_of
 from lab.target import Target
 
 BAUD_RATE = 115200
+_BUFFER_BYTES = 4 << 20
 
 
 class InterfaceLink:
@@ -23,6 +25,8 @@ class InterfaceLink:
     def __init__(self, interface: str) -> None:
         # scapy's socket puts back the VLAN tag that the host's kernel removes.
         self._socket = L2Socket(iface=interface, promisc=True)
+        # scapy's own buffer overflows on one ring's worth of frames.
+        self._socket.ins.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, _BUFFER_BYTES)
 
     def fileno(self) -> int:
         return self._socket.fileno()

@@ -8,8 +8,11 @@
 #include "t_timer.h"
 #include "t_tx.h"
 
-/* How far a world may run ahead of its share: 128 KiB, times 100 percent. */
-#define LEAD_MAX	     (128U * 1024U * 100U)
+/* How far a world may run ahead of its share. The fuzzer chooses less. */
+#ifndef CNA_LEAD_BYTES
+#define CNA_LEAD_BYTES (128U * 1024U)
+#endif
+#define LEAD_MAX	     (CNA_LEAD_BYTES * 100U)
 /* A call starts no frame after this many descriptors. */
 #define DESCRIPTORS_PER_CALL (3U * CNA_BATCH)
 #define ERR007885_READS	     4U

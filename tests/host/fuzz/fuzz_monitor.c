@@ -228,9 +228,11 @@ static void linux_uses_mdio(void)
 {
 	uint32_t choice = take(1);
 	uint32_t reg = choice % 16;
+	uint32_t address = choice / 16 % 8 == 0 ? 0 : PHY_ADDRESS;
+	uint32_t mmfr = choice >= 128 ? MMFR_READ(address, reg)
+				      : MMFR_WRITE(address, reg, take(2));
 
-	reg_write(MMFR, choice >= 128 ? MMFR_READ(PHY_ADDRESS, reg)
-				      : MMFR_WRITE(PHY_ADDRESS, reg, take(2)));
+	(void)smc(CNA_SMC_REG_WRITE, MMFR, mmfr, 0, 0);
 }
 
 static void linux_stops_or_starts(void)
@@ -318,6 +320,17 @@ static void the_link_changes(void)
 	}
 }
 
+/* Seldom for long, as that is slow, but then past the watchdog's patience. */
+static void time_passes(void)
+{
+	uint32_t choice = take(1);
+	uint32_t ticks = choice >= 252 ? 3 * CNA_CFG_MIN_HZ : choice % 4;
+
+	for (uint32_t i = 0; i < ticks; i++) {
+		a_timer_fires();
+	}
+}
+
 static void tell_story(unsigned int steps);
 
 static void another_core_acts(void)
@@ -365,6 +378,7 @@ static void (*const actions[])(void) = {
 	the_nic_sends,
 	the_nic_changes_its_ways,
 	a_timer_fires,
+	time_passes,
 	the_link_changes,
 	the_service_changes_its_ways,
 	the_service_moves,
@@ -436,6 +450,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	board_power_on();
 	board_use_addresses(&trusted);
 	phy.lacks_gigabit = choice >= 0xf0;
+	phy.empty_bus = (choice & 4) != 0 ? 0 : UINT16_MAX;
 	service_reset();
 	driver_load();
 	REQUIRE(board_boot(1 + choice / 2 % 2), "no PHY was found");

@@ -4,6 +4,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import product
 
 from bench import results
 from bench.experiments import CROSS_CHECK, DIRECTIONS, SECURE_MEMORY
@@ -117,17 +118,21 @@ def multi_flow(measured: Measurements) -> str:
     return markdown(header, rows)
 
 
+def _cost(measured: Measurements, setup: str, what: str, key: str) -> str:
+    """Only a profile counts copies, but it is too short for periodic work."""
+    prefix = "profile-" if "copied" in key else ""
+    return _cell(measured, f"{setup}/{prefix}{what}", key)
+
+
 def costs(measured: Measurements) -> str:
-    rows = [
-        (
-            f"{label} {way.upper()}, {size}",
-            *(_cell(measured, name, key) for key in _COSTS.values()),
-        )
-        for size, suffix in (("1,518", ""), ("64", "-small"))
-        for way in DIRECTIONS
-        for label, setup, world in _WORLDS
-        if (name := f"{setup}/profile-{world}-{way}{suffix}") in measured
-    ]
+    rows = []
+    sizes = (("1,518", ""), ("64", "-small"))
+    for (size, suffix), way, (label, setup, world) in product(
+        sizes, DIRECTIONS, _WORLDS
+    ):
+        what = f"{world}-{way}{suffix}"
+        cells = (_cost(measured, setup, what, key) for key in _COSTS.values())
+        rows.append((f"{label} {way.upper()}, {size}", *cells))
     return markdown(("For each frame, of bytes", *_COSTS), rows)
 
 

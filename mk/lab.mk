@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # The emulated board: for scripts, for the demo, and under the conformance suite.
 
-.PHONY: lab demo conformance test-lab initramfs
+.PHONY: lab demo conformance test-lab initramfs test-model
 
 unexport DIR
 export CNA_LAB_DIR := $(value DIR)
@@ -20,8 +20,11 @@ demo: setup ## Show the service outlasting Linux, on the emulated board
 	@$(PYTHON) -m lab.demo
 
 conformance: setup ## Run the conformance suite (ARGS=pytest's options)
-	$(PYTHON) -m pytest tests/conformance \
+	$(PYTHON) -m pytest tests/conformance --ignore=tests/conformance/model \
 		--junitxml=build/conformance/junit.xml $(ARGS)
+
+test-model: setup ## Test the emulated board against the hardware's description
+	$(PYTHON) -m pytest tests/conformance/model $(ARGS)
 
 test-lab: setup ## Test the lab itself, and the suite's path to a real board
 	$(PYTHON) -m pytest tests/lab $(ARGS)
@@ -30,4 +33,4 @@ initramfs: setup
 	@$(PYTHON) -c 'from lab import initramfs; initramfs.common_archive()'
 
 PREBUILD += initramfs
-TEST_BOARD += demo test-lab conformance
+TEST_BOARD += test-model demo test-lab conformance

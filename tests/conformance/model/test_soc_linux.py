@@ -6,6 +6,8 @@ def test_stopped_counter_freezes_the_cores_clocks_and_timers(board):
     def uptime():
         return board.run("cut -d ' ' -f 1 /proc/uptime").output
 
+    # The shell's first prompt after boot sleeps, so get past it.
+    uptime()
     board.set_switch("/machine", "counter-stopped", True)
     stopped_at = uptime()
     board.run("rm -f /tmp/woke; (usleep 1 && touch /tmp/woke) &")

@@ -10,7 +10,7 @@ from pathlib import Path
 from catalogue import Proof
 
 HERE = Path(__file__).resolve().parent
-DEADLINE_SECONDS = 3600
+DEADLINE_SECONDS = 1200
 LOOPS_PER_FUNCTION = 3
 OPTIONS = (
     "--bounds-check",

@@ -38,7 +38,6 @@ static void choose_frame(void)
 			       (headers.destination_port == 0U)));
 }
 
-/* NOLINTNEXTLINE(readability-inconsistent-*): ours would hide the statics */
 void cna_parse_headers(const uint8_t *bytes, size_t length,
 		       struct cna_headers *parsed)
 {

@@ -52,7 +52,11 @@ def test_failures_are_reported_and_do_not_spread(tmp_path):
     run = subprocess.run(
         [sys.executable, "-m", "pytest", "--evidence=evidence"],
         cwd=tmp_path,
-        env={**os.environ, "PYTHONPATH": str(CHECKOUT / "tools")},
+        env={
+            **os.environ,
+            "PYTHONPATH": str(CHECKOUT / "tools"),
+            "CNA_CONFIG": str(CHECKOUT / os.environ.get("CNA_CONFIG", "cna.toml")),
+        },
         capture_output=True,
         text=True,
         timeout=300,

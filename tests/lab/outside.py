@@ -19,8 +19,9 @@ HOST_MAC = "02:00:00:00:00:99"
 
 
 def make_lab(*variables):
+    # A shell's background job ignores SIGINT, and its children would inherit that.
     return subprocess.Popen(
-        ["make", "-C", CHECKOUT, "lab", *variables],
+        ["env", "--default-signal=INT", "make", "-C", CHECKOUT, "lab", *variables],
         env={k: v for k, v in os.environ.items() if not k.startswith("MAKE")},
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,

@@ -1,0 +1,66 @@
+/*
+ * Copyright (c) 2026, The CNA authors. All rights reserved.
+ *
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* The calls with which a trusted service manages the device. */
+
+#ifndef CNA_MANAGE_H
+#define CNA_MANAGE_H
+
+#include <cna/policy.h>
+#include <cna/service.h>
+#include <cna/smc.h>
+
+#define CNA_MANAGE_VERSION 1U
+
+#define CNA_STATUS_COUNTERS 64U
+#define CNA_SECRET_SIZE	    32U
+#define CNA_NEVER	    UINT64_MAX
+
+enum cna_quarantine {
+	CNA_QUARANTINE_OFF,
+	CNA_QUARANTINE_REQUESTED,
+	CNA_QUARANTINE_AFTER_RESET, /* a policy was in force before the reset */
+};
+
+struct cna_status {
+	uint32_t missing_protections; /* CNA_PROTECT_* */
+	uint32_t link_mbps;	      /* 0: no link */
+	uint32_t full_duplex;
+	uint32_t quarantine;
+	uint64_t quarantine_ends_us; /* or CNA_NEVER */
+	uint64_t linux_moved_us;     /* its last frame, or CNA_NEVER */
+	uint64_t counters[CNA_STATUS_COUNTERS]; /* by enum cna_counter */
+};
+
+struct cna_secrets {
+	uint8_t seed[CNA_SECRET_SIZE];	   /* never the same twice */
+	uint8_t key_seed[CNA_SECRET_SIZE]; /* the same for this device, always
+					    */
+	uint64_t boot_count;
+	uint32_t development_key; /* 1: key_seed is not from the fuses */
+	uint32_t reserved;
+};
+
+int cna_get_status(struct cna_status *status);
+
+/* Cuts Linux off in both directions until that time. 0 releases it. */
+int cna_set_quarantine(uint64_t ends_us);
+
+/* Swaps in the whole set, or returns CNA_E_INVALID and keeps the old one. */
+int cna_set_policy(const struct cna_policy *policy);
+int cna_get_policy(struct cna_policy *policy,
+		   struct cna_rule_counters counters[CNA_RULES_MAX]);
+
+/*
+ * CNA_E_AGAIN until the boot loader has handed over a new boot count, and
+ * CNA_E_DENIED if it never will, or if the device has no secret.
+ */
+int cna_get_secrets(struct cna_secrets *secrets);
+
+/* Resets the board. */
+void cna_reset_board(void);
+
+#endif /* CNA_MANAGE_H */

@@ -64,3 +64,21 @@ NEWLIB = Pin(
     upstream_sha256="58dd9e3eaedf519360d92d84205c3deef0b3fc286685d1c562e245914ef72c66",
     only=NEWLIB_MEMCPY,
 )
+
+MBED_TLS = Pin(
+    package="mbedtls",
+    suite="trixie",
+    version="3.6.6-0.1~deb13u1",
+    series="3.6.",
+    upstream_sha256="8fb65fae8dcae5840f793c0a334860a411f884cc537ea290ce1c52bb64ca007a",
+)
+
+# Debian's patches carry the security fixes made since the release.
+LWIP = Pin(
+    package="lwip",
+    suite="trixie",
+    version="2.2.1+dfsg1-1+deb13u1",
+    series="2.2.",
+    upstream_sha256="83729c274c499d3348e9fbbe043a3113f3fa8953e7efddc7c21c7fcbb1f2b7b1",
+    debian_sha256="faa343b3c76d69080240ae1323932b7348fa1d0042f6ad29bd286246660720a9",
+)

@@ -1,0 +1,98 @@
+/*
+ * Copyright (c) 2026, The CNA authors. All rights reserved.
+ *
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/*
+ * The agent's HTTP server, as its transport sees it. It trusts every connection
+ * to be an operator's, so open one only after authenticating the peer.
+ */
+
+#ifndef API_H
+#define API_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "http.h"
+
+#define API_VERSION 1U
+
+/* Of a request's body and then of its answer's, which share a buffer. */
+#define API_BODY_MAX	    65536U
+#define API_ANSWER_HEAD_MAX 320U
+#define API_INPUT_SIZE	    1024U
+#define API_REFUSALS_MAX    32U
+
+enum api_state {
+	API_IDLE,      /* between requests */
+	API_READING,   /* part of a request has arrived */
+	API_ANSWERING, /* api_output() has bytes */
+	API_FINISHED,  /* deliver what was output, then close */
+};
+
+/* The transport only provides the memory. */
+struct api_connection {
+	struct http_parser parser;
+	const struct route *route;
+	bool closing;
+	bool reset;
+	size_t input_start;
+	size_t input_end;
+	size_t output_start;
+	size_t output_end;
+	size_t body_length;
+	uint8_t input[API_INPUT_SIZE];
+	char buffer[API_ANSWER_HEAD_MAX + API_BODY_MAX];
+};
+
+void api_open(struct api_connection *connection);
+enum api_state api_state(const struct api_connection *connection);
+
+/*
+ * Where the peer's next bytes go, and how many fit: none while answering or
+ * finished. api_received() may carry out one request.
+ */
+size_t api_input(struct api_connection *connection, uint8_t **bytes);
+void api_received(struct api_connection *connection, size_t length);
+
+/*
+ * The next bytes for the peer, which stay put until api_sent() takes any number
+ * of them. Taking the last may carry out one pipelined request.
+ */
+size_t api_output(const struct api_connection *connection,
+		  const uint8_t **bytes);
+void api_sent(struct api_connection *connection, size_t length);
+
+/* Finishes the connection. A request that has begun is first answered 408. */
+void api_time_out(struct api_connection *connection);
+
+/*
+ * True once a reset is accepted, and its answer is then the last. The transport
+ * calls cna_reset_board() when that is delivered, or shortly after if it cannot
+ * be.
+ */
+bool api_wants_reset(const struct api_connection *connection);
+
+struct api_refusal {
+	const char *kind; /* lower case and underscores; at most 40 of them */
+	uint64_t count;
+};
+
+struct api_transport {
+	const char *firmware_version;
+	uint64_t boot_count;
+	bool development_key;
+	bool dhcp;
+	uint16_t vlan;			    /* 0: none */
+	uint64_t connections;		    /* that authenticated, ever */
+	const struct api_refusal *refusals; /* at most API_REFUSALS_MAX */
+	size_t refusal_kinds;
+};
+
+/* The transport implements this, for the status and the metrics. */
+void api_describe_transport(struct api_transport *transport);
+
+#endif /* API_H */

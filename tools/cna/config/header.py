@@ -3,14 +3,19 @@
 
 from ipaddress import IPv4Address
 
+from cna import __version__
 from cna.config.model import Config
+from cna.device_key import DEVELOPMENT_SECRET
 
 
 def c_header(config: Config) -> str:
+    agent = config.agent
+    operator_ca = b"".join(agent.operator_ca)
     macros = {
-        "TRUSTED_MAC": _byte_list(config.trusted.mac),
-        "LINUX_MAC": _byte_list(config.linux.mac),
-        "TRUSTED_IP": f"{int(IPv4Address(config.trusted.ip)):#010x}U",
+        "VERSION": f'"{__version__}"',
+        "TRUSTED_MAC": _mac(config.trusted.mac),
+        "LINUX_MAC": _mac(config.linux.mac),
+        "TRUSTED_IP": _ip(None if agent.dhcp else config.trusted.ip),
         "SHARED_ADDRESS": int(config.trusted.addressing == "shared"),
         "ECHO_PORT": config.trusted.echo_port,
         "ALLOW_LINK_CONTROL": int(config.linux.allow_link_control),
@@ -22,6 +27,22 @@ def c_header(config: Config) -> str:
         "SECURE_BASE": f"{config.secure_base:#x}",
         "SECURE_SIZE": f"{config.secure_size:#x}",
         "ECHO_BENCHMARK": int(config.echo.benchmark),
+        "SERVICE_CPU_PERCENT": config.service.cpu_percent,
+        "PASS_ON_FAILURE": int(config.service.on_failure == "pass"),
+        "QUARANTINE_AT_BOOT": int(config.firewall.quarantine_at_boot),
+        "AGENT_DHCP": int(agent.dhcp),
+        "AGENT_PREFIX_LENGTH": agent.prefix_length,
+        "AGENT_GATEWAY": _ip(agent.gateway),
+        "AGENT_VLAN": agent.vlan or 0,
+        "AGENT_HTTPS_PORT": agent.https_port,
+        "AGENT_OPERATOR_CA": _byte_list(operator_ca),
+        "AGENT_OPERATOR_CA_SIZE": len(operator_ca),
+        "AGENT_CERTIFICATE": _byte_list(agent.certificate),
+        "AGENT_CERTIFICATE_SIZE": len(agent.certificate),
+        "HAS_DEVELOPMENT_SECRET": int(agent.development_key),
+        "DEVELOPMENT_SECRET": _byte_list(
+            DEVELOPMENT_SECRET if agent.development_key else b""
+        ),
     }
     lines = [
         "/* Generated from the configuration file. Do not edit. */",
@@ -35,5 +56,14 @@ def c_header(config: Config) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _byte_list(mac: str) -> str:
-    return "{ " + ", ".join(f"0x{octet}" for octet in mac.split(":")) + " }"
+def _ip(address: str | None) -> str:
+    return f"{int(IPv4Address(address or 0)):#010x}U"
+
+
+def _mac(address: str) -> str:
+    return _byte_list(bytes.fromhex(address.replace(":", "")))
+
+
+def _byte_list(data: bytes) -> str:
+    """C has no empty initializer, so no data is `{ 0 }`."""
+    return "{ " + (", ".join(f"{byte:#04x}" for byte in data) or "0") + " }"

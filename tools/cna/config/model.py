@@ -13,11 +13,16 @@ MIB = 1 << 20
 DRAM_BASE = 0x4000_0000
 DRAM_SIZE = 2048 * MIB
 QUEUE_SLOT_KIB = 2
+AGENT_SECURE_MIB = 8
+DEFAULT_LAB_ADDRESS = "192.0.2.1"
 
 
 @dataclass(frozen=True)
 class Trusted:
-    """With shared addressing, `mac` and `ip` are Linux's."""
+    """With shared addressing, `mac` and `ip` are Linux's.
+
+    With DHCP, `ip` is only what the lab leases to the service.
+    """
 
     addressing: Literal["own", "shared"]
     mac: str
@@ -55,6 +60,31 @@ class Echo:
 
 
 @dataclass(frozen=True)
+class Service:
+    cpu_percent: int
+    on_failure: Literal["hold", "pass"]
+
+
+@dataclass(frozen=True)
+class Firewall:
+    quarantine_at_boot: bool
+
+
+@dataclass(frozen=True)
+class Agent:
+    """The certificates are DER, and empty if no file is named."""
+
+    dhcp: bool
+    prefix_length: int
+    gateway: str | None
+    vlan: int | None
+    https_port: int
+    operator_ca: tuple[bytes, ...] = field(repr=False)
+    certificate: bytes = field(repr=False)
+    development_key: bool
+
+
+@dataclass(frozen=True)
 class Lab:
     host_ip: str
     prefix_length: int
@@ -68,6 +98,9 @@ class Config:
     transmit: Transmit
     memory: Memory
     echo: Echo
+    service: Service
+    firewall: Firewall
+    agent: Agent
     lab: Lab
     file: str = field(compare=False)
     given: Mapping[str, object] = field(compare=False, repr=False)
@@ -87,6 +120,9 @@ class Config:
             transmit=Transmit(**_section(settings, "transmit.")),
             memory=Memory(**_section(settings, "memory.")),
             echo=Echo(**_section(settings, "echo.")),
+            service=Service(**_section(settings, "service.")),
+            firewall=Firewall(**_section(settings, "firewall.")),
+            agent=Agent(**_section(settings, "agent.")),
             lab=Lab(**_section(settings, "lab.")),
             file=file,
             given=dict(given),
@@ -107,6 +143,39 @@ class Config:
     @property
     def queue_slots(self) -> int:
         return self.memory.queue_kib // QUEUE_SLOT_KIB
+
+    def check_agent(self) -> None:
+        """Raise ConfigError unless the agent can work with these settings."""
+        problems = []
+        subnet = IPv4Network((self.trusted.ip, self.agent.prefix_length), strict=False)
+        is_host = subnet[0] < IPv4Address(self.trusted.ip) < subnet[-1]
+        if self.trusted.addressing != "own":
+            problems.append('trusted.addressing: the agent needs "own"')
+        elif not (is_host or self.agent.dhcp):
+            problems.append(
+                f"trusted.ip: {self.trusted.ip} is not a host in {subnet}. "
+                "Check agent.prefix_length."
+            )
+        if not self.agent.operator_ca:
+            problems.append("agent.operator_ca: is missing. `cna ca create` makes one.")
+        if not self.agent.certificate:
+            problems.append("agent.certificate: is missing. `cna ca device` makes one.")
+        if self.memory.secure_mib < AGENT_SECURE_MIB:
+            problems.append(
+                f"memory.secure_mib: the agent needs {AGENT_SECURE_MIB} or more, "
+                f"not {self.memory.secure_mib}"
+            )
+        if problems:
+            raise ConfigError(self.file, *problems)
+
+    def check_echo(self) -> None:
+        """Raise ConfigError unless the echo service would have an address."""
+        if self.agent.dhcp:
+            raise ConfigError(
+                self.file,
+                "agent.dhcp: the echo service has no DHCP client. "
+                "Set it to false, or build with SERVICE=agent.",
+            )
 
     def check_lab(self) -> None:
         """Raise ConfigError unless the addresses suit the lab's one segment.
@@ -139,9 +208,10 @@ def _section(settings: Settings, prefix: str) -> Settings:
 
 def _choose_lab_addresses(settings: Settings) -> None:
     """Give free addresses to the hosts that only the lab cares about."""
-    network = (settings["trusted.ip"], settings["lab.prefix_length"])
-    taken = {settings[key] for key in ("trusted.ip", "linux.ip", "lab.host_ip")}
+    keys = ("trusted.ip", "linux.ip", "lab.host_ip")
+    taken = [settings[key] for key in keys if settings[key]]
+    network = ((*taken, DEFAULT_LAB_ADDRESS)[0], settings["lab.prefix_length"])
     hosts = map(str, IPv4Network(network, strict=False).hosts())
     free = (host for host in hosts if host not in taken)
-    for key in ("linux.ip", "lab.host_ip"):
+    for key in keys:
         settings[key] = settings[key] or next(free)

@@ -2,11 +2,13 @@
 """The keys of cna.toml: their limits, their defaults and how they must agree."""
 
 import difflib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from ipaddress import IPv4Address, IPv4Network
+from pathlib import Path
 from typing import Any
 
-from cna.config import values
+from cna.config import certificates, values
 from cna.config.errors import ConfigError
 
 VERSION = 1
@@ -20,6 +22,8 @@ Settings = dict[str, Any]
 class Key:
     parse: values.Parser
     default: object = None
+    # For a key that names a file: what the setting takes from that file.
+    read: Callable[[Path], object] | None = None
 
 
 KEYS = {
@@ -36,6 +40,17 @@ KEYS = {
     "memory.secure_mib": Key(values.power_of_two(4, 256), 4),
     "memory.queue_kib": Key(values.power_of_two(64, 128 * 1024), 1024),
     "echo.benchmark": Key(values.boolean, False),
+    "service.cpu_percent": Key(values.integer(5, 90), 25),
+    "service.on_failure": Key(values.choice("hold", "pass"), "hold"),
+    "firewall.quarantine_at_boot": Key(values.boolean, False),
+    "agent.dhcp": Key(values.boolean, False),
+    "agent.prefix_length": Key(values.integer(1, 30), 24),
+    "agent.gateway": Key(values.ip_address),
+    "agent.vlan": Key(values.integer(1, 4094)),
+    "agent.https_port": Key(values.integer(1, 65535), 443),
+    "agent.operator_ca": Key(values.file_name, (), certificates.authorities),
+    "agent.certificate": Key(values.file_name, b"", certificates.device_certificate),
+    "agent.development_key": Key(values.boolean, False),
     "lab.host_ip": Key(values.ip_address),
     "lab.prefix_length": Key(values.integer(8, 29), 24),
 }
@@ -55,7 +70,7 @@ def validate(file: str, given: Mapping[str, object]) -> Settings:
     for name, value in given.items():
         if name in KEYS:
             try:
-                settings[name] = KEYS[name].parse(value)
+                settings[name] = _parse(KEYS[name], value, Path(file).parent)
             except ValueError as reason:
                 problems.append(f"{name}: {reason}")
         elif name != "version":
@@ -65,6 +80,11 @@ def validate(file: str, given: Mapping[str, object]) -> Settings:
     if problems:
         raise ConfigError(file, *problems)
     return settings
+
+
+def _parse(key: Key, value: object, folder: Path) -> object:
+    parsed = key.parse(value)
+    return key.read(folder / str(parsed)) if key.read else parsed
 
 
 def _check_version(file: str, version: object) -> None:
@@ -94,14 +114,16 @@ def _suggestion(name: str) -> str:
 def _missing(settings: Settings) -> Iterator[str]:
     addressing = settings["trusted.addressing"]
     for name in REQUIRED[addressing]:
-        if settings[name] is None:
+        leased = name == "trusted.ip" and settings["agent.dhcp"]
+        if settings[name] is None and not leased:
             yield f'{name}: is missing, and "{addressing}" addressing needs it'
 
 
 def _conflicts(settings: Settings) -> Iterator[str]:
     if settings["trusted.addressing"] == "own":
         for kind in ("mac", "ip"):
-            if settings[f"trusted.{kind}"] == settings[f"linux.{kind}"]:
+            address = settings[f"trusted.{kind}"]
+            if address and address == settings[f"linux.{kind}"]:
                 yield (
                     f"trusted.{kind}: must differ from linux.{kind}, "
                     'unless trusted.addressing is "shared"'
@@ -116,4 +138,30 @@ def _conflicts(settings: Settings) -> Iterator[str]:
         yield (
             f"memory.queue_kib: {queue_kib} KiB does not fit in {secure_mib} MiB, of "
             f"which the firmware takes {FIRMWARE_MIB}. Raise memory.secure_mib."
+        )
+    yield from _agent_conflicts(settings)
+
+
+def _agent_conflicts(settings: Settings) -> Iterator[str]:
+    own, gateway = settings["trusted.addressing"] == "own", settings["agent.gateway"]
+    if settings["agent.dhcp"]:
+        if not own:
+            yield 'agent.dhcp: needs trusted.addressing = "own"'
+        if gateway:
+            yield "agent.gateway: comes from the DHCP server when agent.dhcp is true"
+    elif gateway and own:
+        ip = settings["trusted.ip"]
+        subnet = IPv4Network((ip, settings["agent.prefix_length"]), strict=False)
+        if gateway == ip or not subnet[0] < IPv4Address(gateway) < subnet[-1]:
+            yield (
+                f"agent.gateway: {gateway} is not another host in {subnet}, which "
+                "follows from trusted.ip and agent.prefix_length"
+            )
+
+    certificate = settings["agent.certificate"]
+    forbidden = certificate and not settings["agent.development_key"]
+    if forbidden and certificates.has_development_key(certificate):
+        yield (
+            "agent.certificate: is for the development key, "
+            "but agent.development_key is false"
         )

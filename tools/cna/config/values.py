@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Callable
 from ipaddress import AddressValueError, IPv4Address
+from pathlib import Path
 
 Parser = Callable[[object], object]
 
@@ -96,6 +97,14 @@ def ip_address(value: object) -> str:
     if in_this_network or special:
         raise ValueError(f"{address} cannot be a host's address on a network")
     return str(address)
+
+
+def file_name(value: object) -> Path:
+    if isinstance(value, Path):
+        return value
+    if not _text(value) or not str(value).isprintable():
+        raise ValueError(f"must be a file's name, not {shown(value)}")
+    return Path(str(value).strip())
 
 
 def _text(value: object) -> str:

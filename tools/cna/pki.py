@@ -1,0 +1,256 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""The operator's CA, and the certificates of operators and devices."""
+
+import os
+import re
+import secrets
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from ipaddress import ip_address
+from pathlib import Path
+
+from cryptography import x509
+from cryptography.exceptions import UnsupportedAlgorithm
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
+
+from cna.device_key import device_key
+from cna.errors import CnaError, FileError
+from cna.files import read_text
+from cna.names import is_host_name
+
+CA_CERTIFICATE = "ca.pem"
+CA_KEY = "ca.key"
+# RFC 5280, 4.1.2.5: "no well-defined expiration date". The agent has no clock
+# to hold an operator to a date, and a device's certificate is in its firmware.
+NEVER = datetime(9999, 12, 31, 23, 59, 59, tzinfo=UTC)
+CLOCK_SKEW = timedelta(days=1)
+# It is also a file's name. RFC 5280 bounds a common name at 64.
+NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._@-]{0,63}")
+PUBLIC, PRIVATE = 0o644, 0o600
+
+NewFiles = Mapping[Path, tuple[bytes, int]]
+
+
+@dataclass(frozen=True)
+class Authority:
+    certificate: x509.Certificate
+    key: ec.EllipticCurvePrivateKey
+
+
+def create_ca(
+    folder: Path, name: str | None = None, *, passphrase: bytes | None = None
+) -> Path:
+    """Write ca.pem and ca.key, and return the first's path."""
+    # Verifiers look a CA up by name, so a CA and its successor must not share one.
+    subject = _subject(name or f"cna-operator-ca-{secrets.token_hex(4)}")
+    key = ec.generate_private_key(ec.SECP256R1())
+    certificate = (
+        _builder(subject, key.public_key(), is_ca=True)
+        .issuer_name(subject)
+        .sign(key, hashes.SHA256())
+    )
+    write_new(
+        {
+            folder / CA_KEY: (_key_pem(key, passphrase), PRIVATE),
+            folder / CA_CERTIFICATE: (_pem(certificate), PUBLIC),
+        }
+    )
+    return folder / CA_CERTIFICATE
+
+
+def issue_operator(
+    ca_folder: Path,
+    name: str,
+    out_folder: Path,
+    *,
+    passphrase: bytes | None = None,
+    ca_passphrase: bytes | None = None,
+) -> tuple[Path, Path]:
+    """Write NAME.pem and NAME.key, and return their paths."""
+    authority = load_ca(ca_folder, ca_passphrase)
+    key = ec.generate_private_key(ec.SECP256R1())
+    builder = _builder(_subject(name), key.public_key(), is_ca=False)
+    certificate = _issue(authority, builder, ExtendedKeyUsageOID.CLIENT_AUTH)
+    certificate_file, key_file = out_folder / f"{name}.pem", out_folder / f"{name}.key"
+    write_new(
+        {
+            key_file: (_key_pem(key, passphrase), PRIVATE),
+            certificate_file: (certificate, PUBLIC),
+        }
+    )
+    return certificate_file, key_file
+
+
+def issue_device(
+    ca_folder: Path,
+    name: str,
+    root_secret: bytes | None,
+    addresses: Sequence[str],
+    out_file: Path,
+    *,
+    ca_passphrase: bytes | None = None,
+) -> Path:
+    """Certify the key of `root_secret`, or the development key if it is None."""
+    authority = load_ca(ca_folder, ca_passphrase)
+    public_key = device_key(root_secret).public_key()
+    pem = device_certificate(authority, name, public_key, addresses)
+    write_new({out_file: (pem, PUBLIC)})
+    return out_file
+
+
+def device_certificate(
+    authority: Authority,
+    name: str,
+    public_key: ec.EllipticCurvePublicKey,
+    addresses: Sequence[str],
+) -> bytes:
+    """PEM, valid for `addresses`: IP addresses and host names, else for `name`."""
+    names = dict.fromkeys(map(_alternative_name, addresses or [name]))
+    builder = _builder(_subject(name), public_key, is_ca=False).add_extension(
+        x509.SubjectAlternativeName(names), critical=False
+    )
+    return _issue(authority, builder, ExtendedKeyUsageOID.SERVER_AUTH)
+
+
+def load_ca(folder: Path, passphrase: bytes | None = None) -> Authority:
+    certificate = load_certificate(folder / CA_CERTIFICATE)
+    key = load_key(folder / CA_KEY, passphrase)
+    if key.public_key() != certificate.public_key():
+        raise FileError(folder / CA_KEY, f"is not the key of {CA_CERTIFICATE}")
+    return Authority(certificate, key)
+
+
+def load_certificate(path: Path) -> x509.Certificate:
+    try:
+        return x509.load_pem_x509_certificate(read_text(path).encode())
+    except (ValueError, x509.InvalidVersion) as error:
+        raise FileError(path, "is not a PEM certificate") from error
+
+
+def is_encrypted(key_file: Path) -> bool:
+    return "ENCRYPTED" in read_text(key_file)
+
+
+def load_key(path: Path, passphrase: bytes | None) -> ec.EllipticCurvePrivateKey:
+    encrypted = is_encrypted(path)
+    if encrypted and not passphrase:
+        raise FileError(path, "needs a passphrase")
+    try:
+        key = serialization.load_pem_private_key(
+            read_text(path).encode(), passphrase if encrypted else None
+        )
+    except (ValueError, UnsupportedAlgorithm) as error:
+        problem = "wrong passphrase" if encrypted else "is not a PEM private key"
+        raise FileError(path, problem) from error
+    if not isinstance(key, ec.EllipticCurvePrivateKey):
+        raise FileError(path, "is not an elliptic-curve key")
+    return key
+
+
+def check_name(name: str) -> None:
+    if not NAME.fullmatch(name):
+        raise CnaError(
+            f"{name!r} cannot be a name: use up to 64 letters, digits and . _ @ -, "
+            "starting with a letter or digit"
+        )
+
+
+def check_new(paths: Iterable[Path]) -> None:
+    for path in paths:
+        if os.path.lexists(path):
+            raise FileError(path, "already exists, and is never overwritten")
+
+
+def write_new(files: NewFiles) -> None:
+    """Write all of the files, each with its mode, or none. Overwrite nothing."""
+    check_new(files)
+    written = []
+    try:
+        for path, (content, mode) in files.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
+            written.append(path)
+            with os.fdopen(descriptor, "wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file)
+    except OSError as error:
+        for partial in written:
+            partial.unlink()
+        raise FileError(path, f"cannot be written: {error.strerror}") from error
+
+
+def _subject(name: str) -> x509.Name:
+    check_name(name)
+    return x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, name)])
+
+
+def _alternative_name(address: str) -> x509.GeneralName:
+    try:
+        return x509.IPAddress(ip_address(address))
+    except ValueError:
+        if not is_host_name(address):
+            raise CnaError(
+                f"{address!r} is neither an IP address nor a host name"
+            ) from None
+        return x509.DNSName(address.lower())
+
+
+def _builder(
+    subject: x509.Name, public_key: ec.EllipticCurvePublicKey, *, is_ca: bool
+) -> x509.CertificateBuilder:
+    usage = x509.KeyUsage(
+        digital_signature=not is_ca,
+        key_cert_sign=is_ca,
+        crl_sign=is_ca,
+        content_commitment=False,
+        key_encipherment=False,
+        data_encipherment=False,
+        key_agreement=False,
+        encipher_only=False,
+        decipher_only=False,
+    )
+    constraints = x509.BasicConstraints(ca=is_ca, path_length=0 if is_ca else None)
+    identifier = x509.SubjectKeyIdentifier.from_public_key(public_key)
+    return (
+        x509.CertificateBuilder()
+        .subject_name(subject)
+        .public_key(public_key)
+        .serial_number(x509.random_serial_number())
+        .not_valid_before(datetime.now(UTC) - CLOCK_SKEW)
+        .not_valid_after(NEVER)
+        .add_extension(constraints, critical=True)
+        .add_extension(usage, critical=True)
+        .add_extension(identifier, critical=False)
+    )
+
+
+def _issue(
+    authority: Authority, builder: x509.CertificateBuilder, use: x509.ObjectIdentifier
+) -> bytes:
+    issuer = x509.AuthorityKeyIdentifier.from_issuer_public_key(
+        authority.key.public_key()
+    )
+    return _pem(
+        builder.issuer_name(authority.certificate.subject)
+        .add_extension(x509.ExtendedKeyUsage([use]), critical=False)
+        .add_extension(issuer, critical=False)
+        .sign(authority.key, hashes.SHA256())
+    )
+
+
+def _pem(certificate: x509.Certificate) -> bytes:
+    return certificate.public_bytes(serialization.Encoding.PEM)
+
+
+def _key_pem(key: ec.EllipticCurvePrivateKey, passphrase: bytes | None) -> bytes:
+    return key.private_bytes(
+        serialization.Encoding.PEM,
+        serialization.PrivateFormat.PKCS8,
+        serialization.BestAvailableEncryption(passphrase)
+        if passphrase
+        else serialization.NoEncryption(),
+    )

@@ -3,7 +3,7 @@
 .PHONY: firmware check-config linux linux-patch-tree refresh-patch \
 	test-tools test-firmware
 
-firmware: setup ## Write build/nitrogen8m/bl31.bin [CONFIG=file]
+firmware: setup ## Write build/nitrogen8m/bl31.bin [CONFIG=file SERVICE=name|folder]
 	@$(PYTHON) -m lab.upstream firmware \
 		--config="$$CNA_CONFIG" --service="$$CNA_SERVICE"
 

@@ -127,7 +127,6 @@ def test_a_folder_in_use_is_refused_and_left_alone(lab):
 
 def test_bad_arguments_get_plain_errors(tmp_path):
     assert "DIR=folder" in failure_of()
-    assert "not available" in failure_of(f"DIR={tmp_path}", "SERVICE=agent")
     assert "'ehco'" in failure_of(f"DIR={tmp_path}", "SERVICE=ehco")
     (tmp_path / "wire").write_text("somebody's file")
     assert "in the way" in failure_of(f"DIR={tmp_path}")

@@ -4,11 +4,13 @@
 import socket
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from lab import system
+from cna.fuses import fuse_words
+from lab import lasting, provisioning, system
+from lab.agent import Agent
 from lab.errors import BoardDied, LabError
 from lab.initramfs import Files
 from lab.peer import DEFAULT_TIMEOUT
@@ -16,6 +18,7 @@ from lab.process import Process
 from lab.qmp import Qmp
 from lab.stream import StreamLink
 from lab.target import MODES, Target
+from lab.tcp_host import AgentForward
 from lab.upstream.qemu import qemu
 
 _SEND_TIMEOUT = 60.0
@@ -36,6 +39,7 @@ class Board(Target):
         *,
         config: Path | None = None,
         settings: Mapping[str, Any] | None = None,
+        service: str | Path = "echo",
         firmware_root: Path | None = None,
         bl31: Path | None = None,
         cores: int = 4,
@@ -48,12 +52,21 @@ class Board(Target):
         driver: bool = True,
         ipv6: bool = False,
         answer_arp: bool = True,
+        answer_dhcp: bool = True,
         emmc: Path | None = None,
+        root_secret: bytes | None = None,
         wait: bool = True,
     ) -> None:
         if mode not in MODES:
             raise LabError(f"the mode is one of {', '.join(MODES)}, not {mode!r}")
-        super().__init__(system.load_config(config, settings), mode, driver)
+        chosen = system.load_config(config, settings, service)
+        operator = None
+        if mode == "cna" and service == provisioning.AGENT:
+            chosen, root_secret, operator = provisioning.provision(
+                chosen, root_secret, keep=settings or {}
+            )
+        super().__init__(chosen, mode, driver)
+        self._agent: Agent | None = None
         self._netdev = netdev
         self._power = ExitStack()
         self._switched: dict[tuple[str, str], Any] = {}
@@ -63,6 +76,7 @@ class Board(Target):
                 Path(folder),
                 self.config,
                 mode,
+                service=service,
                 firmware_root=firmware_root,
                 bl31=bl31,
                 # Linux would wait 5 s for each core that is not there.
@@ -71,14 +85,29 @@ class Board(Target):
                 ipv6=ipv6,
                 files=files,
             )
-            self._command = _command(self.emmc, cores, icount, machine or {}, qemu_args)
+            if root_secret is not None:
+                fuses = lasting.fuses_file(self.emmc)
+                lasting.write_fuses(fuses, fuse_words(root_secret))
+            properties = {**lasting.machine_properties(self.emmc), **(machine or {})}
+            self._command = _command(self.emmc, cores, icount, properties, qemu_args)
             cleanup.callback(self.power_off)
             if answer_arp:
                 cleanup.enter_context(self.peer.answering_arp())
+            if operator and netdev is None:
+                port, vlan = chosen.agent.https_port, chosen.agent.vlan
+                forward = AgentForward(self.wire, self.segment, port, vlan, answer_dhcp)
+                cleanup.enter_context(closing(forward))
+                self._agent = Agent(forward.address(port), operator, self.wire.events)
             self.power_on()
             if wait:
                 self.wait_ready()
             self._cleanup = cleanup.pop_all()
+
+    @property
+    def agent(self) -> Agent:
+        if self._agent is None:
+            raise LabError('only a board with service="agent" and a wire has an agent')
+        return self._agent
 
     def power_on(self) -> None:
         console, far_console = _socket_pair()
@@ -125,7 +154,13 @@ class Board(Target):
         self.qmp("system_reset")
 
     def wait_reachable(self, timeout: float = DEFAULT_TIMEOUT) -> None:
-        if self._netdev is None:
+        if self._agent:
+            quarantined = self._agent.wait()["quarantine"]["enabled"]
+            if self.has_driver and quarantined:
+                self.run("lab-network wait", timeout)
+            elif self.has_driver:
+                self.peer.ping(self.linux, timeout=timeout)
+        elif self._netdev is None:
             super().wait_reachable(timeout)
         elif self.has_driver:
             self.run("lab-network wait", timeout)
@@ -134,6 +169,8 @@ class Board(Target):
         while self._switched:
             (path, name), value = self._switched.popitem()
             self.qmp("qom-set", path=path, property=name, value=value)
+        if self._agent:
+            self._agent.clear_policy()
         super().restore(timeout)
 
     @property

@@ -22,5 +22,9 @@ class CommandFailed(LabError):
     """A command on the board ended with a status other than 0."""
 
 
+class Refused(LabError):
+    """The agent ended a connection without an answer."""
+
+
 class MissingFeature(LabError):
     """This target cannot do what a test needs. The test is skipped."""

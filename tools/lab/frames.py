@@ -12,6 +12,8 @@ MIN_FRAME_BYTES = 60
 
 _IPV4 = b"\x08\x00"
 _ARP = b"\x08\x06"
+_VLAN = b"\x81\x00"
+_VLAN_ID_MASK = 0x0FFF
 _UDP = 17
 
 
@@ -31,6 +33,18 @@ def anything(frame: bytes) -> bool:
 
 def is_arp(frame: bytes) -> bool:
     return frame[12:14] == _ARP
+
+
+def with_tag(frame: bytes, vlan: int) -> bytes:
+    return frame[:12] + _VLAN + vlan.to_bytes(2, "big") + frame[12:]
+
+
+def without_tag(frame: bytes, vlan: int) -> bytes | None:
+    """None unless the frame is in this VLAN."""
+    tagged_as = int.from_bytes(frame[14:16], "big") & _VLAN_ID_MASK
+    if frame[12:14] != _VLAN or tagged_as != vlan:
+        return None
+    return frame[:12] + frame[16:]
 
 
 def sent_by(mac: str) -> Match:

@@ -9,8 +9,8 @@ from abc import ABC, abstractmethod
 
 from lab import stream
 from lab.console import Console
-from lab.errors import LabError
-from lab.frames import HEADER_BYTES, Match, anything
+from lab.errors import BoardDied, LabError
+from lab.frames import HEADER_BYTES, Match, anything, with_tag, without_tag
 from lab.pumps import Outbox
 from lab.wire import Wire
 
@@ -56,7 +56,10 @@ class Port(ABC):
 
 
 class WirePort(Port):
-    """A port of the hub. A client that lags loses `precious` frames last."""
+    """A port of the hub. A client that lags loses `precious` frames last.
+
+    With a `vlan` it is an access port: the client's frames are untagged.
+    """
 
     def __init__(
         self,
@@ -64,12 +67,15 @@ class WirePort(Port):
         connection: socket.socket,
         wanted: Match = anything,
         precious: Match = anything,
+        vlan: int | None = None,
     ) -> None:
-        def hear(frame: bytes) -> None:
-            if wanted(frame):
+        def hear(heard: bytes) -> None:
+            frame = without_tag(heard, vlan) if vlan else heard
+            if frame and wanted(frame):
                 self._outbox.put(stream.encode([frame]), precious(frame))
 
         self._wire = wire
+        self._vlan = vlan
         self._hear = hear
         self._decoder = stream.Decoder()
         super().__init__(connection)
@@ -79,7 +85,11 @@ class WirePort(Port):
 
     def _forward(self, data: bytes) -> None:
         frames = [f for f in self._decoder.feed(data) if len(f) >= HEADER_BYTES]
-        self._wire.send(*frames, sender=self._hear)
+        if self._vlan:
+            frames = [with_tag(frame, self._vlan) for frame in frames]
+        # While the board is off, frames are lost but the port stays.
+        with contextlib.suppress(BoardDied):
+            self._wire.send(*frames, sender=self._hear)
 
 
 class ConsolePort(Port):

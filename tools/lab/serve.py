@@ -20,13 +20,15 @@ from lab.frames import sent_by
 from lab.lab_folder import DESCRIPTION, LabFolder
 from lab.peer import Peer
 from lab.ports import ConsolePort, WirePort
+from lab.provisioning import AGENT
+from lab.upstream.service import LINKED, find
 
 BOARD_JSON_VERSION = 1
 _POLL_SECONDS = 0.1
 
 
-def description(board: Board) -> dict[str, Any]:
-    return {
+def description(board: Board, service: str) -> dict[str, Any]:
+    described: dict[str, Any] = {
         "version": BOARD_JSON_VERSION,
         "host_ip": board.host.ip,
         "linux": asdict(board.linux),
@@ -36,25 +38,35 @@ def description(board: Board) -> dict[str, Any]:
             "size": board.config.secure_size,
         },
     }
+    if service == AGENT:
+        described["agent"] = board.agent.description()
+    return described
 
 
-def wait_for_both_worlds(board: Board) -> None:
+def wait_for_both_worlds(board: Board, service: str) -> None:
     """Ask from a spare address and leave no trace, since host_ip is the client's."""
     board.wait_shell()
     probe = Peer(board.wire, board.segment.probe(), board.trusted, board.echo_port)
     with probe.answering_arp():
-        probe.ping(board.linux)
-        probe.echo()
+        if service == AGENT and board.agent.wait()["quarantine"]["enabled"]:
+            board.run("lab-network wait")
+        else:
+            probe.ping(board.linux)
+        # Nothing is known of what a user's own service answers.
+        if service == LINKED:
+            probe.echo()
     board.run("ip neigh flush dev eth0")
 
 
-def serve(path: Path, config: Path | None) -> None:
+def serve(path: Path, config: Path | None, service: str) -> None:
     with ExitStack() as stack:
         folder = stack.enter_context(closing(LabFolder(path)))
         board = stack.enter_context(
-            Board(config=config, ipv6=True, answer_arp=False, wait=False)
+            Board(
+                config=config, service=service, ipv6=True, answer_arp=False, wait=False
+            )
         )
-        wait_for_both_worlds(board)
+        wait_for_both_worlds(board, service)
         is_trusted = sent_by(board.trusted.mac)
         stack.enter_context(
             folder.listen(
@@ -64,7 +76,7 @@ def serve(path: Path, config: Path | None) -> None:
         stack.enter_context(
             folder.listen("console", lambda c: ConsolePort(board.console, c))
         )
-        folder.describe(description(board))
+        folder.describe(description(board, service))
         print(f"The board is up: see {path / DESCRIPTION}. Ctrl-C ends it.", flush=True)
         # A signal that lands on another thread does not interrupt a wait here.
         while board.alive:
@@ -101,20 +113,17 @@ def stopping_when_deleted(path: Path) -> Iterator[None]:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="make lab", description=__doc__)
     parser.add_argument("--dir", required=True)
-    parser.add_argument("--service", default="echo")
+    parser.add_argument("--service", default=LINKED)
     parser.add_argument("--config", type=Path)
     parser.add_argument("--stop-when-deleted", type=Path, metavar="FILE")
     arguments = parser.parse_args()
     if not arguments.dir:
         raise LabError("name a folder for the board's sockets: make lab DIR=folder")
-    if arguments.service == "agent":
-        raise LabError("SERVICE=agent is not available: this version has only echo")
-    if arguments.service != "echo":
-        raise LabError(f"SERVICE is echo or agent, not {arguments.service!r}")
+    find(arguments.service)
     with ExitStack() as stack:
         if arguments.stop_when_deleted:
             stack.enter_context(stopping_when_deleted(arguments.stop_when_deleted))
-        serve(Path(arguments.dir), arguments.config)
+        serve(Path(arguments.dir), arguments.config, arguments.service)
 
 
 if __name__ == "__main__":

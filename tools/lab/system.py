@@ -14,6 +14,7 @@ from lab.image.devicetree import cna_dtb
 from lab.upstream import linux
 from lab.upstream.firmware import firmware
 from lab.upstream.paths import CHECKOUT
+from lab.upstream.service import LINKED, SECURE_MIB
 
 # Level 5 puts warnings on the console, where tests look for them. With fixed
 # addresses, QEMU translates a program's code once rather than at every run.
@@ -21,12 +22,16 @@ KERNEL_ARGUMENTS = "console=ttymxc0,115200 loglevel=5 norandmaps rdinit=/init"
 
 
 def load_config(
-    path: Path | None = None, settings: Mapping[str, Any] | None = None
+    path: Path | None = None,
+    settings: Mapping[str, Any] | None = None,
+    service: str | Path = LINKED,
 ) -> Config:
     path = path or Path(os.environ.get("CNA_CONFIG") or CHECKOUT / "cna.toml")
     config = cna.config.load(path)
     if settings:
         config = config.derive(settings)
+    if service != LINKED and config.memory.secure_mib < SECURE_MIB:
+        config = config.derive({"memory.secure_mib": SECURE_MIB})
     config.check_lab()
     return config
 
@@ -36,6 +41,7 @@ def build_emmc(
     config: Config,
     mode: str,
     *,
+    service: str | Path = LINKED,
     firmware_root: Path | None = None,
     bl31: Path | None = None,
     kernel_args: str = "",
@@ -46,7 +52,7 @@ def build_emmc(
     """Build what is missing, and write emmc.img and initramfs.cpio in `folder`."""
     if mode == "cna":
         root = firmware_root or Path(os.environ.get("CNA_FIRMWARE_ROOT") or CHECKOUT)
-        bl31 = bl31 or firmware(config, source_root=root.resolve()).bin
+        bl31 = bl31 or firmware(config, root.resolve(), service).bin
         bl31_address = config.secure_base
         dtb = cna_dtb()
     else:

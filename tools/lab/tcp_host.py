@@ -2,8 +2,9 @@
 """A host with a real TCP stack on the wire, without root: QEMU's slirp.
 
 It runs in a QEMU of its own that has no machine, so it serves a real board too,
-and the wire is silent whenever it is not wanted. `restrict=on` keeps the board
-from the host's network. The only ways in are forwards from loopback ports.
+outlasts the board's resets, and leaves the wire silent whenever it is not wanted.
+`restrict=on` keeps the board from the host's network. The only ways in are
+forwards from loopback ports.
 """
 
 import re
@@ -12,7 +13,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack, closing
 
 from lab.errors import BoardDied
-from lab.frames import is_arp
+from lab.frames import Endpoint, is_arp, sent_by, udp_to
 from lab.ports import WirePort
 from lab.process import Process
 from lab.qmp import Qmp
@@ -20,15 +21,28 @@ from lab.segment import Segment
 from lab.upstream.qemu import qemu
 from lab.wire import Wire
 
-_LOOPBACK = "127.0.0.1"
+LOOPBACK = "127.0.0.1"
+
 _FORWARD = re.compile(r"TCP\[HOST_FORWARD\] +\d+ +\S+ +(\d+) +\S+ +(\d+)")
+_is_for_dhcp_server = udp_to(67)
 
 
 class TcpHost:
     """Forwards a loopback port to each of Linux's `ports`."""
 
     def __init__(self, wire: Wire, segment: Segment, ports: Sequence[int]) -> None:
-        self.ip = segment.spare_ip(1)
+        self._start(wire, segment, segment.spare_ip(1), segment.linux, ports)
+
+    def _start(
+        self,
+        wire: Wire,
+        segment: Segment,
+        ip: str,
+        server: Endpoint,
+        ports: Sequence[int],
+        vlan: int | None = None,
+    ) -> None:
+        self.ip = ip
         self._ip = socket.inet_aton(self.ip)
         # slirp derives its MAC address from its IP address.
         self._mac = b"\x52\x55" + self._ip
@@ -36,8 +50,8 @@ class TcpHost:
         monitor, far_monitor = socket.socketpair()
         user = (
             f"user,id=slirp,restrict=on,ipv6=off,net={segment.network},host={self.ip}"
-            f",dns={segment.spare_ip(2)},dhcpstart={segment.linux.ip}"
-        ) + "".join(f",hostfwd=tcp:{_LOOPBACK}:0-{segment.linux.ip}:{p}" for p in ports)
+            f",dns={segment.spare_ip(2)},dhcpstart={server.ip}"
+        ) + "".join(f",hostfwd=tcp:{LOOPBACK}:0-{server.ip}:{p}" for p in ports)
         command = [
             *(str(qemu()), "-machine", "none", "-nodefaults", "-display", "none"),
             *("-chardev", f"socket,id=qmp,fd={far_monitor.fileno()}"),
@@ -50,7 +64,7 @@ class TcpHost:
         with ExitStack() as stack:
             self._process = Process(command, [far_cable, far_monitor])
             stack.callback(self._process.close)
-            stack.enter_context(closing(WirePort(wire, cable, self._is_for_slirp)))
+            stack.enter_context(closing(WirePort(wire, cable, self._wants, vlan=vlan)))
             qmp = stack.enter_context(closing(Qmp(monitor, self._explain)))
             table = qmp.execute(
                 "human-monitor-command", {"command-line": "info usernet"}
@@ -59,15 +73,34 @@ class TcpHost:
         self._forwards = {int(far): int(near) for near, far in _FORWARD.findall(table)}
 
     def address(self, port: int) -> tuple[str, int]:
-        """Where to connect in order to reach Linux's `port`."""
-        return _LOOPBACK, self._forwards[port]
+        """Where to connect in order to reach the board's `port`."""
+        return LOOPBACK, self._forwards[port]
 
     def close(self) -> None:
         self._cleanup.close()
 
-    def _is_for_slirp(self, frame: bytes) -> bool:
+    def _wants(self, frame: bytes) -> bool:
         # slirp takes every frame as its own and answers with errors and resets.
         return frame[:6] == self._mac or (is_arp(frame) and frame[38:42] == self._ip)
 
     def _explain(self, error: OSError) -> BoardDied:
         return BoardDied(f"the QEMU that runs slirp {self._process.obituary()}")
+
+
+class AgentForward(TcpHost):
+    """Forwards to the trusted endpoint, and can lease it its address.
+
+    It hears nobody else, so no flood of Linux's can crowd out the agent's frames.
+    """
+
+    def __init__(
+        self, wire: Wire, segment: Segment, port: int, vlan: int | None, dhcp: bool
+    ) -> None:
+        self._is_trusted = sent_by(segment.trusted.mac)
+        self._dhcp = dhcp
+        self._start(wire, segment, segment.spare_ip(3), segment.trusted, [port], vlan)
+
+    def _wants(self, frame: bytes) -> bool:
+        return self._is_trusted(frame) and (
+            super()._wants(frame) or (self._dhcp and _is_for_dhcp_server(frame))
+        )

@@ -61,7 +61,7 @@ class Wire:
         with self._sending:
             self.events.check()
             if self._cable is None:
-                raise LabError("no board is on this wire")
+                raise BoardDied("no board is on this wire")
             link, _ = self._cable
             with self.events.changed:
                 for frame in padded:

@@ -66,6 +66,7 @@ class Board(Target):
                 chosen, root_secret, keep=settings or {}
             )
         super().__init__(chosen, mode, driver)
+        self.service = service
         self._agent: Agent | None = None
         self._netdev = netdev
         self._power = ExitStack()
@@ -169,9 +170,12 @@ class Board(Target):
         while self._switched:
             (path, name), value = self._switched.popitem()
             self.qmp("qom-set", path=path, property=name, value=value)
-        if self._agent:
-            self._agent.clear_policy()
-        super().restore(timeout)
+        if self._agent is None:
+            super().restore(timeout)
+            return
+        self.run("lab-restore", timeout)
+        self._agent.clear_policy()
+        super().wait_reachable(timeout)
 
     @property
     def alive(self) -> bool:

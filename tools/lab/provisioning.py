@@ -33,7 +33,7 @@ class Operator:
 
 class Provisioned(NamedTuple):
     config: Config
-    # What to fuse. A board with the development key has nothing.
+    # What to fuse. A board with the development key needs nothing.
     root_secret: bytes | None
     operator: Operator
 
@@ -42,12 +42,13 @@ def provision(
     config: Config, root_secret: bytes | None = None, keep: Collection[str] = ()
 ) -> Provisioned:
     """Have the agent trust the lab's CA. Keys named in `keep` stay as they are."""
-    if root_secret is None and not config.agent.development_key:
-        root_secret = ROOT_SECRET
+    certified = None
+    if not config.agent.development_key:
+        certified = root_secret = root_secret or ROOT_SECRET
     ours = operator()
     settings = {
         "agent.operator_ca": ours.ca,
-        "agent.certificate": device_certificate(root_secret, config.trusted.ip),
+        "agent.certificate": device_certificate(certified, config.trusted.ip),
         "agent.prefix_length": config.lab.prefix_length,
     }
     changes = {key: value for key, value in settings.items() if key not in keep}

@@ -27,7 +27,7 @@ BOARD_JSON_VERSION = 1
 _POLL_SECONDS = 0.1
 
 
-def description(board: Board, service: str) -> dict[str, Any]:
+def description(board: Board) -> dict[str, Any]:
     described: dict[str, Any] = {
         "version": BOARD_JSON_VERSION,
         "host_ip": board.host.ip,
@@ -38,22 +38,22 @@ def description(board: Board, service: str) -> dict[str, Any]:
             "size": board.config.secure_size,
         },
     }
-    if service == AGENT:
+    if board.service == AGENT:
         described["agent"] = board.agent.description()
     return described
 
 
-def wait_for_both_worlds(board: Board, service: str) -> None:
+def wait_for_both_worlds(board: Board) -> None:
     """Ask from a spare address and leave no trace, since host_ip is the client's."""
     board.wait_shell()
     probe = Peer(board.wire, board.segment.probe(), board.trusted, board.echo_port)
     with probe.answering_arp():
-        if service == AGENT and board.agent.wait()["quarantine"]["enabled"]:
+        if board.service == AGENT and board.agent.wait()["quarantine"]["enabled"]:
             board.run("lab-network wait")
         else:
             probe.ping(board.linux)
         # Nothing is known of what a user's own service answers.
-        if service == LINKED:
+        if board.service == LINKED:
             probe.echo()
     board.run("ip neigh flush dev eth0")
 
@@ -66,7 +66,7 @@ def serve(path: Path, config: Path | None, service: str) -> None:
                 config=config, service=service, ipv6=True, answer_arp=False, wait=False
             )
         )
-        wait_for_both_worlds(board, service)
+        wait_for_both_worlds(board)
         is_trusted = sent_by(board.trusted.mac)
         stack.enter_context(
             folder.listen(
@@ -76,7 +76,7 @@ def serve(path: Path, config: Path | None, service: str) -> None:
         stack.enter_context(
             folder.listen("console", lambda c: ConsolePort(board.console, c))
         )
-        folder.describe(description(board, service))
+        folder.describe(description(board))
         print(f"The board is up: see {path / DESCRIPTION}. Ctrl-C ends it.", flush=True)
         # A signal that lands on another thread does not interrupt a wait here.
         while board.alive:

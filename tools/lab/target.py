@@ -4,6 +4,7 @@
 import re
 from abc import ABC, abstractmethod
 from contextlib import ExitStack, closing
+from pathlib import Path
 from typing import Self
 
 from cna.config import Config
@@ -33,6 +34,7 @@ _KERNEL_WARNING = re.compile(
 
 class Target(ABC):
     features: frozenset[str]
+    service: str | Path = "echo"
 
     def __init__(self, config: Config, mode: str, has_driver: bool = True) -> None:
         self.config = config
@@ -107,6 +109,11 @@ class Target(ABC):
     def reboot(self) -> None:
         start = self.console.mark()
         self.reset()
+        self.wait_ready(since=start)
+
+    def reboot_from_linux(self) -> None:
+        start = self.console.mark()
+        self.console.send("reboot -f")
         self.wait_ready(since=start)
 
     def wait_shell(self, since: int = 0) -> None:

@@ -20,6 +20,7 @@ _LONG_REPLY, _REPLY, _DATA = 1, 2, 0x20
 _DMA, _COUNTED, _FROM_CARD, _MULTIPLE, _AUTO_STOP = 0x1, 0x2, 0x10, 0x20, 0x4
 _SECTOR_ADDRESSING_ANY_VOLTAGE = 0x40FF_8080
 _CARD = 1 << 16
+_WRITE_PARTITION_CONFIG = 3 << 24 | 179 << 16
 
 
 def select_card():
@@ -42,6 +43,20 @@ def card_to_memory(address, sector, count=1, size=SECTOR):
     return _transfer(18, _FROM_CARD, address, sector, count, size)
 
 
+def select_partition(number):
+    return _command(6, _WRITE_PARTITION_CONFIG | number << 8, _REPLY)
+
+
+def counted_transfer(address, count, to_card, reliable=False):
+    """A transfer announced by CMD23, as the RPMB wants it."""
+    index, direction = (25, 0) if to_card else (18, _FROM_CARD)
+    return [
+        (_MODE, 0),
+        *_command(23, reliable << 31 | count, _REPLY),
+        *_transfer(index, direction, address, 0, count, SECTOR, stop=0),
+    ]
+
+
 def read_sector(image, sector):
     with image.open("rb") as file:
         file.seek(USER_AREA + sector * SECTOR)
@@ -54,12 +69,12 @@ def write_sector(image, sector, data):
         file.write(data)
 
 
-def _transfer(index, direction, address, sector, count, size):
+def _transfer(index, direction, address, sector, count, size, stop=_AUTO_STOP):
     return [
         (STATUS, 0xFFFF_FFFF),
         (_DMA_ADDRESS, address),
         (_BLOCKS, count << 16 | size),
-        (_MODE, _DMA | _COUNTED | _MULTIPLE | _AUTO_STOP | direction),
+        (_MODE, _DMA | _COUNTED | _MULTIPLE | stop | direction),
         *_command(index, sector, _REPLY | _DATA),
     ]
 

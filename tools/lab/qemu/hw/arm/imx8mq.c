@@ -247,12 +247,27 @@ static void create_system_control(Imx8mq *soc)
     wire(soc->ccm, "counter-clock", soc->sctr, "clock", 0);
 
     bank_create(soc, "iomuxc", TYPE_IMX8MQ_REGS, 0x30330000);
-    bank_create(soc, "ocotp", TYPE_IMX8MQ_OCOTP, 0x30350000);
-    block_map(block_new(soc, "snvs", TYPE_IMX7_SNVS), 0x30370000);
     for (int i = 0; i < 3; i++) {
         block_map(block_new(soc, "wdog[*]", TYPE_IMX8MQ_WDOG),
                   0x30280000 + i * SLOT_SIZE);
     }
+}
+
+static void create_lasting_state(Imx8mq *soc)
+{
+    DeviceState *ocotp = block_new(soc, "ocotp", TYPE_IMX8MQ_OCOTP);
+
+    if (soc->fuses_file) {
+        qdev_prop_set_string(ocotp, "file", soc->fuses_file);
+    }
+    block_map(ocotp, 0x30350000);
+    wire(soc->ccm, "ocotp-clock", ocotp, "clock", 0);
+
+    block_map(block_new(soc, "snvs", TYPE_IMX7_SNVS), 0x30370000);
+    soc->snvs_gpr = block_new(soc, "snvs-gpr", TYPE_IMX8MQ_SNVS_GPR);
+    sysbus_realize_and_unref(SYS_BUS_DEVICE(soc->snvs_gpr), &error_fatal);
+    sysbus_mmio_map_overlap(SYS_BUS_DEVICE(soc->snvs_gpr), 0, 0x30370090, 1);
+    wire(soc->ccm, "snvs-clock", soc->snvs_gpr, "clock", 0);
 }
 
 static void create_slow_io(Imx8mq *soc, uint32_t gpio1_pull_downs)
@@ -324,6 +339,7 @@ void imx8mq_create(Imx8mq *soc, MachineState *machine, MemoryRegion *dram,
     create_cpus(soc);
     create_gic(soc);
     create_system_control(soc);
+    create_lasting_state(soc);
     create_slow_io(soc, gpio1_pull_downs);
     create_dma_masters(soc);
 }

@@ -12,6 +12,7 @@
 #include "hw/arm/nitrogen8m.h"
 #include "hw/irq.h"
 #include "hw/qdev-properties.h"
+#include "hw/sd/emmc_rpmb.h"
 #include "hw/sd/sd.h"
 #include "qapi/error.h"
 #include "qemu/error-report.h"
@@ -44,6 +45,7 @@ struct Nitrogen8m {
     uint32_t boots;
 
     uint8_t enet_sa_index;
+    char *rpmb_file;
     bool power_cut;
     uint64_t emmc_writes;
     uint64_t writes_until_cut;
@@ -52,6 +54,7 @@ struct Nitrogen8m {
 static void board_set_power_cut(Nitrogen8m *s, bool cut)
 {
     s->power_cut = cut;
+    qemu_set_irq(qdev_get_gpio_in_named(s->soc.snvs_gpr, "power-lost", 0), cut);
     if (s->emmc) {
         qemu_set_irq(qdev_get_gpio_in_named(s->emmc, "power-lost", 0), cut);
     }
@@ -82,6 +85,18 @@ static void board_on_phy_irq(void *opaque, int line, int level)
     qemu_set_irq(qdev_get_gpio_in(s->soc.gpio1, PIN_PHY_IRQ), level);
 }
 
+static Object *board_create_rpmb(Nitrogen8m *s)
+{
+    DeviceState *rpmb = qdev_new(TYPE_EMMC_RPMB);
+
+    object_property_add_child(OBJECT(s), "rpmb", OBJECT(rpmb));
+    if (s->rpmb_file) {
+        qdev_prop_set_string(rpmb, "file", s->rpmb_file);
+    }
+    qdev_realize_and_unref(rpmb, NULL, &error_fatal);
+    return OBJECT(rpmb);
+}
+
 static void board_create_emmc(Nitrogen8m *s, BlockBackend *image)
 {
     int64_t size = blk_getlength(image);
@@ -97,6 +112,8 @@ static void board_create_emmc(Nitrogen8m *s, BlockBackend *image)
     qdev_prop_set_uint64(s->emmc, "boot-partition-size",
                          NITROGEN8M_BOOT_PARTITION_SIZE);
     qdev_prop_set_uint8(s->emmc, "boot-config", EMMC_BOOT_FROM_PARTITION_1);
+    object_property_set_link(OBJECT(s->emmc), "rpmb", board_create_rpmb(s),
+                             &error_abort);
     qdev_realize_and_unref(s->emmc, qdev_get_child_bus(s->soc.usdhc1, "sd-bus"),
                            &error_fatal);
     qdev_connect_gpio_out_named(s->emmc, "block-written", 0,
@@ -240,6 +257,26 @@ static void set_qtest_master(Object *obj, const char *name, Error **errp)
     }
 }
 
+static void set_file(Nitrogen8m *s, char **file, const char *path, Error **errp)
+{
+    if (s->soc.machine) {
+        error_setg(errp, "a file can be given only with -machine");
+        return;
+    }
+    g_free(*file);
+    *file = g_strdup(path);
+}
+
+static void set_fuses_file(Object *obj, const char *path, Error **errp)
+{
+    set_file(NITROGEN8M(obj), &NITROGEN8M(obj)->soc.fuses_file, path, errp);
+}
+
+static void set_rpmb_file(Object *obj, const char *path, Error **errp)
+{
+    set_file(NITROGEN8M(obj), &NITROGEN8M(obj)->rpmb_file, path, errp);
+}
+
 static void board_instance_init(Object *obj)
 {
     Nitrogen8m *s = NITROGEN8M(obj);
@@ -256,6 +293,8 @@ static void board_instance_init(Object *obj)
     object_property_add_bool(obj, "counter-stopped", get_counter_stopped,
                              set_counter_stopped);
     object_property_add_bool(obj, "m4-running", get_m4_running, NULL);
+    object_property_add_str(obj, "fuses-file", NULL, set_fuses_file);
+    object_property_add_str(obj, "rpmb-file", NULL, set_rpmb_file);
     object_property_add_str(obj, "qtest-master", NULL, set_qtest_master);
 }
 

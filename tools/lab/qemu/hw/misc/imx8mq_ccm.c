@@ -1,7 +1,7 @@
 /*
  * i.MX8MQ Clock Control Module
  *
- * Only the clocks of ENET and of the system counter have an effect.
+ * Only the clocks of ENET, the system counter, OCOTP and SNVS have an effect.
  * Sources: Linux 5.10 clk-imx8mq.c, U-Boot 2025.01 clock_imx8mq.h.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
@@ -15,8 +15,10 @@
 #define CCM_GATE(n) (0x4000 + 0x10 * (n))
 #define CCM_GATES 192
 #define GATE_ENET1 10
+#define GATE_OCOTP 34
 #define GATE_SCTR 57
 #define GATE_SIM_ENET 64
+#define GATE_SNVS 71
 /* A domain can write only its own field, and the A53s are in domain 0. */
 #define GATE_DOMAIN0 0x3
 
@@ -44,6 +46,8 @@ struct Imx8mqCcm {
     qemu_irq enet_clock;
     qemu_irq enet_ref_clock;
     qemu_irq counter_clock;
+    qemu_irq ocotp_clock;
+    qemu_irq snvs_clock;
 };
 
 /*
@@ -101,6 +105,8 @@ static void ccm_update(Imx8mqCcm *ccm)
     qemu_set_irq(ccm->enet_ref_clock,
                  root_rate(ccm, ROOT_ENET_REF, enet_ref_sources) == RGMII_HZ);
     qemu_set_irq(ccm->counter_clock, gate_is_open(ccm, GATE_SCTR));
+    qemu_set_irq(ccm->ocotp_clock, gate_is_open(ccm, GATE_OCOTP));
+    qemu_set_irq(ccm->snvs_clock, gate_is_open(ccm, GATE_SNVS));
 }
 
 static void ccm_on_change(Notifier *notifier, void *unused)
@@ -155,6 +161,8 @@ static void ccm_init(Object *obj)
     qdev_init_gpio_out_named(dev, &ccm->enet_clock, "enet-clock", 1);
     qdev_init_gpio_out_named(dev, &ccm->enet_ref_clock, "enet-ref-clock", 1);
     qdev_init_gpio_out_named(dev, &ccm->counter_clock, "counter-clock", 1);
+    qdev_init_gpio_out_named(dev, &ccm->ocotp_clock, "ocotp-clock", 1);
+    qdev_init_gpio_out_named(dev, &ccm->snvs_clock, "snvs-clock", 1);
 }
 
 static void ccm_class_init(ObjectClass *oc, void *data)

@@ -22,6 +22,7 @@ typedef enum Counter {
     INSTRUCTIONS,
     EL3_INSTRUCTIONS,
     EL3_ENTRIES,
+    SECURE_INSTRUCTIONS,
     CACHE_OPERATIONS,
     COPIED_BYTES,
     EL3_COPIED_BYTES,
@@ -29,9 +30,13 @@ typedef enum Counter {
 } Counter;
 
 static const char *const counter_names[COUNTERS] = {
-    [INSTRUCTIONS] = "instructions", [EL3_INSTRUCTIONS] = "el3-instructions",
-    [EL3_ENTRIES] = "el3-entries",   [CACHE_OPERATIONS] = "cache-operations",
-    [COPIED_BYTES] = "copied-bytes", [EL3_COPIED_BYTES] = "el3-copied-bytes",
+    [INSTRUCTIONS] = "instructions",
+    [EL3_INSTRUCTIONS] = "el3-instructions",
+    [EL3_ENTRIES] = "el3-entries",
+    [SECURE_INSTRUCTIONS] = "secure-instructions",
+    [CACHE_OPERATIONS] = "cache-operations",
+    [COPIED_BYTES] = "copied-bytes",
+    [EL3_COPIED_BYTES] = "el3-copied-bytes",
 };
 
 static struct {
@@ -45,6 +50,9 @@ static struct {
     bool in_el3;
     int64_t el3_entered_at;
     int64_t el3_longest;
+    bool secure; /* in EL3, or in a sandboxed service below it */
+    int64_t secure_entered_at;
+    int64_t secure_longest;
     uint64_t running[COUNTERS];
     uint64_t window[COUNTERS];
 
@@ -62,17 +70,28 @@ static void count_instructions(void)
         meter.running[EL3_INSTRUCTIONS] += now - meter.counted_to;
         meter.el3_longest = MAX(meter.el3_longest, now - meter.el3_entered_at);
     }
+    if (meter.secure) {
+        meter.running[SECURE_INSTRUCTIONS] += now - meter.counted_to;
+        meter.secure_longest =
+            MAX(meter.secure_longest, now - meter.secure_entered_at);
+    }
     meter.counted_to = now;
 }
 
 static void level_changed(ARMCPU *cpu, void *opaque)
 {
     bool in_el3 = arm_current_el(&cpu->env) == 3;
+    bool secure = arm_is_secure(&cpu->env);
 
+    /* The world changes only on the way into or out of EL3. */
     if (in_el3 == meter.in_el3) {
         return;
     }
     count_instructions();
+    if (secure && !meter.secure) {
+        meter.secure_entered_at = meter.counted_to;
+    }
+    meter.secure = secure;
     meter.in_el3 = in_el3;
     if (in_el3) {
         meter.running[EL3_ENTRIES]++;
@@ -139,7 +158,9 @@ static void attach(CPUState *cs)
 {
     meter.cpu = ARM_CPU(cs);
     meter.in_el3 = arm_current_el(&meter.cpu->env) == 3;
+    meter.secure = arm_is_secure(&meter.cpu->env);
     meter.el3_entered_at = icount_get_raw();
+    meter.secure_entered_at = meter.el3_entered_at;
     meter.sampler = timer_new_ns(QEMU_CLOCK_VIRTUAL, take_sample, NULL);
     meter.samples = g_hash_table_new(NULL, NULL);
     arm_register_el_change_hook(meter.cpu, level_changed, NULL);
@@ -189,10 +210,11 @@ void peer_meter_prepare(const PeerPlan *plan)
     run_on_cpu(first_cpu, prepare_on_cpu, RUN_ON_CPU_HOST_PTR((void *)plan));
 }
 
-/* The longest stay in EL3 is that of the whole run, not only of its window. */
+/* The longest stays are those of the whole run, not only of its window. */
 void peer_meter_begin_run(void)
 {
     meter.el3_longest = 0;
+    meter.secure_longest = 0;
 }
 
 void peer_meter_open_window(void)
@@ -228,6 +250,7 @@ QDict *peer_meter_report(void)
         qdict_put_int(report, counter_names[counter], meter.window[counter]);
     }
     qdict_put_int(report, "el3-longest", meter.el3_longest);
+    qdict_put_int(report, "secure-longest", meter.secure_longest);
     g_hash_table_foreach(meter.samples, report_sample, samples);
     qdict_put(report, "samples", samples);
     return report;

@@ -18,6 +18,7 @@
 
 /* Every block is a child of the machine; these are the ones a board needs. */
 typedef struct Imx8mq {
+    char *fuses_file; /* NULL, or set before imx8mq_create() */
     MachineState *machine;
     Imx8mqBus *bus;
     MemoryRegion srams[3];
@@ -25,6 +26,7 @@ typedef struct Imx8mq {
     DeviceState *gpio1;
     DeviceState *usdhc1;
     DeviceState *enet;
+    DeviceState *snvs_gpr;
     Imx8mqRegs *src;
     Imx8mqRegs *ccm;
     Imx8mqRegs *sctr;

@@ -33,7 +33,12 @@ void imx8mq_ccm_connect_plls(Imx8mqRegs *s, Imx8mqRegs *anatop);
 void imx8mq_sctr_force_stop(Imx8mqRegs *sctr, bool stop);
 bool imx8mq_sctr_forced_to_stop(Imx8mqRegs *sctr);
 
+/* Input "clock". Property "file" keeps the fuses. */
 #define TYPE_IMX8MQ_OCOTP "imx8mq-ocotp"
+
+/* Inputs "clock" and "power-lost". */
+#define TYPE_IMX8MQ_SNVS_GPR "imx8mq-snvs-gpr"
+
 #define TYPE_IMX8MQ_WDOG "imx8mq-wdog"
 
 #endif

@@ -1,0 +1,27 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""The files in which the emulated board keeps its fuses and its eMMC's RPMB."""
+
+import struct
+from collections.abc import Mapping
+from pathlib import Path
+
+_FUSES_FORMAT = b"i.MX8MQ fuses v1"
+_FUSE_WORDS = 256
+
+
+def fuses_file(emmc: Path) -> Path:
+    return emmc.with_name(f"{emmc.name}.fuses")
+
+
+def rpmb_file(emmc: Path) -> Path:
+    return emmc.with_name(f"{emmc.name}.rpmb")
+
+
+def machine_properties(emmc: Path) -> dict[str, str]:
+    return {"fuses-file": str(fuses_file(emmc)), "rpmb-file": str(rpmb_file(emmc))}
+
+
+def write_fuses(file: Path, words: Mapping[int, int]) -> None:
+    """Make a part in which just these words, by number, are burnt."""
+    values = [words.get(number, 0) for number in range(_FUSE_WORDS)]
+    file.write_bytes(_FUSES_FORMAT + struct.pack(f"<{_FUSE_WORDS}I", *values))

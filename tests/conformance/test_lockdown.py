@@ -24,10 +24,12 @@ REGISTERS = {
     "counter": soc.COUNTER_CONTROL,
     "romcp": soc.ROMCP,
     "ddrc": soc.DDRC,
+    "fuses": soc.FUSE_SHADOWS + 0x10 * 128,
+    "snvs": soc.SNVS_GPR + 12,
 }
 # The CSU's numbers for them, then for the debug port and ROMCP's second entry.
 # From TF-A's imx_sec_def.h.
-SLAVES = (94, 30, 56, 29, 25, 26, 44, 17, 115, 121, 122)
+SLAVES = (94, 30, 56, 29, 25, 26, 44, 17, 115, 21, 23, 121, 122)
 LOCK = 1 << 31
 
 

@@ -11,7 +11,7 @@ from lockdown_probes import EmmcDma, peek_word
 from lab.image import LAB_USER_AREA, layout
 from lab.upstream.paths import CHECKOUT
 
-PROTECTIONS = ("memory", "enet", "dma", "controllers", "domains", "tick")
+PROTECTIONS = ("memory", "enet", "dma", "controllers", "domains", "tick", "secrets")
 CLAIM = "CNA: the board is locked down"
 NO_CLAIM = "CNA: NOT PROTECTED"
 

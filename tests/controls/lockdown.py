@@ -14,6 +14,11 @@ BOOT = "tests/conformance/test_lockdown_boot.py"
 CALLS = "tests/conformance/test_lockdown_calls.py"
 KERNEL_LIFE = "tests/conformance/test_life_kernel.py"
 
+DEVICES = {
+    "enet": "CSU_CSL_ENET1",
+    "fuses": "CSU_CSL_OCOTP_CTRL",
+    "snvs": "CSU_CSL_SNVS_HP",
+}
 CONTROLLERS = {
     "csu": "CSU_CSL_CSU",
     "tzasc": "CSU_CSL_TZASC",
@@ -47,12 +52,15 @@ CONTROLS = [
         new="",
         test=f"{REACH}::test_tzasc_is_locked",
     ),
-    Control(
-        name="open-enet",
-        file=PERIPHERALS,
-        old="return slave == CSU_CSL_ENET1;",
-        new="return false;",
-        test=f"{REACH}::test_dev_mem_cannot_reach[enet]",
+    *(
+        Control(
+            name=f"open-{name}",
+            file=PERIPHERALS,
+            old=f"(slave == {slave})",
+            new="false",
+            test=f"{REACH}::test_dev_mem_cannot_reach[{name}]",
+        )
+        for name, slave in DEVICES.items()
     ),
     *(
         Control(

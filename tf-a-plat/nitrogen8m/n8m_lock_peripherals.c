@@ -51,7 +51,8 @@ static bool is_secure(uint32_t slave)
 			return true;
 		}
 	}
-	return slave == CSU_CSL_ENET1;
+	return (slave == CSU_CSL_ENET1) || (slave == CSU_CSL_OCOTP_CTRL) ||
+	       (slave == CSU_CSL_SNVS_HP);
 }
 
 static uint32_t csl_for(uint32_t slave)
@@ -76,6 +77,12 @@ static bool reads_secure(uint32_t slave)
 bool n8m_enet_is_locked(void)
 {
 	return reads_secure(CSU_CSL_ENET1);
+}
+
+bool n8m_secrets_are_locked(void)
+{
+	return reads_secure(CSU_CSL_OCOTP_CTRL) &&
+	       reads_secure(CSU_CSL_SNVS_HP);
 }
 
 bool n8m_controllers_are_locked(void)

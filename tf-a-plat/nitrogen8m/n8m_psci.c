@@ -77,6 +77,12 @@ static void never_suspends(const psci_power_state_t *target_state)
 	panic();
 }
 
+static void __dead2 system_off(void)
+{
+	n8m_snvs_clock_on();
+	imx_system_off();
+}
+
 static const plat_psci_ops_t n8m_psci_ops = {
 	.pwr_domain_on = imx_pwr_domain_on,
 	.pwr_domain_on_finish = core_on_finish,
@@ -89,7 +95,7 @@ static const plat_psci_ops_t n8m_psci_ops = {
 	.pwr_domain_suspend = never_suspends,
 	.pwr_domain_suspend_finish = never_suspends,
 	.system_reset = imx_system_reset,
-	.system_off = imx_system_off,
+	.system_off = system_off,
 };
 
 int plat_setup_psci_ops(uintptr_t sec_entrypoint,

@@ -28,6 +28,8 @@ static const struct {
 	  "the M4 is in reset, in a domain without ENET" },
 	{ CNA_PROTECT_TICK, n8m_tick_is_secure, "tick",
 	  "the secure timer runs and interrupts into EL3" },
+	{ CNA_PROTECT_SECRETS, n8m_secrets_are_locked, "secrets",
+	  "the fuses and SNVS are secure-only" },
 };
 
 uint32_t n8m_self_check(void)

@@ -28,9 +28,13 @@ bool n8m_controllers_are_locked(void);
 bool n8m_dma_masters_are_locked(void);
 bool n8m_domains_are_locked(void);
 bool n8m_tick_is_secure(void);
+bool n8m_secrets_are_locked(void);
 
 /* Prints a line for each protection. Returns the missing CNA_PROTECT_* bits. */
 uint32_t n8m_self_check(void);
+
+/* Before each use of SNVS: Linux stops its clock, which it takes for unused. */
+void n8m_snvs_clock_on(void);
 
 void n8m_ethernet_power_up(void);
 void n8m_ethernet_start(uint32_t missing_protections);

@@ -13,6 +13,7 @@ pytest_plugins = ["rogue_fixtures"]
 SIP_32, SIP_64 = 0x8200_0000, 0xC200_0000
 BUILD_INFO, SOC_INFO = SIP_64 + 3, SIP_64 + 6
 IMX8MQ = 0x8240
+BOOT_CALLS = range(SIP_64 + 0x110, SIP_64 + 0x114)
 
 CPU_SUSPEND = 0xC400_0001
 CPU_OFF = 0x8400_0002
@@ -34,6 +35,12 @@ def test_of_nxps_sip_calls_only_the_two_version_queries_exist(target, onlooker):
     assert known == [BUILD_INFO, SOC_INFO]
     assert replies[SOC_INFO].x0 >> 8 == IMX8MQ
     target.assert_trusted_answers()
+
+
+def test_boot_loaders_calls_are_closed(onlooker):
+    replies = onlooker.smcs([(function,) for function in BOOT_CALLS])
+    assert [reply.x0 for reply in replies] == [NOT_SUPPORTED] * len(BOOT_CALLS)
+    assert onlooker.counted()["not_supported"] == len(BOOT_CALLS)
 
 
 def test_linux_can_ask_for_the_self_checks_result(onlooker):

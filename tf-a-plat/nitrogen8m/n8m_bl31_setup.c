@@ -18,6 +18,7 @@
 #include <imx_aipstz.h>
 #include <imx_uart.h>
 #include <n8m_private.h>
+#include <n8m_secrets.h>
 #include <plat_imx8.h>
 #include <platform_def.h>
 
@@ -102,6 +103,7 @@ void bl31_platform_setup(void)
 	/* Linux can no longer ask the GPC for these. */
 	mmio_setbits_32(IMX_GPC_BASE + PU_PGC_UP_TRG, GPC_USB_DOMAINS);
 
+	n8m_secrets_setup();
 	n8m_ethernet_power_up();
 	n8m_lock_dma_masters();
 	n8m_lock_domains();

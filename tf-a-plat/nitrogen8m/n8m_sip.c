@@ -13,6 +13,7 @@
 #include <lib/mmio.h>
 
 #include <imx_sip_svc.h>
+#include <n8m_boot_calls.h>
 #include <n8m_private.h>
 #include <platform_def.h>
 
@@ -51,14 +52,34 @@ void n8m_read_soc_revision(void)
 	soc_revision = (soc_revision & ~REVISION_MASK) | revision;
 }
 
+static uintptr_t monitor_call(uint32_t smc_fid, const struct cna_smc_args *args,
+			      void *handle)
+{
+	uint64_t value;
+	int64_t result = cna_smc(smc_fid, args, &value);
+
+	SMC_RET2(handle, (u_register_t)result, value);
+}
+
+/* Out of its turn, the monitor refuses and counts it like any unknown call. */
+static uintptr_t boot_call(uint32_t smc_fid, const struct cna_smc_args *args,
+			   void *handle)
+{
+	uint64_t results[N8M_BOOT_RESULTS] = { 0U };
+
+	if (!n8m_boot_call(smc_fid, args, results)) {
+		return monitor_call(smc_fid, args, handle);
+	}
+	SMC_RET5(handle, CNA_OK, results[0], results[1], results[2],
+		 results[3]);
+}
+
 static uintptr_t n8m_sip_handler(uint32_t smc_fid, u_register_t x1,
 				 u_register_t x2, u_register_t x3,
 				 u_register_t x4, void *cookie, void *handle,
 				 u_register_t flags)
 {
 	const struct cna_smc_args args = { x1, x2, x3, x4 };
-	uint64_t value;
-	int64_t result;
 
 	switch (smc_fid) {
 	case IMX_SIP_BUILDINFO:
@@ -66,9 +87,10 @@ static uintptr_t n8m_sip_handler(uint32_t smc_fid, u_register_t x1,
 			 imx_buildinfo_handler(smc_fid, x1, x2, x3, x4));
 	case IMX_SIP_GET_SOC_INFO:
 		SMC_RET1(handle, soc_revision);
+	case N8M_BOOT_VERSION ... N8M_BOOT_CLOSE:
+		return boot_call(smc_fid, &args, handle);
 	default:
-		result = cna_smc(smc_fid, &args, &value);
-		SMC_RET2(handle, (u_register_t)result, value);
+		return monitor_call(smc_fid, &args, handle);
 	}
 }
 

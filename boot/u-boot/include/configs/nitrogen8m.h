@@ -21,5 +21,6 @@
 #define CFG_MXC_UART_BASE      UART_BASE_ADDR(1)
 #define CFG_SYS_FSL_USDHC_NUM  1
 #define CFG_SYS_FSL_ESDHC_ADDR 0
+#define CFG_EMMC_DEVICE	       0
 
 #endif

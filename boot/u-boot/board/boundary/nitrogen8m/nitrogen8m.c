@@ -2,8 +2,9 @@
 /*
  * The Nitrogen8M as BL33, behind CNA's lockdown.
  *
- * SRC, GPC, RDC, CSU, TZASC, the DDR controller and ENET are secure by now, and
- * even a read of one aborts. SPL has already set up the pads and the clocks.
+ * SRC, GPC, RDC, CSU, TZASC, OCOTP, SNVS, the DDR controller and ENET are
+ * secure by now, and even a read of one aborts. SPL has set up the pads and the
+ * clocks.
  */
 
 #include <fdt_support.h>

@@ -6,6 +6,7 @@
 
 #include <blk.h>
 #include <command.h>
+#include <config.h>
 #include <image.h>
 #include <mapmem.h>
 #include <part.h>
@@ -15,7 +16,6 @@
 #include <linux/sizes.h>
 #include <linux/string.h>
 
-#define EMMC_DEVICE   0
 #define SLOT_MAX_SIZE SZ_64M
 
 /* The partition type of a boot slot in version 1 of the layout. */
@@ -30,7 +30,7 @@ static int slot_refuse(const char *name, const char *reason)
 
 static int slot_load(const char *name, void *fit)
 {
-	struct blk_desc *emmc = blk_get_dev("mmc", EMMC_DEVICE);
+	struct blk_desc *emmc = blk_get_dev("mmc", CFG_EMMC_DEVICE);
 	struct disk_partition slot;
 	lbaint_t blocks;
 	ulong size;

@@ -1,0 +1,182 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""BL31's secrets, compiled for this host, with boot loaders that misbehave."""
+
+import ctypes
+import itertools
+import shutil
+import struct
+import subprocess
+from pathlib import Path
+
+import pytest
+import secrets_spec as spec
+from monitor_calls import Result
+from secrets_spec import CLOSE, COUNT, NOTHING, ROOT, RPMB_KEY, VERSION, secrets_of
+
+from cna.device_key import DEVELOPMENT_SECRET
+from cna.fuses import fuse_words, u_boot_commands
+from lab.upstream import pins
+from lab.upstream.paths import CHECKOUT
+from lab.upstream.sources import source_tree
+
+STUBS = Path(__file__).with_name("secrets_host")
+CARD = (0x1122_3344_5566_7788, 0x99AA_BBCC_DDEE_FF00)
+FUSED = fuse_words(ROOT)
+
+
+def compile_secrets(sources, folder, development):
+    platform = sources / "tf-a-plat/nitrogen8m"
+    mbedtls = source_tree(pins.MBED_TLS)
+    listed = ", ".join(map(str, DEVELOPMENT_SECRET))
+    (folder / "cna_config.h").write_text(
+        f"#define CNA_CFG_HAS_DEVELOPMENT_SECRET {development:d}\n"
+        f"#define CNA_CFG_DEVELOPMENT_SECRET {{ {listed} }}"
+    )
+    ours = [platform / "include", platform / "secrets", sources / "services/include"]
+    command = [
+        *("cc", "-shared", "-fPIC", "-o", folder / "secrets.so"),
+        *(f"-I{include}" for include in (folder, STUBS, *ours, mbedtls / "include")),
+        "-DN8M_SECRETS",
+        "-DMBEDTLS_CONFIG_FILE=<n8m_mbedtls_config.h>",
+        platform / "n8m_boot_calls.c",
+        *platform.glob("secrets/*.c"),
+        *(mbedtls / f"library/{name}.c" for name in ("md", "platform_util", "sha256")),
+    ]
+    subprocess.run(command, check=True)
+    return folder / "secrets.so"
+
+
+class Monitor:
+    def __init__(self, library, fuses):
+        self._code = ctypes.CDLL(library)
+        self._code.n8m_boot_call.restype = ctypes.c_bool
+        registers = (ctypes.c_uint32 * 0x800).in_dll(self._code, "ocotp")
+        for word, value in fuses.items():
+            registers[(0x400 + 0x10 * word) // 4] = value
+        self._code.n8m_secrets_setup()
+
+    def call(self, function, x1=0, x2=0, x3=0):
+        """The bytes of x1 to x4, or None if the call is refused."""
+        results = (ctypes.c_uint64 * 4)()
+        arguments = (ctypes.c_uint64 * 4)(x1, x2, x3)
+        if self._code.n8m_boot_call(ctypes.c_uint32(function), arguments, results):
+            return bytes(results)
+        assert not any(results)
+        return None
+
+    def hand_over(self, count, card=CARD):
+        return self.call(RPMB_KEY) and self.call(COUNT, count, *card)
+
+    def version(self):
+        return struct.unpack_from("<2Q", self.call(VERSION))
+
+    def secrets(self):
+        answer = ctypes.create_string_buffer(b"\xff" * spec.SECRETS.size)
+        result = self._code.cna_get_secrets(answer)
+        return result, spec.Secrets(*spec.SECRETS.unpack_from(answer))
+
+
+@pytest.fixture(scope="module")
+def boot(pytestconfig, tmp_path_factory):
+    sources = pytestconfig.getoption("firmware_root") or CHECKOUT
+    libraries = [
+        compile_secrets(sources, tmp_path_factory.mktemp("secrets"), development)
+        for development in (False, True)
+    ]
+    boots = itertools.count()
+
+    def start(fuses=FUSED, development=False):
+        # Another file is loaded afresh, with its own memory.
+        library = libraries[development]
+        copy = shutil.copy(library, library.with_name(f"boot-{next(boots)}.so"))
+        return Monitor(str(copy), fuses)
+
+    return start
+
+
+def test_key_and_seed_are_derived_as_documented(boot):
+    monitor = boot()
+    assert monitor.version() == (1, spec.FUSED)
+    assert monitor.call(RPMB_KEY) == spec.rpmb_key(ROOT)
+    assert monitor.call(COUNT, 7, *CARD)
+    assert monitor.call(CLOSE)
+    assert monitor.secrets() == (Result.OK, secrets_of(ROOT, 7, 1, CARD))
+
+
+def test_seed_differs_by_call_by_count_and_by_card(boot):
+    seeds = set()
+    for count, card in [(1, (0, 0)), (2, (0, 0)), (1, (1, 0)), (1, (0, 1))]:
+        monitor = boot()
+        assert monitor.hand_over(count, card)
+        seeds |= {monitor.secrets()[1].seed for _ in range(3)}
+    assert len(seeds) == 12
+
+
+def test_there_is_no_seed_until_there_is_a_count(boot):
+    monitor = boot()
+    assert monitor.secrets() == (Result.AGAIN, NOTHING)
+    assert monitor.call(RPMB_KEY)
+    assert monitor.secrets() == (Result.AGAIN, NOTHING)
+    assert monitor.call(CLOSE)
+    assert monitor.secrets() == (Result.DENIED, NOTHING)
+
+
+def test_rpmb_key_is_given_once(boot):
+    monitor = boot()
+    assert monitor.call(RPMB_KEY)
+    assert not monitor.call(RPMB_KEY)
+    assert monitor.call(COUNT, 1)
+    assert not monitor.call(RPMB_KEY)
+
+
+def test_count_is_taken_once_and_only_after_the_key(boot):
+    monitor = boot()
+    assert not monitor.call(COUNT, 4)
+    assert monitor.hand_over(5)
+    assert not monitor.call(COUNT, 6)
+    assert monitor.secrets()[1].boot_count == 5
+
+
+@pytest.mark.parametrize("before", [[], [RPMB_KEY], [RPMB_KEY, COUNT]], ids=len)
+def test_close_is_final_at_every_stage(boot, before):
+    monitor = boot()
+    assert all(monitor.call(function) for function in (*before, CLOSE))
+    assert not any(monitor.call(function) for function in spec.BOOT_CALLS)
+
+
+def assert_has_no_secret(monitor):
+    assert monitor.version() == (1, spec.NO_SECRET)
+    assert not monitor.call(RPMB_KEY)
+    assert not monitor.call(COUNT, 1)
+    assert monitor.secrets() == (Result.DENIED, NOTHING)
+
+
+def test_blank_fuses_are_no_secret(boot):
+    assert_has_no_secret(boot({}))
+
+
+@pytest.mark.parametrize("fuses", [{}, FUSED], ids=["blank", "fused"])
+def test_development_secret_says_so_and_has_no_rpmb_key(boot, fuses):
+    monitor = boot(fuses, development=True)
+    assert monitor.version() == (1, spec.DEVELOPMENT)
+    assert not monitor.call(RPMB_KEY)
+    assert monitor.secrets() == (Result.AGAIN, NOTHING)
+    assert monitor.call(COUNT, 1, *CARD)
+    expected = secrets_of(DEVELOPMENT_SECRET, 1, 1, CARD, development=True)
+    assert monitor.secrets() == (Result.OK, expected)
+
+
+def test_damaged_fuses_are_no_secret(boot):
+    unreadable = dict.fromkeys(FUSED, 0xBADA_BADA)
+    one_missing = [{**FUSED, word: 0} for word in FUSED]
+    one_burnt = [{word: value} for word, value in FUSED.items()]
+    for fuses in (unreadable, *one_missing, *one_burnt):
+        assert_has_no_secret(boot(fuses))
+
+
+def test_u_boots_commands_burn_the_words_that_bl31_reads(boot):
+    fuses = {}
+    for command in u_boot_commands(ROOT):
+        bank, word, value = command.removeprefix("fuse prog -y ").split()
+        fuses[4 * int(bank) + int(word)] = int(value, 16)
+    assert boot(fuses).call(RPMB_KEY) == spec.rpmb_key(ROOT)

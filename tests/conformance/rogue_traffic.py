@@ -110,6 +110,11 @@ def assert_service_loses_nothing(target):
     peer.ping(target.trusted, attempts=1)
     peer.echo(payload=b"\x5a" * MAX_UDP_BYTES, attempts=1)
 
+    if target.service == "agent":
+        # It is in one VLAN only, but has more to say.
+        assert target.agent.status()["service"]["restarts"] == 0
+        return
+
     marker = b"with a tag"
     requests = echo_requests(target, range(8), marker.ljust(MAX_UDP_BYTES))
     with target.wire.capture(contains(marker)) as replies:

@@ -12,8 +12,6 @@
 
 #include <string.h>
 
-#include <cna_config.h>
-
 #include "echo_packet.h"
 
 #define ETH_SOURCE    6U
@@ -91,7 +89,7 @@ static bool answer_ping(uint8_t *icmp, size_t size)
 
 /* Two echo ports that answered each other would never stop. */
 static bool answer_udp(const struct cna_endpoint *self, uint8_t *udp,
-		       size_t size)
+		       size_t size, echo_udp_hook hook)
 {
 	if ((size < UDP_HEADER_SIZE) ||
 	    (get_field(&udp[UDP_LENGTH], 2U) != size) ||
@@ -100,10 +98,10 @@ static bool answer_udp(const struct cna_endpoint *self, uint8_t *udp,
 		return false;
 	}
 	swap_fields(udp, 2U);
-	return (CNA_CFG_ECHO_BENCHMARK == 0) || bench_handle(&packet);
+	return (hook == NULL) || hook(&packet);
 }
 
-static bool answer_ip(const struct cna_endpoint *self)
+static bool answer_ip(const struct cna_endpoint *self, echo_udp_hook hook)
 {
 	uint8_t *ip = &packet.bytes[packet.network];
 	size_t available = packet.length - packet.network;
@@ -133,10 +131,10 @@ static bool answer_ip(const struct cna_endpoint *self)
 		return answer_ping(&ip[IP_HEADER_SIZE], size);
 	}
 	return (ip[IP_PROTOCOL] == PROTOCOL_UDP) &&
-	       answer_udp(self, &ip[IP_HEADER_SIZE], size);
+	       answer_udp(self, &ip[IP_HEADER_SIZE], size, hook);
 }
 
-static bool answer(const struct cna_endpoint *self)
+static bool answer(const struct cna_endpoint *self, echo_udp_hook hook)
 {
 	uint8_t *frame = packet.bytes;
 	uint64_t type = get_field(&frame[ETH_TYPE], 2U);
@@ -156,10 +154,10 @@ static bool answer(const struct cna_endpoint *self)
 	if (type == ETH_TYPE_ARP) {
 		return answer_arp(self);
 	}
-	return (type == ETH_TYPE_IPV4) && answer_ip(self);
+	return (type == ETH_TYPE_IPV4) && answer_ip(self, hook);
 }
 
-uint64_t cna_service_run(void)
+bool echo_answer_all(echo_udp_hook hook)
 {
 	const struct cna_endpoint self = cna_get_endpoint();
 
@@ -170,13 +168,11 @@ uint64_t cna_service_run(void)
 
 		packet.length = (length < 0) ? 0U : (size_t)length;
 		if (length < 0) {
-			return (CNA_CFG_ECHO_BENCHMARK != 0)
-				       ? bench_run_source()
-				       : CNA_RUN_WHEN_NEEDED;
+			return true;
 		}
-		if (!answer(&self)) {
+		if (!answer(&self, hook)) {
 			packet.length = 0U;
 		}
 	}
-	return cna_now_us() + 1000U;
+	return false;
 }

@@ -49,6 +49,12 @@ uint16_t internet_checksum(const uint8_t *data, size_t size);
 void finish_ip(struct packet *packet, size_t payload_size);
 
 /* Takes a UDP answer that is ready to go. False if it is not to be sent. */
+typedef bool (*echo_udp_hook)(struct packet *answer);
+
+/* One run's work; the hook may be NULL. False if an answer has to wait. */
+bool echo_answer_all(echo_udp_hook hook);
+#define ECHO_RETRY_US 1000U
+
 bool bench_handle(struct packet *answer);
 /* Sends what is due, and returns when to run next. */
 uint64_t bench_run_source(void);

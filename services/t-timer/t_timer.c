@@ -10,16 +10,41 @@
 #include "t_timer.h"
 #include "t_tx.h"
 
+#ifdef CNA_SANDBOX
+#include "sandbox.h"
+#endif
+
 #define FASTEST_US (1000000U / CNA_CFG_MAX_HZ)
 #define SLOWEST_US (1000000U / CNA_CFG_MIN_HZ)
+#define NOT_A_TICK UINT64_MAX
 
 void t_timer_init(struct cna *cna)
 {
 	cna->timer.interval_us = SLOWEST_US;
+#ifdef CNA_SANDBOX
+	sandbox_init();
+#endif
 }
 
+#ifndef CNA_SANDBOX
+static uint64_t run_linked_service(struct cna *cna)
+{
+	uint64_t wanted_us;
+
+	cna->timer.service_received = 0U;
+	cna->timer.service_sent = 0U;
+	cna->timer.linux_frames = 0U;
+	cna->counters[CNA_COUNT_SERVICE_RUNS]++;
+
+	cna_unlock(cna);
+	wanted_us = cna_service_run();
+	(void)cna_lock();
+	return wanted_us;
+}
+#endif
+
 /* Returns when the service wants its next run. */
-static uint64_t run_service(struct cna *cna)
+static uint64_t run_service(struct cna *cna, uint64_t tick_us)
 {
 	uint64_t wanted_us;
 
@@ -29,17 +54,20 @@ static uint64_t run_service(struct cna *cna)
 	}
 	t_tx_reap(cna);
 	cna->timer.service_running = true;
-	cna->timer.service_received = 0U;
-	cna->timer.service_sent = 0U;
-	cna->timer.linux_frames = 0U;
-	cna->counters[CNA_COUNT_SERVICE_RUNS]++;
-
-	cna_unlock(cna);
-	wanted_us = cna_service_run();
-	cna = cna_lock();
-
+#ifdef CNA_SANDBOX
+	wanted_us = sandbox_take_turn(cna, tick_us);
+#else
+	(void)tick_us;
+	wanted_us = run_linked_service(cna);
+#endif
 	cna->timer.service_running = false;
 	t_tx_kick(cna);
+#ifdef CNA_SANDBOX
+	/* Linux would only be refused again. A later turn wakes it. */
+	if (!t_timer_linux_may_move(cna)) {
+		return wanted_us;
+	}
+#endif
 	t_tx_wake_linux(cna);
 	t_rx_wake_linux(cna);
 	return wanted_us;
@@ -98,7 +126,7 @@ void t_timer_after_call(struct cna *cna, bool received)
 		t_rx_poll(cna);
 	}
 	if (overdue || (received && !t_queue_is_empty(&cna->rx.trusted))) {
-		schedule(cna, run_service(cna), false);
+		schedule(cna, run_service(cna, NOT_A_TICK), false);
 	} else if (received) {
 		t_rx_wake_linux(cna);
 	} else if (t_tx_linux_awaits_share(cna)) {
@@ -118,9 +146,10 @@ void cna_tick(void)
 		cna_port_arm_timer(SLOWEST_US);
 	} else {
 		cna->counters[CNA_COUNT_TICKS]++;
+		cna_manage_tick(cna, now_us);
 		t_rx_poll(cna);
 		t_link_follow(cna, now_us);
-		schedule(cna, run_service(cna), true);
+		schedule(cna, run_service(cna, now_us), true);
 	}
 	cna_unlock(cna);
 }

@@ -39,7 +39,6 @@ void cna_port_arm_timer(uint32_t delay_us)
 
 	isb();
 	write_cntps_cval_el1(read_cntpct_el0() + delay + 1U);
-	/* The level drops before the interrupt is ended. */
 	isb();
 }
 
@@ -50,10 +49,16 @@ static uint64_t handle_interrupt(uint32_t id, uint32_t flags, void *handle,
 
 	id = plat_ic_get_interrupt_id(raw);
 	if (id == N8M_SECURE_TIMER_IRQ) {
-		cna_tick();
+		/* The level drops before the interrupt is ended. */
+		write_cntps_cval_el1(UINT64_MAX);
+		isb();
 	}
 	if (id != INTR_ID_UNAVAILABLE) {
 		plat_ic_end_of_interrupt(raw);
+	}
+	/* Only now: an active interrupt could not preempt the sandbox. */
+	if (id == N8M_SECURE_TIMER_IRQ) {
+		cna_tick();
 	}
 	return 0U;
 }

@@ -4,8 +4,10 @@
 # SPDX-License-Identifier: BSD-3-Clause
 #
 # CNA_ROOT	 the folder that holds services/ and apps/
-# CNA_SERVICE	 the folder under apps/ to link in
+# CNA_SERVICE	 the folder under apps/ to link in, or else
+# CNA_SANDBOXED	 the folder that holds a sandboxed service's image and layout
 # CNA_CONFIG_DIR the folder that holds the generated cna_config.h
+# CNA_MBEDTLS	 Mbed TLS's tree
 # CNA_MEMCPY	 Arm's memcpy.S, in a version that uses no SIMD register
 
 include drivers/arm/gic/v3/gicv3.mk
@@ -39,8 +41,18 @@ BL31_SOURCES		+=	drivers/arm/tzc/tzc380.c		\
 				${GICV3_SOURCES}			\
 				${XLAT_TABLES_LIB_SRCS}			\
 				$(sort $(wildcard ${PLAT_DIR}*.[cS]))	\
-				${CNA_CORE_SOURCES}			\
-				$(sort $(wildcard ${CNA_ROOT}/apps/${CNA_SERVICE}/*.c))
+				${CNA_CORE_SOURCES}
+
+ifdef CNA_SANDBOXED
+include ${PLAT_DIR}secrets/secrets.mk
+BL31_SOURCES		+=	$(wildcard ${CNA_ROOT}/services/sandbox/*.c) \
+				$(wildcard ${PLAT_DIR}sandbox/*.[cS])
+PLAT_INCLUDES		+=	-I${CNA_ROOT}/services/sandbox -I${CNA_SANDBOXED}
+BL31_CPPFLAGS		+=	-DCNA_SANDBOX \
+				-DCNA_SERVICE_IMAGE='"${CNA_SANDBOXED}/service.bin"'
+else
+BL31_SOURCES		+=	$(wildcard ${CNA_ROOT}/apps/${CNA_SERVICE}/*.c)
+endif
 
 # DRAM has the room that OCRAM lacks, and every frame passes through here.
 BL31_CFLAGS		+=	-O2 -mno-outline-atomics
@@ -53,7 +65,8 @@ ENABLE_LTO		:=	1
 BL31_LDFLAGS		+=	-flto -flto-partition=one
 
 # These read only frames, with the MMU on and alignment checks off.
-%/cna_headers.o %/t_rx_classify.o %/t_tx_filter.o: TF_CFLAGS += -mno-strict-align
+%/cna_headers.o %/t_packet.o %/t_rx_classify.o %/t_tx_filter.o: \
+	TF_CFLAGS += -mno-strict-align
 
 HANDLE_EA_EL3_FIRST_NS	:=	1
 RESET_TO_BL31		:=	1

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from cna import config
 from lab import baseline
-from lab.upstream import firmware, linux, qemu, uboot
+from lab.upstream import firmware, linux, qemu, service, uboot
 from lab.upstream.cache import scratch_step
 from lab.upstream.paths import BUILD, CHECKOUT
 from lab.upstream.step import BuildError
@@ -22,10 +22,19 @@ PORTABLE_PREFIXES = ("-D", "-U", "-std=", "-nostdinc", "-ffreestanding", "-O")
 # The last one skips a size check against offsets generated for U-Boot proper.
 SPL_FLAGS = ("-DCONFIG_XPL_BUILD", "-DCONFIG_SPL_BUILD", "-DDO_DEPS_ONLY")
 FIRMWARE_FOLDERS = ("apps", "services", "tf-a-plat")
+# Only the firmware of a sandboxed service has these.
+SANDBOX_FOLDERS = ("sandbox", "secrets")
 
 
 def flags_for(file: Path) -> list[str]:
+    if file.is_relative_to(CHECKOUT / "runtime"):
+        return [*_service_flags(CHECKOUT / "apps/echo"), f"-I{CHECKOUT}/apps/echo"]
+    for folder in file.relative_to(CHECKOUT).parents:
+        if (CHECKOUT / folder / "service.mk").exists():
+            return _service_flags(CHECKOUT / folder)
     if file.relative_to(CHECKOUT).parts[0] in FIRMWARE_FOLDERS:
+        if file.parent.name in SANDBOX_FOLDERS:
+            return _firmware_flags(CHECKOUT / "apps/echo")
         return _firmware_flags()
     if file.is_relative_to(baseline.PLATFORM_DIR):
         return _baseline_flags()
@@ -69,9 +78,21 @@ def _config_flag() -> str:
 
 
 @cache
-def _firmware_flags() -> list[str]:
-    recipe = firmware.cna_recipe(config.load(), CHECKOUT, "echo")
+def _firmware_flags(chosen: str | Path = service.LINKED) -> list[str]:
+    recipe = firmware.cna_recipe(config.load(), CHECKOUT, chosen)
     return [_config_flag(), *_tf_a_flags(recipe)]
+
+
+@cache
+def _service_flags(folder: Path) -> list[str]:
+    laid_out = service.laid_out(config.load(), folder, CHECKOUT)
+    with scratch_step("service-flags") as step, laid_out as tree:
+        commands = step.run([*service.MAKE, "--dry-run", "--always-make"], cwd=tree)
+    command = next(line for line in commands.splitlines() if " -c service/" in line)
+    flags = _portable(shlex.split(command), tree)
+    for place, ours in service.our_folders(folder, CHECKOUT).items():
+        flags = [flag.replace(str(tree / place), str(ours)) for flag in flags]
+    return [ARM64, _config_flag(), *flags]
 
 
 @cache

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""Count, with cloc, the lines of code that CNA adds to EL3."""
+"""Count, with cloc, the lines of code that CNA adds to the secure world."""
 
 import json
 import subprocess
@@ -15,7 +15,18 @@ from lab.upstream.step import BuildError
 
 CODE_SUFFIXES = {".c", ".h", ".S"}
 SHARED = "services, shared code"
-OTHER_FOLDERS = ("apps/echo", "tf-a-plat")
+PLATFORM = "tf-a-plat"
+ECHO = "apps/echo"
+SANDBOX = (
+    "services/sandbox",
+    "tf-a-plat/nitrogen8m/sandbox",
+    "tf-a-plat/nitrogen8m/secrets",
+)
+UNPRIVILEGED = ("runtime", "apps/agent")
+# Counted whole, though most of their lines are configured out.
+HMAC_FILES = ("md.c", "platform_util.c", "sha256.c")
+
+Rows = list[tuple[str, int]]
 
 
 def code_lines(files: list[Path]) -> dict[Path, int]:
@@ -27,28 +38,49 @@ def code_lines(files: list[Path]) -> dict[Path, int]:
 
 
 def part_of(file: Path) -> str | None:
-    """The row that a file counts towards, if it runs in EL3."""
+    """The row that a file counts towards, if it runs in the secure world."""
+    for name in (*SANDBOX, *UNPRIVILEGED, ECHO, PLATFORM):
+        if file.is_relative_to(name):
+            return name
     if file.parts[0] == "services":
         is_module = file.parts[1].startswith("t-")
         return f"services/{file.parts[1]}" if is_module else SHARED
-    return next((name for name in OTHER_FOLDERS if file.is_relative_to(name)), None)
+    return None
 
 
-def table() -> list[tuple[str, int]]:
-    files = [f for f in project_files() if f.suffix in CODE_SUFFIXES and part_of(f)]
-    lines: Counter[str | None] = Counter()
-    for file, count in code_lines(files).items():
-        lines[part_of(file)] += count
-    modules = sorted(part for part in lines if part and part.startswith("services/"))
-    core = [(part, lines[part]) for part in (*modules, SHARED)]
-    memcpy = source_tree(pins.NEWLIB) / pins.NEWLIB_MEMCPY
-    memcpy_lines = code_lines([memcpy])[memcpy]
+def _total(rows: Rows) -> int:
+    return sum(count for _, count in rows)
+
+
+def _upstream_lines(files: list[Path]) -> int:
+    return sum(code_lines(files).values())
+
+
+def table() -> Rows:
+    parts = {f: part_of(f) for f in project_files() if f.suffix in CODE_SUFFIXES}
+    lines: Counter[str] = Counter()
+    for file, count in code_lines([f for f in parts if parts[f]]).items():
+        lines[str(parts[file])] += count
+
+    def rows(*names: str) -> Rows:
+        return [(name, lines[name]) for name in names]
+
+    core = rows(*sorted(p for p in lines if p.startswith("services/t-")), SHARED)
+    memcpy = _upstream_lines([source_tree(pins.NEWLIB) / pins.NEWLIB_MEMCPY])
+    port = [*rows(PLATFORM), ("Arm's memcpy, from newlib", memcpy)]
+    library = source_tree(pins.MBED_TLS) / "library"
+    hmac = _upstream_lines([library / name for name in HMAC_FILES])
+    sandbox = [*rows(*SANDBOX), ("HMAC-SHA256, from Mbed TLS", hmac)]
     return [
         *core,
-        ("= the core", sum(count for _, count in core)),
-        *((part, lines[part]) for part in OTHER_FOLDERS),
-        ("Arm's memcpy, from newlib", memcpy_lines),
-        ("= all that is added to EL3", lines.total() + memcpy_lines),
+        ("= the core", _total(core)),
+        *port,
+        *rows(ECHO),
+        ("= added to EL3 with echo", _total(core + port + rows(ECHO))),
+        *sandbox,
+        ("= added to EL3 with the sandbox, less echo", _total(core + port + sandbox)),
+        *rows(*UNPRIVILEGED),
+        ("= at S-EL0, without its libraries", _total(rows(*UNPRIVILEGED))),
     ]
 
 
@@ -59,7 +91,7 @@ def main() -> None:
         sys.exit(str(error))
     print("Lines of C and assembly, with headers, without comments and blank lines:")
     for name, count in rows:
-        print(f"  {name:28}{count:6}")
+        print(f"  {name:44}{count:6}")
 
 
 if __name__ == "__main__":

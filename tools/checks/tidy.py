@@ -12,7 +12,8 @@ from checks.files import files_of
 from lab.upstream.paths import CHECKOUT
 from lab.upstream.step import JOBS, BuildError
 
-OUR_HEADERS = f"^{re.escape(str(CHECKOUT))}/(apps|bench|boot|services|tests|tf|tools)"
+OUR_FOLDERS = "apps|bench|boot|runtime|services|tests|tf|tools"
+OUR_HEADERS = f"^{re.escape(str(CHECKOUT))}/({OUR_FOLDERS})"
 
 
 def findings(file: Path, flags: list[str]) -> str:

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """Build BL31: one of our platform folders, laid over an unmodified TF-A."""
 
+import re
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -12,6 +13,7 @@ from cna.config import Config, c_header
 from lab.upstream import pins
 from lab.upstream.cache import Input, cached, workspace
 from lab.upstream.paths import CHECKOUT
+from lab.upstream.service import AGENT, LINKED, build, find
 from lab.upstream.sources import source_tree
 from lab.upstream.step import CROSS_COMPILE, JOBS, BuildError, Step
 from lab.upstream.trees import files_under, mirror, write_if_changed
@@ -22,6 +24,7 @@ REPEATABLE = {
     "BUILD_STRING": f"cna-{__version__}",
     "BUILD_MESSAGE_TIMESTAMP": '"reproducibly"',
 }
+TOO_LARGE = re.compile("BL31 image has exceeded its limit|region `RAM' overflowed")
 
 
 @dataclass(frozen=True)
@@ -54,10 +57,20 @@ class Recipe:
 
 
 def firmware(
-    config: Config, source_root: Path = CHECKOUT, service: str = "echo"
+    config: Config, source_root: Path = CHECKOUT, service: str | Path = LINKED
 ) -> Firmware:
     """CNA's BL31, from the services/, apps/ and tf-a-plat/ in `source_root`."""
-    return _build(cna_recipe(config, source_root, service))
+    recipe = cna_recipe(config, source_root, service)
+    try:
+        return _build(recipe)
+    except BuildError as error:
+        if not TOO_LARGE.search(str(error)):
+            raise
+        mib = config.memory.secure_mib
+        raise BuildError(
+            f"the monitor and the service {str(service)!r} do not fit in "
+            f"memory.secure_mib = {mib}. Set it to {2 * mib} or more."
+        ) from error
 
 
 def build_bl31(platform_dir: Path, plat: str) -> Firmware:
@@ -69,28 +82,38 @@ def platform_recipe(platform_dir: Path, plat: str) -> Recipe:
     return Recipe(plat, {}, {f"plat/cna/{plat}": platform_dir})
 
 
-def cna_recipe(config: Config, source_root: Path, service: str) -> Recipe:
+def cna_recipe(config: Config, source_root: Path, service: str | Path) -> Recipe:
     # A mutated copy need not bring the apps along.
     apps = source_root / "apps"
     apps = apps if apps.is_dir() else CHECKOUT / "apps"
-    services = sorted(path.name for path in apps.glob("*") if path.is_dir())
-    if service not in services:
-        raise BuildError(
-            f"there is no service {service!r}: apps/ has {', '.join(services)}"
-        )
+    if service == LINKED:
+        config.check_echo()
+        chosen = {"CNA_SERVICE": LINKED}
+        service_files = {f"cna/apps/{LINKED}": apps / LINKED}
+    else:
+        folder = find(service, apps)
+        if folder == (apps / AGENT).resolve():
+            config.check_agent()
+        mbedtls = source_tree(pins.MBED_TLS)
+        chosen = {"CNA_SANDBOXED": "service", "CNA_MBEDTLS": "mbedtls"}
+        service_files = {
+            "service": build(config, folder, source_root),
+            "mbedtls/include": mbedtls / "include",
+            "mbedtls/library": mbedtls / "library",
+        }
     memcpy = source_tree(pins.NEWLIB) / pins.NEWLIB_MEMCPY
     return Recipe(
         plat=PLATFORM,
         variables={
             "CNA_ROOT": "cna",
-            "CNA_SERVICE": service,
+            **chosen,
             "CNA_CONFIG_DIR": "generated",
             "CNA_MEMCPY": "newlib/memcpy.S",
         },
         folders={
             f"plat/cna/{PLATFORM}": source_root / "tf-a-plat" / PLATFORM,
             "cna/services": source_root / "services",
-            "cna/apps": apps,
+            **service_files,
             "newlib": memcpy.parent,
         },
         files={"generated/cna_config.h": c_header(config)},

@@ -1,0 +1,19 @@
+/*
+ * Copyright (c) 2026, The CNA authors. All rights reserved.
+ *
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#include <cna_config.h>
+
+#include "echo_packet.h"
+
+uint64_t cna_service_run(void)
+{
+	const bool benchmark = CNA_CFG_ECHO_BENCHMARK != 0;
+
+	if (!echo_answer_all(benchmark ? bench_handle : NULL)) {
+		return cna_now_us() + ECHO_RETRY_US;
+	}
+	return benchmark ? bench_run_source() : CNA_RUN_WHEN_NEEDED;
+}

@@ -1,0 +1,62 @@
+# SPDX-License-Identifier: BSD-3-Clause
+#
+# Builds a sandboxed service, in the tree that lab.upstream.service lays out.
+# docs/writing-a-service.md describes service.mk.
+
+SERVICE_DIR := service
+LWIP_DIR := lwip
+MBEDTLS_DIR := mbedtls
+SERVICE_SOURCES := $(sort $(wildcard $(SERVICE_DIR)/*.[cS]))
+SERVICE_CFLAGS :=
+SERVICE_STACK_KIB := 32
+
+-include $(SERVICE_DIR)/service.mk
+
+CC := $(CROSS_COMPILE)gcc
+CPU := -mcpu=cortex-a53 -mfix-cortex-a53-835769 -mfix-cortex-a53-843419
+FLAGS := -std=gnu11 -O2 -g -Wall -Wextra -Werror=implicit-function-declaration \
+	-ffreestanding -nostdinc -fno-pie -fno-stack-protector -fno-common \
+	-fno-asynchronous-unwind-tables -ffunction-sections -fdata-sections \
+	-ffile-prefix-map=$(CURDIR)=. \
+	$(CPU) -mgeneral-regs-only -mno-outline-atomics \
+	-Igenerated -Iinterface -Iruntime/include \
+	-isystem tf-a/include/lib/libc -isystem tf-a/include/lib/libc/aarch64
+
+LIBC := memchr memcmp memmove memrchr memset snprintf strchr strcmp strlcat \
+	strlcpy strlen strncmp strnlen strrchr strtok strtol strtoll strtoul strtoull
+LIBRARY_SOURCES := runtime/libc.c runtime/udp.c echo/echo.c echo/echo_packet.c \
+	newlib/memcpy.S $(LIBC:%=tf-a/lib/libc/%.c)
+
+objects = $(patsubst %,out/%.o,$(sort $(1)))
+SERVICE_OBJECTS := $(call objects,$(SERVICE_SOURCES))
+LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES))
+OBJECTS := $(SERVICE_OBJECTS) $(LIBRARY_OBJECTS) out/runtime/calls.c.o
+
+.DELETE_ON_ERROR:
+.SUFFIXES:
+
+out/service.bin: out/service.elf
+	$(CROSS_COMPILE)objcopy -O binary $< $@
+
+out/service.elf: out/service.ld $(OBJECTS) out/runtime.a
+	$(CC) -nostdlib -static -no-pie $(CPU) -T $< -o $@ \
+		-Wl,--gc-sections,--build-id=none,-z,max-page-size=4096 \
+		out/runtime/calls.c.o $(SERVICE_OBJECTS) out/runtime.a -lgcc
+
+# An archive, so that a service may bring its own version of any function.
+out/runtime.a: $(LIBRARY_OBJECTS)
+	rm -f $@
+	$(CROSS_COMPILE)ar rcD $@ $^
+
+out/service.ld: runtime/service.ld.S interface/cna/sandbox_abi.h $(filter-out %.d,$(MAKEFILE_LIST))
+	@mkdir -p $(@D)
+	$(CC) -E -P -Iinterface -DSTACK_KIB=$(SERVICE_STACK_KIB) $< -o $@
+
+$(SERVICE_OBJECTS): FLAGS += -I$(SERVICE_DIR) $(SERVICE_CFLAGS)
+$(LIBRARY_OBJECTS): FLAGS += -Iecho
+
+$(OBJECTS): out/%.o: % $(MAKEFILE_LIST)
+	@mkdir -p $(@D)
+	$(CC) $(FLAGS) -MMD -MP -c $< -o $@
+
+-include $(OBJECTS:.o=.d)

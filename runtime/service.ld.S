@@ -1,0 +1,52 @@
+/*
+ * Copyright (c) 2026, The CNA authors. All rights reserved.
+ *
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#include <cna/sandbox_abi.h>
+
+#define PAGE 4096
+
+ENTRY(cna_start)
+
+SECTIONS {
+	. = CNA_SANDBOX_IMAGE_BASE;
+	.text : {
+		KEEP(*(.text.cna_start))
+		*(.text .text.*)
+		. = ALIGN(PAGE);
+	}
+	.rodata : {
+		*(.rodata .rodata.* .got .got.plt)
+		LONG(0) /* never empty */
+		. = ALIGN(PAGE);
+	}
+
+	/* The stack comes first, so that it overflows into nothing. */
+	. = CNA_SANDBOX_RAM_BASE + ALIGN(STACK_KIB * 1024, PAGE);
+	.data : AT(ADDR(.rodata) + SIZEOF(.rodata)) {
+		*(.data .data.*)
+		LONG(0)
+	}
+	.bss (NOLOAD) : {
+		*(.bss .bss.* COMMON)
+	}
+
+	CNA_SERVICE_RAM_SIZE = ABSOLUTE(ALIGN(PAGE) - CNA_SANDBOX_RAM_BASE);
+	CNA_SERVICE_STACK_SIZE = ABSOLUTE(ADDR(.data)) - CNA_SANDBOX_RAM_BASE;
+	CNA_SERVICE_DATA_SIZE = SIZEOF(.data);
+	CNA_SERVICE_CODE_SIZE = SIZEOF(.text);
+	CNA_SERVICE_READ_ONLY_SIZE = LOADADDR(.data) - CNA_SANDBOX_IMAGE_BASE;
+
+	.unsupported : {
+		KEEP(*(.init_array* .preinit_array*))
+		*(.tdata* .tbss*)
+	}
+	ASSERT(SIZEOF(.unsupported) == 0,
+	       "error: a service has no constructors or thread-local variables")
+
+	/DISCARD/ : {
+		*(.eh_frame* .note*)
+	}
+}

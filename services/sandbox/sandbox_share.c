@@ -1,0 +1,42 @@
+/*
+ * Copyright (c) 2026, The CNA authors. All rights reserved.
+ *
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#include <cna_config.h>
+
+#include "sandbox_share.h"
+
+/* An idle service saves up this much. */
+#define BURST_US      (4U * SANDBOX_SLICE_US)
+/* Only a debugger or an emulator's host can stretch a slice beyond this. */
+#define CHARGE_MAX_US (2U * SANDBOX_SLICE_US)
+/*
+ * A tick that falls due during a slice in Linux's call is taken before Linux's
+ * next instruction. A rest after each slice keeps it from adding a second one.
+ */
+#define REST_DIVISOR  5U
+
+static uint64_t time_to_earn(uint64_t used_us)
+{
+	return (used_us * 100U + CNA_CFG_SERVICE_CPU_PERCENT - 1U) /
+	       CNA_CFG_SERVICE_CPU_PERCENT;
+}
+
+void sandbox_share_charge(struct sandbox_share *share, uint64_t start_us,
+			  uint64_t used_us)
+{
+	uint64_t advance_us = time_to_earn(BURST_US - SANDBOX_SLICE_US);
+	uint64_t charge_us =
+		(used_us < CHARGE_MAX_US) ? used_us : CHARGE_MAX_US;
+
+	if (share->paid_until_us < start_us) {
+		share->paid_until_us = start_us;
+	}
+	share->paid_until_us += time_to_earn(charge_us);
+	share->rested_us = start_us + used_us + (charge_us / REST_DIVISOR);
+	share->ready_us = (share->paid_until_us > share->rested_us + advance_us)
+				  ? share->paid_until_us - advance_us
+				  : share->rested_us;
+}

@@ -1,0 +1,110 @@
+/*
+ * Copyright (c) 2026, The CNA authors. All rights reserved.
+ *
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#include <string.h>
+
+#include <cna/port.h>
+#include <cna/sandbox_abi.h>
+#include <cna/service.h>
+
+#include "sandbox_calls.h"
+#include "sandbox_task.h"
+
+/* Ends a slice even if its timer has stopped, provided that it makes calls. */
+#define EXITS_PER_SLICE 4096U
+/* Well under a slice's work. */
+#define LOAD_STEP	(64U * 1024U)
+#define CALL_REGISTER	8U
+
+void sandbox_task_reset(struct sandbox_task *task)
+{
+	(void)memset(&task->registers, 0, sizeof(task->registers));
+	task->registers.pc = CNA_SANDBOX_IMAGE_BASE;
+	task->registers.sp = CNA_SANDBOX_RAM_BASE + task->memory->stack_size;
+	task->loaded = 0U;
+}
+
+bool sandbox_task_is_loaded(const struct sandbox_task *task)
+{
+	return task->loaded == task->memory->ram_size;
+}
+
+static size_t step_towards(size_t at, size_t end)
+{
+	return (end - at < LOAD_STEP) ? end - at : LOAD_STEP;
+}
+
+/* The code runs from the image, which nothing can write: only RAM is redone. */
+void sandbox_task_load_some(struct sandbox_task *task)
+{
+	const struct cna_sandbox_memory *memory = task->memory;
+	const uint8_t *data = &memory->image[memory->read_only_size];
+	size_t data_start = memory->stack_size;
+	size_t data_end = data_start + memory->data_size;
+	size_t at = task->loaded;
+	size_t size;
+
+	if ((at >= data_start) && (at < data_end)) {
+		size = step_towards(at, data_end);
+		cna_port_copy(&memory->ram[at], &data[at - data_start], size);
+	} else {
+		size = step_towards(at, (at < data_start) ? data_start
+							  : memory->ram_size);
+		(void)memset(&memory->ram[at], 0, size);
+	}
+	task->loaded += size;
+}
+
+static void serve_call(struct sandbox_task *task, struct sandbox_slice *slice)
+{
+	uint64_t *x = task->registers.x;
+	int64_t result =
+		sandbox_call(task->memory, x[CALL_REGISTER], x[0], x[1]);
+
+	if ((result == CNA_E_RANGE) || (result == CNA_E_NOT_SUPPORTED)) {
+		slice->bad_calls++;
+	} else if ((result == CNA_E_AGAIN) &&
+		   (x[CALL_REGISTER] == CNA_CALL_SEND)) {
+		slice->send_refused = true;
+	}
+	x[0] = (uint64_t)result;
+}
+
+static enum sandbox_slice_end execute(struct sandbox_task *task,
+				      struct sandbox_slice *slice)
+{
+	const uint64_t *x = task->registers.x;
+
+	for (uint32_t i = 0U; i < EXITS_PER_SLICE; i++) {
+		switch (cna_port_sandbox_resume(&task->registers)) {
+		case CNA_SANDBOX_CALL:
+			if (x[CALL_REGISTER] == CNA_CALL_RUN_DONE) {
+				slice->wanted_us = x[0];
+				return SANDBOX_FINISHED_RUN;
+			}
+			serve_call(task, slice);
+			break;
+		case CNA_SANDBOX_DISTURBED:
+			break;
+		case CNA_SANDBOX_TIME_UP:
+			return SANDBOX_PREEMPTED;
+		default:
+			return SANDBOX_FAULTED;
+		}
+	}
+	return SANDBOX_PREEMPTED;
+}
+
+struct sandbox_slice sandbox_task_run(struct sandbox_task *task,
+				      uint32_t slice_us)
+{
+	struct sandbox_slice slice = { .wanted_us = CNA_RUN_SOON };
+
+	cna_port_sandbox_open(slice_us);
+	slice.end = execute(task, &slice);
+	cna_port_sandbox_close();
+	return slice;
+}

@@ -1,0 +1,42 @@
+/*
+ * Copyright (c) 2026, The CNA authors. All rights reserved.
+ *
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* The service's registers and memory: loading them, and running one slice. */
+
+#ifndef SANDBOX_TASK_H
+#define SANDBOX_TASK_H
+
+#include <cna/sandbox_port.h>
+
+struct sandbox_task {
+	const struct cna_sandbox_memory *memory;
+	struct cna_sandbox_registers registers;
+	size_t loaded; /* bytes of RAM that are ready for this life */
+};
+
+enum sandbox_slice_end {
+	SANDBOX_FINISHED_RUN,
+	SANDBOX_PREEMPTED,
+	SANDBOX_FAULTED
+};
+
+struct sandbox_slice {
+	enum sandbox_slice_end end;
+	uint64_t wanted_us; /* when it wants to go on */
+	uint32_t bad_calls;
+	bool send_refused;
+};
+
+/* Forgets the last life. Its RAM must then be loaded again. */
+void sandbox_task_reset(struct sandbox_task *task);
+bool sandbox_task_is_loaded(const struct sandbox_task *task);
+
+/* Call these two without the lock. */
+void sandbox_task_load_some(struct sandbox_task *task);
+struct sandbox_slice sandbox_task_run(struct sandbox_task *task,
+				      uint32_t slice_us);
+
+#endif /* SANDBOX_TASK_H */

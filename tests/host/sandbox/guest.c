@@ -1,0 +1,245 @@
+/*
+ * Copyright (c) 2026, The CNA authors. All rights reserved.
+ *
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#include <string.h>
+
+#include <cna/manage.h>
+
+#include "board.h"
+#include "guest.h"
+#include "referee.h"
+#include "require.h"
+
+#define RESUMED_PC (CNA_SANDBOX_IMAGE_BASE + 4U)
+
+struct guest guest;
+uint8_t guest_image[READ_ONLY_SIZE + DATA_SIZE];
+uint8_t guest_ram[RAM_SIZE_GUEST];
+
+static struct progress {
+	bool open;
+	bool working;
+	uint64_t last_call;
+	uint64_t answer_length;
+	uint64_t slice_left_us;
+	uint64_t worked_us;
+} progress;
+
+static struct call {
+	enum {
+		NO_CALL,
+		WANTED,
+		MADE
+	} state;
+	uint64_t number;
+	uint64_t x0;
+	uint64_t x1;
+} call;
+
+void guest_reset(void)
+{
+	guest = (struct guest){ .work_us = 2 };
+	progress = (struct progress){ 0 };
+	call = (struct call){ 0 };
+	for (size_t i = 0; i < sizeof(guest_image); i++) {
+		guest_image[i] = (uint8_t)(1 + i % 251);
+	}
+	memset(guest_ram, 0xee, sizeof(guest_ram));
+}
+
+void guest_dismiss_referee(void)
+{
+	guest.unrefereed = true;
+	referee_dismiss();
+}
+
+int64_t guest_call(uint64_t number, uint64_t x0, uint64_t x1)
+{
+	call = (struct call){ WANTED, number, x0, x1 };
+	for (unsigned int i = 0; call.state != NO_CALL; i++) {
+		REQUIRE(i < 1000, "the service gets no turn");
+		board_tick();
+	}
+	return (int64_t)call.x0;
+}
+
+const struct cna_sandbox_memory *cna_port_sandbox_init(void)
+{
+	static const struct cna_sandbox_memory memory = {
+		.image = guest_image,
+		.read_only_size = READ_ONLY_SIZE,
+		.data_size = DATA_SIZE,
+		.ram = guest_ram,
+		.stack_size = STACK_SIZE,
+		.ram_size = RAM_SIZE_GUEST,
+	};
+
+	return &memory;
+}
+
+int cna_get_secrets(struct cna_secrets *secrets)
+{
+	memset(secrets, SECRET_BYTE, sizeof(*secrets));
+	return guest.has_secrets ? CNA_OK : CNA_E_DENIED;
+}
+
+void cna_reset_board(void)
+{
+	guest.board_resets++;
+}
+
+bool cna_port_timer_works(void)
+{
+	return !guest.timer_stopped;
+}
+
+void cna_port_sandbox_open(uint32_t slice_us)
+{
+	REQUIRE(!board.locked && !progress.open, "a slice starts out of turn");
+	REQUIRE(!guest.timer_stopped, "a slice starts with no timer");
+	progress.open = true;
+	progress.slice_left_us = slice_us;
+	guest.slices++;
+	if (!guest.unrefereed) {
+		referee_service_runs();
+	}
+}
+
+void cna_port_sandbox_close(void)
+{
+	progress.open = false;
+	guest.slice_ended_us = board.now_us;
+}
+
+static bool is_zero(const void *memory, size_t size)
+{
+	const uint8_t *bytes = memory;
+
+	return bytes[0] == 0 && memcmp(bytes, &bytes[1], size - 1) == 0;
+}
+
+/* Checks that nothing is left of the last life, then leaves traces. */
+static void begin_life(struct cna_sandbox_registers *registers)
+{
+	size_t data_end = STACK_SIZE + DATA_SIZE;
+
+	REQUIRE(is_zero(registers->x, sizeof(registers->x)) &&
+			registers->thread == 0 && registers->flags == 0 &&
+			registers->sp == CNA_SANDBOX_RAM_BASE + STACK_SIZE,
+		"a life starts with old registers");
+	REQUIRE(is_zero(guest_ram, STACK_SIZE) &&
+			is_zero(&guest_ram[data_end],
+				RAM_SIZE_GUEST - data_end) &&
+			memcmp(&guest_ram[STACK_SIZE],
+			       &guest_image[READ_ONLY_SIZE], DATA_SIZE) == 0,
+		"a life starts with old memory");
+	memset(guest_ram, 0xee, sizeof(guest_ram));
+	memset(registers, 0xee, sizeof(*registers));
+	registers->pc = RESUMED_PC;
+	progress.working = false;
+	progress.last_call = 0;
+	progress.answer_length = 0;
+	guest.lives++;
+}
+
+static enum cna_sandbox_exit make_call(struct cna_sandbox_registers *registers,
+				       uint64_t number, uint64_t x0,
+				       uint64_t x1)
+{
+	progress.last_call = number;
+	registers->x[8] = number;
+	registers->x[0] = x0;
+	registers->x[1] = x1;
+	return CNA_SANDBOX_CALL;
+}
+
+static enum cna_sandbox_exit work(struct cna_sandbox_registers *registers)
+{
+	uint64_t us = 0;
+
+	if (!progress.working) {
+		progress.working = true;
+		progress.worked_us = 0;
+	}
+	if (progress.worked_us < guest.work_us) {
+		us = guest.work_us - progress.worked_us;
+	}
+	us = us < progress.slice_left_us ? us : progress.slice_left_us;
+	progress.slice_left_us -= us;
+	progress.worked_us += us;
+	guest.used_us += us;
+	board.now_us += us;
+	if (progress.worked_us < guest.work_us) {
+		return CNA_SANDBOX_TIME_UP;
+	}
+	progress.working = false;
+	return make_call(registers, CNA_CALL_RUN_DONE, CNA_RUN_WHEN_NEEDED, 0);
+}
+
+static void note_received(size_t length)
+{
+	struct frame frame = { .length = length };
+
+	memcpy(frame.bytes, guest_ram, length);
+	if (!guest.unrefereed) {
+		referee_service_received(&frame);
+	}
+	guest.received++;
+	progress.answer_length = guest.echoes ? length : 0;
+}
+
+static enum cna_sandbox_exit go_on(struct cna_sandbox_registers *registers)
+{
+	int64_t result = (int64_t)registers->x[0];
+	uint64_t last_call = progress.last_call;
+	bool moved_frame =
+		last_call == CNA_CALL_RECEIVE || last_call == CNA_CALL_SEND;
+
+	if (progress.working || guest.stalled || (moved_frame && result < 0)) {
+		return work(registers);
+	}
+	if (last_call == CNA_CALL_RECEIVE) {
+		note_received((size_t)result);
+	} else if (last_call == CNA_CALL_SEND) {
+		progress.answer_length = 0;
+	}
+	if (progress.answer_length != 0) {
+		return make_call(registers, CNA_CALL_SEND, CNA_SANDBOX_RAM_BASE,
+				 progress.answer_length);
+	}
+	return make_call(registers, CNA_CALL_RECEIVE, CNA_SANDBOX_RAM_BASE,
+			 CNA_FRAME_MAX);
+}
+
+enum cna_sandbox_exit
+cna_port_sandbox_resume(struct cna_sandbox_registers *registers)
+{
+	REQUIRE(progress.open, "the service runs outside a slice");
+	if (registers->pc == CNA_SANDBOX_IMAGE_BASE) {
+		begin_life(registers);
+	}
+	if (guest.faults_to_come > 0) {
+		guest.faults_to_come--;
+		return CNA_SANDBOX_FAULT;
+	}
+	if (guest.disturbances_to_come > 0) {
+		guest.disturbances_to_come--;
+		return CNA_SANDBOX_DISTURBED;
+	}
+	if (guest.polls_the_clock) {
+		return make_call(registers, CNA_CALL_NOW_US, 0, 0);
+	}
+	if (call.state == WANTED) {
+		call.state = MADE;
+		return make_call(registers, call.number, call.x0, call.x1);
+	}
+	if (call.state == MADE) {
+		call = (struct call){ .x0 = registers->x[0] };
+		progress.working = false;
+		return make_call(registers, CNA_CALL_RUN_DONE, CNA_RUN_SOON, 0);
+	}
+	return go_on(registers);
+}

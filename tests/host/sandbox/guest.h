@@ -1,0 +1,54 @@
+/*
+ * Copyright (c) 2026, The CNA authors. All rights reserved.
+ *
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/*
+ * The sandbox's port. In place of S-EL0 there is a guest that takes frames,
+ * spends time, makes calls and faults, as a test tells it to.
+ */
+
+#ifndef GUEST_H
+#define GUEST_H
+
+#include <cna/sandbox_abi.h>
+#include <cna/sandbox_port.h>
+
+/* The stack and the data each take more than one step to load. */
+#define READ_ONLY_SIZE 0x2000U
+#define DATA_SIZE      0x10123U
+#define STACK_SIZE     0x11000U
+#define RAM_SIZE_GUEST 0x40000U
+
+#define SECRET_BYTE 0x5e
+
+extern struct guest {
+	uint64_t work_us; /* in each run, after its frames; or NEVER */
+	unsigned int faults_to_come;
+	unsigned int disturbances_to_come;
+	bool stalled;	      /* it runs, but takes no frame */
+	bool echoes;	      /* and takes no frame while an answer waits */
+	bool polls_the_clock; /* for ever, in no time */
+	bool timer_stopped;
+	bool has_secrets;
+	bool unrefereed;
+
+	unsigned int lives;
+	unsigned int slices;
+	unsigned int received;
+	unsigned int board_resets;
+	uint64_t used_us;
+	uint64_t slice_ended_us;
+} guest;
+
+extern uint8_t guest_image[READ_ONLY_SIZE + DATA_SIZE];
+extern uint8_t guest_ram[RAM_SIZE_GUEST];
+
+void guest_reset(void);
+/* For a test in which frames are dropped or echoed, or G3 is given up. */
+void guest_dismiss_referee(void);
+/* Lets time pass until the guest has made this call, and gives the result. */
+int64_t guest_call(uint64_t number, uint64_t x0, uint64_t x1);
+
+#endif /* GUEST_H */

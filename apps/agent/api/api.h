@@ -24,6 +24,7 @@
 #define API_BODY_MAX	    65536U
 #define API_ANSWER_HEAD_MAX 320U
 #define API_INPUT_SIZE	    1024U
+#define API_REASON_SIZE	    320U
 #define API_REFUSALS_MAX    32U
 
 enum api_state {
@@ -39,12 +40,11 @@ struct api_connection {
 	const struct route *route;
 	bool closing;
 	bool reset;
-	size_t input_start;
-	size_t input_end;
+	struct span unread; /* of input */
 	size_t output_start;
 	size_t output_end;
 	size_t body_length;
-	uint8_t input[API_INPUT_SIZE];
+	char input[API_INPUT_SIZE];
 	char buffer[API_ANSWER_HEAD_MAX + API_BODY_MAX];
 };
 
@@ -77,7 +77,8 @@ void api_time_out(struct api_connection *connection);
 bool api_wants_reset(const struct api_connection *connection);
 
 struct api_refusal {
-	const char *kind; /* lower case and underscores; at most 40 of them */
+	const char
+		*kind; /* lower case and underscores; at most 40 characters */
 	uint64_t count;
 };
 

@@ -4,8 +4,7 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* A strict HTTP/1.1 request parser (RFC 9112) that takes input in any pieces.
- */
+/* A strict parser of HTTP/1.1 requests (RFC 9112) that arrive in any pieces. */
 
 #ifndef HTTP_H
 #define HTTP_H
@@ -14,12 +13,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Both count line endings. The second is for all headers and trailers. */
-#define HTTP_REQUEST_LINE_MAX 1024U
-#define HTTP_HEADERS_MAX      8192U
-/* The longest line that is kept. Longer headers can only be skipped. */
-#define HTTP_LINE_MAX	      HTTP_REQUEST_LINE_MAX
-#define HTTP_PATH_MAX	      64U
+#include "http_status.h"
+#include "span.h"
+
+/* Both count line endings. Messages quote them, so they have no suffix. */
+#define HTTP_LINE_MAX	 1024 /* the request line, or a chunk's size line */
+#define HTTP_HEADERS_MAX 8192 /* all headers, or all trailers */
+
+#define HTTP_PATH_SIZE 64U
 
 enum http_method {
 	HTTP_GET,
@@ -29,31 +30,25 @@ enum http_method {
 	HTTP_OTHER,
 };
 
+extern const char *const http_method_names[HTTP_OTHER];
+
 struct http_request {
 	enum http_method method;
-	char path[HTTP_PATH_MAX]; /* no query; empty if too long to be ours */
+	char path[HTTP_PATH_SIZE]; /* empty if it does not fit */
+	bool has_query;
 	bool is_1_0;
 	bool keep_alive;
 	bool expects_continue;
 	bool from_web_page;
 	bool chunked;
-	uint64_t length; /* of the body, unless it is chunked */
 };
 
-enum http_event_kind {
+enum http_event {
 	HTTP_MORE,	/* the input is used up */
-	HTTP_HEAD_DONE, /* the request is filled in */
-	HTTP_BODY,	/* data and length are a piece of the input */
+	HTTP_HEAD_DONE, /* see request */
+	HTTP_BODY,	/* see piece */
 	HTTP_DONE,	/* call http_start() for the next request */
-	HTTP_ERROR,	/* the stream cannot go on */
-};
-
-struct http_event {
-	enum http_event_kind kind;
-	const uint8_t *data;
-	size_t length;
-	unsigned int status;
-	const char *reason;
+	HTTP_ERROR,	/* see status and reason; the stream cannot go on */
 };
 
 enum http_stage {
@@ -68,10 +63,16 @@ enum http_stage {
 
 struct http_parser {
 	struct http_request request;
+	struct span piece;    /* of the input */
+	uint64_t body_length; /* as announced so far; a chunk adds its size */
+	enum http_status status;
+	const char *reason;
+
+	/* The rest is private. */
 	enum http_stage stage;
-	uint64_t data_left;
-	size_t section_size;
-	size_t line_length;
+	size_t stage_size;
+	uint64_t data_due;
+	size_t line_length; /* may exceed what is kept in line */
 	bool after_cr;
 	bool has_host;
 	bool has_length;
@@ -85,11 +86,9 @@ void http_start(struct http_parser *parser);
 bool http_has_begun(const struct http_parser *parser);
 
 /*
- * Reads up to the next event, and returns how many bytes that took. Call again,
- * even with no input, until the event is HTTP_MORE. Bodies are not limited
- * here.
+ * Takes input up to the next event. Call again, even if no input is left, until
+ * it asks for more. It neither keeps nor limits bodies.
  */
-size_t http_parse(struct http_parser *parser, const uint8_t *input,
-		  size_t length, struct http_event *event);
+enum http_event http_parse(struct http_parser *parser, struct span *input);
 
 #endif /* HTTP_H */

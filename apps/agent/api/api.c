@@ -1,0 +1,312 @@
+/*
+ * Copyright (c) 2026, The CNA authors. All rights reserved.
+ *
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* One connection: a request is read, then answered, then the next is read. */
+
+#include <assert.h>
+#include <string.h>
+
+#include "api.h"
+#include "json_write.h"
+#include "report.h"
+#include "routes.h"
+
+static const char *phrase_of(enum http_status status)
+{
+	switch (status) {
+	case HTTP_OK:
+		return "OK";
+	case HTTP_ACCEPTED:
+		return "Accepted";
+	case HTTP_BAD_REQUEST:
+		return "Bad Request";
+	case HTTP_FORBIDDEN:
+		return "Forbidden";
+	case HTTP_NOT_FOUND:
+		return "Not Found";
+	case HTTP_METHOD_NOT_ALLOWED:
+		return "Method Not Allowed";
+	case HTTP_REQUEST_TIMEOUT:
+		return "Request Timeout";
+	case HTTP_CONTENT_TOO_LARGE:
+		return "Content Too Large";
+	case HTTP_URI_TOO_LONG:
+		return "URI Too Long";
+	case HTTP_EXPECTATION_FAILED:
+		return "Expectation Failed";
+	case HTTP_HEADERS_TOO_LARGE:
+		return "Request Header Fields Too Large";
+	case HTTP_UNAVAILABLE:
+		return "Service Unavailable";
+	case HTTP_INTERNAL_ERROR:
+		break;
+	}
+	return "Internal Server Error";
+}
+
+static char *body_of(struct api_connection *connection)
+{
+	return &connection->buffer[API_ANSWER_HEAD_MAX];
+}
+
+/* Outputs a head, and then that much of the body. */
+static void output(struct api_connection *connection, const char *head,
+		   size_t body_length)
+{
+	size_t length = strlen(head);
+
+	connection->output_start = API_ANSWER_HEAD_MAX - length;
+	connection->output_end = API_ANSWER_HEAD_MAX + body_length;
+	(void)memcpy(&connection->buffer[connection->output_start], head,
+		     length);
+}
+
+static void start_request(struct api_connection *connection)
+{
+	http_start(&connection->parser);
+	connection->route = NULL;
+	connection->body_length = 0U;
+}
+
+static void answer(struct api_connection *connection, enum http_status status,
+		   const char *content_type, struct text *body)
+{
+	const struct http_request *request = &connection->parser.request;
+	char buffer[API_ANSWER_HEAD_MAX];
+	struct text head = text_in(buffer, sizeof(buffer));
+
+	if (body->data[body->length - 1U] != '\n') {
+		text_add(body, "\n");
+	}
+	text_add(&head,
+		 "HTTP/1.1 %u %s\r\n"
+		 "Content-Type: %s\r\n"
+		 "Content-Length: %zu\r\n"
+		 "Cache-Control: no-store\r\n"
+		 "X-Content-Type-Options: nosniff\r\n",
+		 (unsigned int)status, phrase_of(status), content_type,
+		 body->length);
+	if (status == HTTP_METHOD_NOT_ALLOWED) {
+		text_add(&head, "Allow: ");
+		route_list_methods(request->path, &head);
+		text_add(&head, "\r\n");
+	}
+	if (connection->closing) {
+		text_add(&head, "Connection: close\r\n");
+	} else if (request->is_1_0) {
+		text_add(&head, "Connection: keep-alive\r\n");
+	}
+	text_add(&head, "\r\n");
+
+	/* No peer can make an answer longer than the largest that is tested. */
+	assert(!head.truncated && !body->truncated);
+	output(connection, head.data,
+	       (request->method == HTTP_HEAD) ? 0U : body->length);
+	start_request(connection);
+}
+
+static void answer_error(struct api_connection *connection,
+			 enum http_status status, const char *reason)
+{
+	struct text body = text_in(body_of(connection), API_BODY_MAX);
+
+	if (status < HTTP_INTERNAL_ERROR) {
+		report_refused_requests++;
+	}
+	json_put_open(&body, NULL, '{');
+	json_put_string(&body, "error", reason);
+	json_put_close(&body, '}');
+	answer(connection, status, "application/json", &body);
+}
+
+/* For a request that is not read to its end, so that no other can follow. */
+static void give_up(struct api_connection *connection, enum http_status status,
+		    const char *reason)
+{
+	connection->closing = true;
+	answer_error(connection, status, reason);
+}
+
+/* All that can be held against a request before its body has come. */
+static enum http_status admit(const struct api_connection *connection,
+			      struct text *reason)
+{
+	const struct http_request *request = &connection->parser.request;
+
+	if (connection->route == NULL) {
+		return route_explain(request->path, reason);
+	}
+	if (connection->route->method == HTTP_GET) {
+		return HTTP_OK;
+	}
+	/* A browser lends the operator's certificate to any page that asks. */
+	if (request->from_web_page) {
+		text_add(
+			reason,
+			"a web page may not command the device: the request has an Origin header");
+		return HTTP_FORBIDDEN;
+	}
+	if (request->has_query) {
+		text_add(reason, "a command takes no query string");
+		return HTTP_BAD_REQUEST;
+	}
+	return HTTP_OK;
+}
+
+static void on_head(struct api_connection *connection, struct text *reason)
+{
+	const struct http_parser *parser = &connection->parser;
+	enum http_status status;
+
+	connection->route =
+		route_find(parser->request.path, parser->request.method);
+	if (!parser->request.expects_continue ||
+	    (!parser->request.chunked && (parser->body_length == 0U))) {
+		return;
+	}
+	status = admit(connection, reason);
+	if (status == HTTP_OK) {
+		output(connection, "HTTP/1.1 100 Continue\r\n\r\n", 0U);
+	} else {
+		give_up(connection, status, reason->data);
+	}
+}
+
+static void on_body(struct api_connection *connection, struct span piece)
+{
+	(void)memcpy(body_of(connection) + connection->body_length, piece.data,
+		     piece.length);
+	connection->body_length += piece.length;
+}
+
+static void on_done(struct api_connection *connection, struct text reason)
+{
+	struct exchange exchange = {
+		.body = { body_of(connection), connection->body_length },
+		.answer = text_in(body_of(connection), API_BODY_MAX),
+		.reason = reason,
+	};
+	enum http_status status = admit(connection, &exchange.reason);
+
+	if (status == HTTP_OK) {
+		status = connection->route->handle(&exchange);
+	}
+	connection->reset = exchange.reset;
+	connection->closing =
+		exchange.reset || !connection->parser.request.keep_alive;
+	if (status < HTTP_BAD_REQUEST) {
+		answer(connection, status, connection->route->content_type,
+		       &exchange.answer);
+	} else {
+		answer_error(connection, status, exchange.reason.data);
+	}
+}
+
+/* Goes by what the peer has announced, without waiting for it. */
+static bool body_fits(const struct api_connection *connection)
+{
+	return connection->parser.body_length <= API_BODY_MAX;
+}
+
+static bool is_listening(const struct api_connection *connection)
+{
+	return !connection->closing &&
+	       (connection->output_start == connection->output_end);
+}
+
+/* Reads until the input is used up, or there is something to say. */
+static void advance(struct api_connection *connection)
+{
+	struct http_parser *parser = &connection->parser;
+	char buffer[API_REASON_SIZE];
+
+	while (is_listening(connection)) {
+		enum http_event event = http_parse(parser, &connection->unread);
+		struct text reason = text_in(buffer, sizeof(buffer));
+
+		if (event == HTTP_ERROR) {
+			give_up(connection, parser->status, parser->reason);
+		} else if (!body_fits(connection)) {
+			text_add(&reason, "the body exceeds %u bytes",
+				 API_BODY_MAX);
+			give_up(connection, HTTP_CONTENT_TOO_LARGE,
+				reason.data);
+		} else if (event == HTTP_HEAD_DONE) {
+			on_head(connection, &reason);
+		} else if (event == HTTP_BODY) {
+			on_body(connection, parser->piece);
+		} else if (event == HTTP_DONE) {
+			on_done(connection, reason);
+		} else {
+			break;
+		}
+	}
+}
+
+void api_open(struct api_connection *connection)
+{
+	start_request(connection);
+	connection->unread = (struct span){ connection->input, 0U };
+	connection->output_start = 0U;
+	connection->output_end = 0U;
+	connection->closing = false;
+	connection->reset = false;
+}
+
+enum api_state api_state(const struct api_connection *connection)
+{
+	if (connection->output_start != connection->output_end) {
+		return API_ANSWERING;
+	}
+	if (connection->closing) {
+		return API_FINISHED;
+	}
+	return http_has_begun(&connection->parser) ? API_READING : API_IDLE;
+}
+
+size_t api_input(struct api_connection *connection, uint8_t **bytes)
+{
+	*bytes = (uint8_t *)connection->input;
+	return is_listening(connection) ? sizeof(connection->input) : 0U;
+}
+
+void api_received(struct api_connection *connection, size_t length)
+{
+	if (length > 0U) {
+		assert(is_listening(connection) &&
+		       (length <= sizeof(connection->input)));
+		connection->unread = (struct span){ connection->input, length };
+		advance(connection);
+	}
+}
+
+size_t api_output(const struct api_connection *connection,
+		  const uint8_t **bytes)
+{
+	*bytes = (const uint8_t *)&connection->buffer[connection->output_start];
+	return connection->output_end - connection->output_start;
+}
+
+void api_sent(struct api_connection *connection, size_t length)
+{
+	assert(length <= connection->output_end - connection->output_start);
+	connection->output_start += length;
+	advance(connection);
+}
+
+void api_time_out(struct api_connection *connection)
+{
+	if (api_state(connection) == API_READING) {
+		give_up(connection, HTTP_REQUEST_TIMEOUT,
+			"the request did not arrive in time");
+	}
+	connection->closing = true;
+}
+
+bool api_wants_reset(const struct api_connection *connection)
+{
+	return connection->reset;
+}

@@ -1,0 +1,192 @@
+/*
+ * Copyright (c) 2026, The CNA authors. All rights reserved.
+ *
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* Prometheus's text format, version 0.0.4. */
+
+#include <inttypes.h>
+
+#include "counters.h"
+#include "metrics.h"
+#include "quarantine.h"
+#include "report.h"
+#include "rules.h"
+
+#define BYTES_PER_MEGABIT 125000U
+#define NAME_SIZE	  64U
+
+static void declare(struct text *out, const char *name, const char *type,
+		    const char *help)
+{
+	text_add(out, "# HELP cna_%s %s\n# TYPE cna_%s %s\n", name, help, name,
+		 type);
+}
+
+static void write_gauge(struct text *out, const char *name, const char *help,
+			uint64_t value)
+{
+	declare(out, name, "gauge", help);
+	text_add(out, "cna_%s %" PRIu64 "\n", name, value);
+}
+
+static void write_duration(struct text *out, const char *name, const char *help,
+			   uint64_t us)
+{
+	declare(out, name, "gauge", help);
+	text_add(out, "cna_%s ", name);
+	text_add_duration(out, us);
+	text_add(out, "\n");
+}
+
+static void write_identity(struct text *out, const struct report *report)
+{
+	declare(out, "build_info", "gauge", "The versions.");
+	text_add(
+		out,
+		"cna_build_info{firmware=\"%s\",smc=\"%u.%u\",service=\"%u\",api=\"%u\"} 1\n",
+		report->transport.firmware_version, CNA_SMC_VERSION_MAJOR,
+		CNA_SMC_VERSION_MINOR, CNA_SERVICE_VERSION, API_VERSION);
+	write_duration(out, "uptime_seconds", "Time since the board's reset.",
+		       report->now_us);
+	declare(out, "boots_total", "counter", "The boot count.");
+	text_add(out, "cna_boots_total %" PRIu64 "\n",
+		 report->transport.boot_count);
+	write_gauge(out, "development_key",
+		    "1 if the device's key is not from its fuses.",
+		    report->transport.development_key);
+}
+
+static void write_protections(struct text *out, uint32_t missing)
+{
+	write_gauge(out, "protected", "1 if every protection holds.",
+		    missing == 0U);
+	declare(out, "protection", "gauge", "1 if this protection holds.");
+	for (const struct protection *each = protections; each->name != NULL;
+	     each++) {
+		text_add(out, "cna_protection{name=\"%s\"} %d\n", each->name,
+			 (missing & each->bit) == 0U);
+	}
+}
+
+static void write_link(struct text *out, const struct cna_status *status)
+{
+	write_gauge(out, "link_up", "1 if the link is up.",
+		    status->link_mbps != 0U);
+	write_gauge(out, "link_bytes_per_second", "The link's speed.",
+		    (uint64_t)status->link_mbps * BYTES_PER_MEGABIT);
+	write_gauge(out, "link_full_duplex", "1 if the link is full duplex.",
+		    status->full_duplex != 0U);
+}
+
+static void write_linux(struct text *out, const struct report *report)
+{
+	uint64_t value;
+
+	write_gauge(out, "quarantine_enabled", "1 if Linux is cut off.",
+		    quarantine_reason(report) != NULL);
+	if (quarantine_seconds_left(report, &value)) {
+		write_gauge(out, "quarantine_expires_in_seconds",
+			    "Time until the quarantine ends.", value);
+	}
+	write_gauge(out, "firewall_rules_lost",
+		    "1 if a reset lost the rules, until others are loaded.",
+		    report->status.rules_lost != 0U);
+	if (report_linux_silent_us(report, &value)) {
+		write_duration(out, "linux_last_frame_age_seconds",
+			       "Time since Linux last moved a frame.", value);
+	}
+}
+
+static void write_counter(struct text *out, const struct counter *counter,
+			  const struct cna_status *status)
+{
+	char buffer[NAME_SIZE];
+	struct text name = text_in(buffer, sizeof(buffer));
+
+	text_add(&name, "%s_%s_total", counter_group_names[counter->group],
+		 counter->name);
+	declare(out, name.data, "counter", counter->help);
+	text_add(out, "cna_%s ", name.data);
+	counter_write(out, counter, status);
+	text_add(out, "\n");
+}
+
+static void write_counters(struct text *out, const struct report *report)
+{
+	struct api_refusal refusal;
+
+	for (size_t i = 0U; i < CNA_COUNTERS; i++) {
+		if (counters[i].group != GROUP_REFUSALS) {
+			write_counter(out, &counters[i], &report->status);
+		}
+	}
+	declare(out, "connections_total", "counter",
+		"Connections that authenticated.");
+	text_add(out, "cna_connections_total %" PRIu64 "\n",
+		 report->transport.connections);
+
+	declare(out, "refusals_total", "counter",
+		"Calls, frames, connections and requests refused.");
+	for (size_t i = 0U; report_refusal(report, i, &refusal); i++) {
+		text_add(out, "cna_refusals_total{kind=\"%s\"} %" PRIu64 "\n",
+			 refusal.kind, refusal.count);
+	}
+}
+
+static void write_rules(struct text *out, const struct cna_policy *policy,
+			const struct cna_rule_counters *rule_counters)
+{
+	static const struct {
+		const char *name;
+		const char *help;
+	} metrics[RULE_COUNTERS] = {
+		[RULE_PACKETS] = { "firewall_rule_packets_total",
+				   "Packets that the rule matched." },
+		[RULE_BYTES] = { "firewall_rule_bytes_total",
+				 "Bytes that the rule matched." },
+		[RULE_DROPPED] = { "firewall_rule_dropped_total",
+				   "Packets that the rule dropped." },
+	};
+
+	write_gauge(out, "firewall_rules", "Rules in force.",
+		    policy->rule_count);
+	for (enum rule_counter kind = RULE_PACKETS; kind < RULE_COUNTERS;
+	     kind++) {
+		declare(out, metrics[kind].name, "counter", metrics[kind].help);
+		for (unsigned int i = 0U; i < policy->rule_count; i++) {
+			text_add(
+				out,
+				"cna_%s{rule=\"%u\",direction=\"%s\",action=\"%s\"} %" PRIu64
+				"\n",
+				metrics[kind].name, i + 1U,
+				rule_directions[policy->rules[i].direction],
+				rule_actions[policy->rules[i].action],
+				rule_counter_value(&rule_counters[i], kind));
+		}
+	}
+}
+
+enum http_status metrics_get(struct exchange *exchange)
+{
+	struct text *out = &exchange->answer;
+	struct report report;
+	struct cna_policy policy;
+	struct cna_rule_counters rule_counters[CNA_RULES_MAX];
+	int result = report_take(&report);
+
+	if (result == CNA_OK) {
+		result = cna_get_policy(&policy, rule_counters);
+	}
+	if (result != CNA_OK) {
+		return route_monitor_failed(exchange, result);
+	}
+	write_identity(out, &report);
+	write_protections(out, report.status.missing_protections);
+	write_link(out, &report.status);
+	write_linux(out, &report);
+	write_counters(out, &report);
+	write_rules(out, &policy, rule_counters);
+	return HTTP_OK;
+}

@@ -1,0 +1,59 @@
+/*
+ * Copyright (c) 2026, The CNA authors. All rights reserved.
+ *
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#include "counters.h"
+#include "report.h"
+
+uint64_t report_refused_requests;
+
+int report_take(struct report *report)
+{
+	int result = cna_get_status(&report->status);
+
+	if (result != CNA_OK) {
+		return result;
+	}
+	/* After the status, so that no event in it lies in the future. */
+	report->now_us = cna_now_us();
+	report->endpoint = cna_get_endpoint();
+	report->transport = (struct api_transport){ 0 };
+	api_describe_transport(&report->transport);
+	return CNA_OK;
+}
+
+bool report_refusal(const struct report *report, size_t index,
+		    struct api_refusal *refusal)
+{
+	size_t skip = index;
+
+	for (size_t i = 0U; i < CNA_COUNTERS; i++) {
+		if (counters[i].group != GROUP_REFUSALS) {
+			continue;
+		}
+		if (skip == 0U) {
+			refusal->kind = counters[i].name;
+			refusal->count =
+				report->status.counters[counters[i].index];
+			return true;
+		}
+		skip--;
+	}
+	if (skip < report->transport.refusal_kinds) {
+		*refusal = report->transport.refusals[skip];
+		return true;
+	}
+	refusal->kind = "http_request";
+	refusal->count = report_refused_requests;
+	return skip == report->transport.refusal_kinds;
+}
+
+bool report_linux_silent_us(const struct report *report, uint64_t *us)
+{
+	uint64_t moved_us = report->status.linux_moved_us;
+
+	*us = (report->now_us > moved_us) ? (report->now_us - moved_us) : 0U;
+	return moved_us != CNA_NEVER;
+}

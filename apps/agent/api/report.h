@@ -1,0 +1,36 @@
+/*
+ * Copyright (c) 2026, The CNA authors. All rights reserved.
+ *
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* What the monitor and the transport tell about the device, at one time. */
+
+#ifndef REPORT_H
+#define REPORT_H
+
+#include <cna/manage.h>
+
+#include "api.h"
+
+struct report {
+	struct cna_status status;
+	struct cna_endpoint endpoint;
+	struct api_transport transport;
+	uint64_t now_us;
+};
+
+/* Requests answered with a 4xx, on any connection. */
+extern uint64_t report_refused_requests;
+
+/* Returns an enum cna_result. */
+int report_take(struct report *report);
+
+/* The monitor's, the transport's and our own. False past the last. */
+bool report_refusal(const struct report *report, size_t index,
+		    struct api_refusal *refusal);
+
+/* False if Linux has never moved a frame. */
+bool report_linux_silent_us(const struct report *report, uint64_t *us);
+
+#endif /* REPORT_H */

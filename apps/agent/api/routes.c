@@ -1,0 +1,109 @@
+/*
+ * Copyright (c) 2026, The CNA authors. All rights reserved.
+ *
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#include <string.h>
+
+#include "firewall.h"
+#include "json_read.h"
+#include "json_write.h"
+#include "metrics.h"
+#include "quarantine.h"
+#include "routes.h"
+#include "status.h"
+
+#define JSON	   "application/json"
+#define PROMETHEUS "text/plain; version=0.0.4; charset=utf-8"
+
+static enum http_status reset_post(struct exchange *exchange)
+{
+	static const char *const no_keys[] = { NULL };
+	struct json_reader reader;
+	struct json_object object;
+
+	/* Whoever sends an option would expect it to have an effect. */
+	if (exchange->body.length > 0U) {
+		json_start(&reader, exchange->body, &exchange->reason);
+		object = json_read_object(&reader, no_keys);
+		(void)json_next_member(&reader, &object);
+		if (!json_finish(&reader)) {
+			return HTTP_BAD_REQUEST;
+		}
+	}
+	exchange->reset = true;
+	json_put_open(&exchange->answer, NULL, '{');
+	json_put_bool(&exchange->answer, "resetting", true);
+	json_put_close(&exchange->answer, '}');
+	return HTTP_ACCEPTED;
+}
+
+/* Those of one path stand together. */
+static const struct route routes[] = {
+	{ "/v1/status", HTTP_GET, JSON, status_get },
+	{ "/v1/quarantine", HTTP_GET, JSON, quarantine_get },
+	{ "/v1/quarantine", HTTP_PUT, JSON, quarantine_put },
+	{ "/v1/firewall", HTTP_GET, JSON, firewall_get },
+	{ "/v1/firewall", HTTP_PUT, JSON, firewall_put },
+	{ "/v1/reset", HTTP_POST, JSON, reset_post },
+	{ "/metrics", HTTP_GET, PROMETHEUS, metrics_get },
+};
+
+const struct route *route_find(const char *path, enum http_method method)
+{
+	enum http_method wanted = (method == HTTP_HEAD) ? HTTP_GET : method;
+
+	for (size_t i = 0U; i < COUNT_OF(routes); i++) {
+		if ((routes[i].method == wanted) &&
+		    (strcmp(routes[i].path, path) == 0)) {
+			return &routes[i];
+		}
+	}
+	return NULL;
+}
+
+void route_list_methods(const char *path, struct text *out)
+{
+	const char *separator = "";
+
+	for (enum http_method method = HTTP_GET; method < HTTP_OTHER;
+	     method++) {
+		if (route_find(path, method) != NULL) {
+			text_add(out, "%s%s", separator,
+				 http_method_names[method]);
+			separator = ", ";
+		}
+	}
+}
+
+enum http_status route_explain(const char *path, struct text *reason)
+{
+	for (size_t i = 0U; i < COUNT_OF(routes); i++) {
+		if (strcmp(routes[i].path, path) == 0) {
+			text_add(reason, "%s takes only ", routes[i].path);
+			route_list_methods(path, reason);
+			return HTTP_METHOD_NOT_ALLOWED;
+		}
+	}
+	text_add(reason, "unknown path; known: %s", routes[0].path);
+	for (size_t i = 1U; i < COUNT_OF(routes); i++) {
+		if (strcmp(routes[i].path, routes[i - 1U].path) != 0) {
+			text_add(reason, ", %s", routes[i].path);
+		}
+	}
+	return HTTP_NOT_FOUND;
+}
+
+enum http_status route_monitor_failed(struct exchange *exchange, int result)
+{
+	if (result == CNA_E_AGAIN) {
+		text_add(
+			&exchange->reason,
+			"the change is in force, but would not yet outlast a reset: repeat it");
+		return HTTP_UNAVAILABLE;
+	}
+	text_add(&exchange->reason, "the monitor refused with error %d",
+		 result);
+	return HTTP_INTERNAL_ERROR;
+}

@@ -1,0 +1,42 @@
+/*
+ * Copyright (c) 2026, The CNA authors. All rights reserved.
+ *
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* What each method and path does. docs/agent.md is the manual. */
+
+#ifndef ROUTES_H
+#define ROUTES_H
+
+#include "http.h"
+#include "text.h"
+
+/* The answer overwrites the body, so a handler reads all of that first. */
+struct exchange {
+	struct span body;
+	struct text answer;
+	struct text
+		reason; /* stands for the answer if the status is an error */
+	bool reset;
+};
+
+struct route {
+	const char *path;
+	enum http_method method;
+	const char *content_type;
+	enum http_status (*handle)(struct exchange *exchange);
+};
+
+/* NULL if there is none. HEAD has the routes of GET. */
+const struct route *route_find(const char *path, enum http_method method);
+
+/* Says why a request has no route, as a 404 or a 405. */
+enum http_status route_explain(const char *path, struct text *reason);
+
+/* Adds a list like an Allow header's. */
+void route_list_methods(const char *path, struct text *out);
+
+enum http_status route_monitor_failed(struct exchange *exchange, int result);
+
+#endif /* ROUTES_H */

@@ -5,6 +5,7 @@
  */
 
 #include <inttypes.h>
+#include <stdarg.h> /* first, or TF-A does not declare vsnprintf() */
 #include <stdio.h>
 
 #include "text.h"

@@ -1,6 +1,17 @@
 # SPDX-License-Identifier: BSD-3-Clause
 
+import os
+from typing import NamedTuple
+
 import pytest
+
+from cna.cli import main
+
+
+class Run(NamedTuple):
+    status: int
+    out: str
+    err: str
 
 
 @pytest.fixture
@@ -8,3 +19,21 @@ def empty_cache(tmp_path, monkeypatch):
     folder = tmp_path / "cache"
     monkeypatch.setenv("CNA_CACHE", str(folder))
     return folder
+
+
+@pytest.fixture
+def cna(capsys, monkeypatch, tmp_path):
+    """Runs the command in an empty folder, without the user's credentials."""
+    for name in os.environ:
+        if name.startswith("CNA_") and name != "CNA_CACHE":
+            monkeypatch.delenv(name)
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        try:
+            status = main([str(word) for word in arguments])
+        except SystemExit as exit:
+            status = exit.code
+        return Run(status, *capsys.readouterr())
+
+    return run

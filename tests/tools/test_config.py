@@ -39,7 +39,15 @@ def minimal(load):
 
 def test_defaults_are_the_values_in_the_shipped_file(minimal):
     shipped = config.load()
-    for section in ("timer", "transmit", "memory", "echo"):
+    for section in (
+        "timer",
+        "transmit",
+        "memory",
+        "echo",
+        "service",
+        "firewall",
+        "agent",
+    ):
         assert getattr(minimal, section) == getattr(shipped, section)
     assert minimal.trusted.echo_port == shipped.trusted.echo_port
     assert not shipped.echo.benchmark
@@ -100,6 +108,14 @@ def test_other_spellings_mean_the_same(load, minimal, content):
         ("memory.queue_kib", 2048, "Raise memory.secure_mib"),
         ("echo.benchmark", "false", "true or false"),
         ("echo.benchmark", 0, "true or false"),
+        ("service.on_failure", "open", '"hold" or "pass"'),
+        ("agent.gateway", "10.1.3.1", "not another host in 10.1.2.0/24"),
+        ("agent.gateway", "10.1.2.3", "not another host"),
+        ("agent.gateway", "10.1.2.255", "not another host"),
+        ("agent.operator_ca", "", "a file's name"),
+        ("agent.operator_ca", "a\0b", "a file's name"),
+        ("agent.operator_ca", ["a.pem"], "text in quotes"),
+        ("agent.certificate", "absent.pem", "absent.pem cannot be read"),
         ("timer.maxhz", 500, "Did you mean timer.max_hz?"),
         ("Timer.max_hz", 500, "Did you mean timer.max_hz?"),
         ("linux.echo_port", 7, "Did you mean trusted.echo_port?"),
@@ -123,6 +139,10 @@ def test_a_bad_value_names_file_key_and_reason(minimal, key, value, reason):
         ("transmit.trusted_share_percent", 5, 95),
         ("memory.secure_mib", 4, 256),
         ("memory.queue_kib", 64, 1024),
+        ("service.cpu_percent", 5, 90),
+        ("agent.prefix_length", 1, 30),
+        ("agent.vlan", 1, 4094),
+        ("agent.https_port", 1, 65535),
     ],
 )
 def test_limits_are_inclusive(minimal, key, lowest, highest):
@@ -142,6 +162,7 @@ def test_limits_are_inclusive(minimal, key, lowest, highest):
         (MINIMAL + 'ip = "10.1.2.3"', "must differ from linux.ip"),
         (MINIMAL + "ip = 10.1.2.4", r"line 7.*put the value in quotes"),
         (MINIMAL + "ip = \u201c10.1.2.4\u201d", "straight quotes"),
+        (MINIMAL + '[agent]\ncertificate = "C:\\x.pem"\n', "write a path with /"),
         (MINIMAL + "ip = {}", "linux.ip: must be text"),
         (MINIMAL + 'mac = "02:00:00:00:00:03"\n', "not valid TOML"),
         ('"trusted.ip" = "10.0.0.1"\n' + MINIMAL, "trusted.ip: is set twice"),
@@ -188,6 +209,13 @@ def test_the_preprocessor_reads_each_setting_from_the_header(minimal):
             "transmit.trusted_share_percent": 25,
             "memory.secure_mib": 16,
             "memory.queue_kib": 8192,
+            "service.cpu_percent": 40,
+            "service.on_failure": "pass",
+            "firewall.quarantine_at_boot": True,
+            "agent.prefix_length": 16,
+            "agent.gateway": "10.1.0.1",
+            "agent.vlan": 100,
+            "agent.https_port": 8443,
         }
     )
     macros = subprocess.check_output(
@@ -207,7 +235,37 @@ def test_the_preprocessor_reads_each_setting_from_the_header(minimal):
         "SECURE_BASE": "0xbf000000",
         "SECURE_SIZE": "0x1000000",
         "ECHO_BENCHMARK": "0",
+        "VERSION": f'"{__version__}"',
+        "SERVICE_CPU_PERCENT": "40",
+        "PASS_ON_FAILURE": "1",
+        "QUARANTINE_AT_BOOT": "1",
+        "AGENT_DHCP": "0",
+        "AGENT_PREFIX_LENGTH": "16",
+        "AGENT_GATEWAY": "0x0a010001U",
+        "AGENT_VLAN": "100",
+        "AGENT_HTTPS_PORT": "8443",
+        "AGENT_OPERATOR_CA": "{ 0 }",
+        "AGENT_OPERATOR_CA_SIZE": "0",
+        "AGENT_CERTIFICATE": "{ 0 }",
+        "AGENT_CERTIFICATE_SIZE": "0",
+        "HAS_DEVELOPMENT_SECRET": "0",
+        "DEVELOPMENT_SECRET": "{ 0 }",
     }
+
+
+def test_dhcp_needs_no_address_and_starts_without_one(load, minimal):
+    leased = load(MINIMAL.replace('ip = "10.1.2.3"', "") + "[agent]\ndhcp = true")
+    for chosen in (leased, minimal.derive({"agent.dhcp": True})):
+        assert "CNA_CFG_TRUSTED_IP 0x00000000U" in config.c_header(chosen)
+        assert "CNA_CFG_AGENT_DHCP 1" in config.c_header(chosen)
+        chosen.check_lab()
+        with pytest.raises(config.ConfigError, match="echo service has no DHCP"):
+            chosen.check_echo()
+    minimal.check_echo()
+    with pytest.raises(config.ConfigError, match="comes from the DHCP server"):
+        leased.derive({"agent.gateway": "10.1.2.1"})
+    with pytest.raises(config.ConfigError, match=r"agent\.dhcp: needs"):
+        leased.derive({"trusted.addressing": "shared", "linux.ip": "10.1.2.4"})
 
 
 def test_the_manual_lists_every_key():

@@ -7,7 +7,7 @@ import hmac
 from cryptography.hazmat.primitives.asymmetric import ec
 
 SECRET_SIZE = 32
-# Public, so it protects nothing. It stands in for blank fuses, for evaluation.
+# Public, so it protects nothing. It stands in for the fuses, for evaluation.
 DEVELOPMENT_SECRET = hashlib.sha256(b"cna development secret v1").digest()
 P256_ORDER = 0xFFFFFFFF00000000FFFFFFFFFFFFFFFFBCE6FAADA7179E84F3B9CAC2FC632551
 

@@ -159,9 +159,9 @@ def _agent_conflicts(settings: Settings) -> Iterator[str]:
             )
 
     certificate = settings["agent.certificate"]
-    forbidden = certificate and not settings["agent.development_key"]
-    if forbidden and certificates.has_development_key(certificate):
+    development = settings["agent.development_key"]
+    if certificate and certificates.has_development_key(certificate) != development:
         yield (
-            "agent.certificate: is for the development key, "
-            "but agent.development_key is false"
+            f"agent.certificate: is {'not ' if development else ''}for the development "
+            f"key, but agent.development_key is {values.shown(development)}"
         )

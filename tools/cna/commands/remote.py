@@ -1,0 +1,164 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""What the commands that talk to devices share: their options, and how they run."""
+
+import argparse
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from cna import durations
+from cna.errors import CnaError
+from cna.fleet import report
+from cna.fleet.board import read_board
+from cna.fleet.client import Request
+from cna.fleet.credentials import tls_context
+from cna.fleet.devices import Device, parse_device, read_devices
+from cna.fleet.outcomes import Describe, Fleet
+from cna.output import printable
+
+MAX_JOBS = 200
+MAX_TIMEOUT = 3600
+CREDENTIALS = {
+    "ca": "the CA that the devices' certificates are from",
+    "cert": "your operator's certificate",
+    "key": "its key",
+}
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "devices",
+        metavar="DEVICE",
+        nargs="*",
+        default=[],
+        help="HOST[:PORT], or NAME=HOST[:PORT] to reach HOST and verify it as NAME",
+    )
+    parser.add_argument(
+        "--devices",
+        dest="lists",
+        metavar="FILE",
+        type=Path,
+        action="append",
+        default=[],
+        help="a file of devices, one a line; repeatable",
+    )
+    parser.add_argument(
+        "--board",
+        metavar="FILE",
+        type=Path,
+        help="the lab's board.json, for its device and credentials",
+    )
+    for name, meaning in CREDENTIALS.items():
+        parser.add_argument(
+            f"--{name}",
+            metavar="FILE",
+            type=Path,
+            help=f"{meaning} (default: ${_variable(name)})",
+        )
+    parser.add_argument(
+        "--timeout",
+        metavar="SECONDS",
+        type=_timeout,
+        default=30,
+        help="for each device, from start to finish (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--jobs",
+        metavar="N",
+        type=_jobs,
+        default=32,
+        help="how many devices at once (default: %(default)s)",
+    )
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def run(
+    arguments: argparse.Namespace,
+    request: Request,
+    describe: Describe,
+    layout: report.Layout,
+) -> int:
+    outcomes = _fleet(arguments).ask_all(request, describe)
+    if arguments.json:
+        report.print_json(outcomes)
+    else:
+        report.print_text(outcomes, layout)
+    return 1 if any(each.failure for each in outcomes) else 0
+
+
+def duration(longest: int) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        try:
+            seconds = durations.parse(text)
+        except ValueError as error:
+            raise argparse.ArgumentTypeError(str(error)) from error
+        if not 1 <= seconds <= longest:
+            limit = durations.brief(longest)
+            raise argparse.ArgumentTypeError(f"must be from 1s to {limit}")
+        return seconds
+
+    return parse
+
+
+def _fleet(arguments: argparse.Namespace) -> Fleet:
+    devices = _named_devices(arguments.devices)
+    for path in arguments.lists:
+        devices += read_devices(path)
+    from_board: dict[str, Path] = {}
+    if arguments.board:
+        device, from_board = read_board(arguments.board)
+        devices.append(device)
+    if not devices:
+        raise CnaError("Name a device, or give --devices FILE or --board FILE.")
+    tls = tls_context(**_credentials(arguments, from_board))
+    return Fleet(list(dict.fromkeys(devices)), tls, arguments.jobs, arguments.timeout)
+
+
+def _named_devices(words: list[str]) -> list[Device]:
+    devices, problems = [], []
+    for word in words:
+        try:
+            devices.append(parse_device(word))
+        except ValueError as error:
+            hint = ". For a list, use --devices" if os.path.lexists(word) else ""
+            problems.append(f"{printable(str(error))}{hint}")
+    if problems:
+        raise CnaError("\n".join(problems))
+    return devices
+
+
+def _credentials(
+    arguments: argparse.Namespace, from_board: dict[str, Path]
+) -> dict[str, Path]:
+    files, missing = {}, []
+    for name, meaning in CREDENTIALS.items():
+        variable = _variable(name)
+        if file := (
+            getattr(arguments, name) or from_board.get(name) or os.environ.get(variable)
+        ):
+            files[name] = Path(file)
+        else:
+            missing.append(f"Give --{name} or set {variable}: {meaning}.")
+    if missing:
+        raise CnaError("\n".join(missing))
+    return files
+
+
+def _variable(name: str) -> str:
+    return f"CNA_{name.upper()}"
+
+
+def _timeout(text: str) -> float:
+    try:
+        seconds = float(text)
+    except ValueError:
+        return duration(MAX_TIMEOUT)(text)
+    if not 0 < seconds <= MAX_TIMEOUT:
+        raise argparse.ArgumentTypeError(f"must be above 0 and at most {MAX_TIMEOUT}")
+    return seconds
+
+
+def _jobs(text: str) -> int:
+    if not (text.isdecimal() and 1 <= int(text) <= MAX_JOBS):
+        raise argparse.ArgumentTypeError(f"must be from 1 to {MAX_JOBS}")
+    return int(text)

@@ -1,0 +1,66 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""`cna status`."""
+
+import argparse
+
+from cna import durations
+from cna.commands import Commands, add_command, quarantine, remote
+from cna.documents import Document, check_version, optional, required
+from cna.fleet.client import Request
+from cna.fleet.report import as_table
+from cna.output import counted
+
+VERSION = 1
+TABLE = as_table(
+    "FIRMWARE",
+    "UPTIME",
+    "LINK",
+    "QUARANTINE",
+    "RULES",
+    "LINUX'S LAST FRAME",
+    "WARNINGS",
+)
+
+
+def add_to(commands: Commands) -> None:
+    parser = add_command(commands, "status", "show the state of devices")
+    remote.add_options(parser)
+    parser.set_defaults(run=status)
+
+
+def status(arguments: argparse.Namespace) -> int:
+    return remote.run(arguments, Request("GET", "/v1/status"), _describe, TABLE)
+
+
+def _describe(status: Document) -> list[str]:
+    check_version(status, VERSION)
+    idle = optional(status, "linux.last_frame_seconds_ago", float)
+    return [
+        required(status, "versions.firmware", str),
+        durations.brief(int(required(status, "uptime_seconds", float))),
+        _link(status),
+        quarantine.describe(required(status, "quarantine", dict)),
+        str(required(status, "firewall.rules", int)),
+        "never" if idle is None else f"{durations.brief(int(idle))} ago",
+        "; ".join(_warnings(status)) or "none",
+    ]
+
+
+def _link(status: Document) -> str:
+    if not required(status, "link.up", bool):
+        return "down"
+    duplex = "full" if required(status, "link.full_duplex", bool) else "half"
+    return f"{required(status, 'link.mbps', int)} {duplex}"
+
+
+def _warnings(status: Document) -> list[str]:
+    warnings = []
+    if not required(status, "protected", bool):
+        protections = required(status, "protections", dict)
+        missing = [name for name, holds in protections.items() if not holds]
+        warnings.append(f"UNPROTECTED: {', '.join(missing)}")
+    if required(status, "development_key", bool):
+        warnings.append("development key")
+    if restarts := optional(status, "service.restarts", int):
+        warnings.append(counted(restarts, "restart"))
+    return warnings

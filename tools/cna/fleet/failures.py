@@ -1,0 +1,84 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""Why a device did not do as asked."""
+
+import ssl
+from enum import StrEnum
+
+from cna.fleet.devices import Device
+from cna.output import printable
+
+
+class Kind(StrEnum):
+    """Part of the JSON report."""
+
+    UNREACHABLE = "unreachable"
+    TIMEOUT = "timeout"
+    WRONG_CA = "wrong_ca"
+    NAME_MISMATCH = "name_mismatch"
+    BAD_CERTIFICATE = "bad_certificate"
+    CERTIFICATE_REFUSED = "certificate_refused"
+    CLOSED = "closed"
+    TLS = "tls"
+    REJECTED = "rejected"
+    BAD_ANSWER = "bad_answer"
+    NOT_TRIED = "not_tried"
+
+
+class Failure(Exception):
+    def __init__(self, kind: Kind, message: str, http_status: int | None = None):
+        self.kind = kind
+        self.message = printable(message, limit=600)
+        self.http_status = http_status
+        # The request was sent, and the device has not said that it refused it.
+        self.may_have_acted = False
+        super().__init__(self.message)
+
+
+# OpenSSL's X509_V_ERR_*: no issuer, a bad signature, and self-signed.
+UNTRUSTED_CODES = {2, 7, 18, 19, 20, 21}
+MISMATCH_CODES = {62, 64}
+# The alerts of RFC 8446, 6.2, that a server sends about a client's certificate.
+REFUSAL_ALERTS = ("CERTIFICATE", "UNKNOWN_CA", "ACCESS_DENIED", "DECRYPT_ERROR")
+CLOSINGS = (ConnectionError, ssl.SSLEOFError, ssl.SSLZeroReturnError)
+
+
+def explain(error: OSError, device: Device) -> Failure:
+    """An error on a connection that was open."""
+    if isinstance(error, ssl.SSLCertVerificationError):
+        return _unverified(error, device)
+    if isinstance(error, TimeoutError):
+        return Failure(Kind.TIMEOUT, "connected, but did not answer within --timeout")
+    if isinstance(error, CLOSINGS):
+        return Failure(
+            Kind.CLOSED,
+            "closed the connection without an answer. An agent does that when it is "
+            "full, has no fresh seed, or has a certificate for another key",
+        )
+    if not isinstance(error, ssl.SSLError):
+        return Failure(Kind.UNREACHABLE, f"lost the connection: {error.strerror}")
+    reason = getattr(error, "reason", None) or str(error)
+    words = reason.lower().replace("_", " ")
+    if "ALERT" in reason and any(alert in reason for alert in REFUSAL_ALERTS):
+        return Failure(
+            Kind.CERTIFICATE_REFUSED,
+            f"refused your certificate ({words}). "
+            "It must come from a CA in the device's agent.operator_ca",
+        )
+    return Failure(Kind.TLS, f"TLS failed ({words}). Is {device.endpoint} an agent?")
+
+
+def _unverified(error: ssl.SSLCertVerificationError, device: Device) -> Failure:
+    if error.verify_code in MISMATCH_CODES:
+        hint = (
+            "To verify it by the name that it has, write NAME=ADDRESS"
+            if device.name == device.host
+            else f"Another device may have the address {device.host}"
+        )
+        return Failure(
+            Kind.NAME_MISMATCH, f"its certificate is not for {device.name}. {hint}"
+        )
+    if error.verify_code in UNTRUSTED_CODES:
+        return Failure(Kind.WRONG_CA, "its certificate is not from the CA in --ca")
+    return Failure(
+        Kind.BAD_CERTIFICATE, f"its certificate is not valid: {error.verify_message}"
+    )

@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""The firewall's rules: as a file, and as the agent's JSON."""

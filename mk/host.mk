@@ -44,22 +44,24 @@ fuzz-smoke: host-fuzzers ## Fuzz briefly, with a fixed seed
 	@rm -rf $(HOST)/smoke
 	@$(call smoke,monitor,50000)
 	@$(call smoke,frames,200000)
+	@$(call smoke,firewall,100000)
 
 fuzz: host-fuzzers ## Fuzz at length, then show its coverage [FUZZ_RUNS=10000000]
 	$(call run_fuzzer,monitor,$(HOST)/corpus/monitor,-runs=$(FUZZ_RUNS))
 	$(call run_fuzzer,frames,$(HOST)/corpus/frames,-runs=$(FUZZ_RUNS))
+	$(call run_fuzzer,firewall,$(HOST)/corpus/firewall,-runs=$(FUZZ_RUNS))
 	@$(MAKE) fuzz-coverage
 
 fuzz-coverage: setup ## Show the branch coverage of the corpus that `make fuzz` left
 	@+$(HOST_MAKE) COVERAGE=1 fuzzers
 	@rm -rf $(HOST)/fuzz-profiles
-	@for name in monitor frames; do \
+	@for name in monitor frames firewall; do \
 		LLVM_PROFILE_FILE=$(HOST)/fuzz-profiles/$$name.profraw \
 			$(HOST)/coverage/fuzz-$$name -runs=0 -verbosity=0 \
 			$(HOST)/corpus/$$name || exit 1; \
 	done
 	@tests/host/coverage.sh $(HOST)/fuzz-profiles 0 \
-		$(HOST)/coverage/fuzz-monitor $(HOST)/coverage/fuzz-frames
+		$(addprefix $(HOST)/coverage/fuzz-,monitor frames firewall)
 
 controls: setup ## Take each guard out, and see its test fail [ARGS="name or table"]
 	@$(PYTHON) tests/controls/run.py $(ARGS)
@@ -69,7 +71,7 @@ controls-apply: setup
 
 controls-sample: setup
 	@$(PYTHON) tests/controls/run.py ram-end g1-window g2-full-queue g3-transmit \
-		g4-source-mac rx-invalidate
+		g4-source-mac rx-invalidate firewall-out
 
 TEST_HOST += test-core
 TEST_CHECKS += coverage fuzz-smoke controls-apply controls-sample

@@ -4,7 +4,7 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* Header parsing for the classifier and the outgoing filter. */
+/* Header parsing for the classifier, the outgoing filter and the firewall. */
 
 #ifndef CNA_HEADERS_H
 #define CNA_HEADERS_H
@@ -45,6 +45,11 @@ static inline uint16_t cna_be16(const uint8_t *bytes)
 static inline uint32_t cna_be32(const uint8_t *bytes)
 {
 	return ((uint32_t)cna_be16(bytes) << 16) | cna_be16(&bytes[2]);
+}
+
+static inline uint64_t cna_be64(const uint8_t *bytes)
+{
+	return ((uint64_t)cna_be32(bytes) << 32) | cna_be32(&bytes[4]);
 }
 
 static inline bool cna_is_mac(const struct cna_endpoint *endpoint,

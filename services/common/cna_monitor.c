@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "cna_linux.h"
+#include "t_firewall.h"
 #include "t_mmio.h"
 #include "t_rx.h"
 #include "t_timer.h"
@@ -35,6 +36,7 @@ bool cna_init(const struct cna_setup *setup)
 
 	(void)memset(cna, 0, sizeof(*cna));
 	cna->setup = *setup;
+	t_firewall_init(cna);
 	t_rx_init(cna);
 	t_tx_init(cna);
 	t_timer_init(cna);

@@ -10,6 +10,7 @@
 #define CNA_STATE_H
 
 #include <cna/enet.h>
+#include <cna/manage.h>
 #include <cna/monitor.h>
 #include <cna/port.h>
 #include <cna/smc.h>
@@ -54,6 +55,7 @@ struct t_link {
 	uint32_t phy;
 	uint32_t mode; /* as the MAC was last started */
 	bool resolved; /* the link has stayed up since mode was read */
+	uint32_t ups;
 	uint32_t step;
 	uint16_t seen[T_LINK_REGISTERS];
 	uint64_t next_poll_us;
@@ -105,9 +107,25 @@ struct t_timer {
 	uint32_t service_sent;
 };
 
+struct t_firewall {
+	bool active; /* frames must be judged */
+	bool has_rules;
+	bool rules_lost; /* in a reset, which quarantines Linux too */
+	bool kept;	 /* the port holds the flags for this state */
+	enum cna_quarantine quarantine;
+	uint64_t ends_us;
+};
+
+struct cna_activity {
+	uint64_t frames;
+	uint64_t seen_us; /* when that count was first seen */
+};
+
 struct cna {
 	struct cna_setup setup;
 	uint64_t counters[CNA_COUNTERS];
+	struct t_firewall firewall;
+	struct cna_activity linux_moved;
 	struct t_mmio mmio;
 	struct t_link link;
 	struct t_tx tx;
@@ -117,6 +135,9 @@ struct cna {
 
 struct cna *cna_lock(void);
 void cna_unlock(const struct cna *cna);
+
+/* The part of a tick that serves cna/manage.h. */
+void cna_manage_tick(struct cna *cna, uint64_t now_us);
 
 static inline uint32_t cna_min(uint32_t a, uint32_t b)
 {

@@ -175,6 +175,7 @@ void t_link_follow(struct cna *cna, uint64_t now_us)
 	}
 
 	link->resolved = true;
+	link->ups++;
 	mode = resolve_mode(link->seen);
 	if (mode != link->mode) {
 		link->mode = mode;

@@ -4,6 +4,7 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
+#include "t_firewall.h"
 #include "t_mmio.h"
 #include "t_queue.h"
 #include "t_rx.h"
@@ -109,12 +110,18 @@ static bool sort_frame(struct cna *cna, struct cna_frame *frame)
 	if (verdict != T_RX_LINUX) {
 		t_queue_push(&cna->rx.trusted, frame);
 		cna->counters[CNA_COUNT_TRUSTED_RX]++;
+		cna->counters[CNA_COUNT_TRUSTED_RX_BYTES] += frame->length;
 	}
 	return verdict != T_RX_TRUSTED;
 }
 
 static void keep_for_linux(struct cna *cna, const struct cna_frame *frame)
 {
+	/* Or it would reach Linux after the release. */
+	if (t_firewall_quarantine(cna) != CNA_QUARANTINE_OFF) {
+		cna->counters[CNA_COUNT_RX_QUARANTINED]++;
+		return;
+	}
 	if (!cna->mmio.linux_started) {
 		cna->counters[CNA_COUNT_RX_UNREAD]++;
 		return;
@@ -171,6 +178,10 @@ static void deliver(struct cna *cna, struct cna_linux_ring *ring,
 {
 	struct cna_linux_desc *desc = &slot->desc;
 
+	/* Only now, so that a frame that waited meets the policy in force. */
+	if (!t_firewall_passes(cna, CNA_TO_LINUX, frame->data, frame->length)) {
+		return;
+	}
 	desc->length = (uint16_t)(frame->length + OVERHEAD);
 	desc->status = (uint16_t)((desc->status & ENET_DESC_WRAP) |
 				  (frame->status & ~ENET_DESC_WRAP));
@@ -182,6 +193,7 @@ static void deliver(struct cna *cna, struct cna_linux_ring *ring,
 	ring->used++;
 	cna->timer.linux_frames++;
 	cna->counters[CNA_COUNT_LINUX_RX]++;
+	cna->counters[CNA_COUNT_LINUX_RX_BYTES] += frame->length;
 }
 
 static bool has_work(const struct cna *cna)

@@ -4,6 +4,7 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
+#include "t_firewall.h"
 #include "t_mmio.h"
 #include "t_timer.h"
 #include "t_tx.h"
@@ -245,6 +246,7 @@ bool t_tx_send_trusted(struct cna *cna, const void *frame, uint16_t length)
 	cna_port_copy(next_buffer(cna, T_TX_TRUSTED), frame, length);
 	publish(cna, T_TX_TRUSTED, length, 0U);
 	cna->counters[CNA_COUNT_TRUSTED_TX]++;
+	cna->counters[CNA_COUNT_TRUSTED_TX_BYTES] += length;
 	return true;
 }
 
@@ -294,11 +296,27 @@ static int gather(const struct cna *cna, struct cna_linux_ring *ring,
 	return CNA_E_CHAIN;
 }
 
+/* Counts the frame, whatever becomes of it. */
+static bool may_leave(struct cna *cna, const uint8_t *frame, size_t length)
+{
+	enum t_tx_verdict verdict = t_tx_filter(&cna->setup, frame, length);
+
+	if (verdict != T_TX_PASS) {
+		cna->counters[verdict]++;
+		return false;
+	}
+	if (!t_firewall_passes(cna, CNA_FROM_LINUX, frame, length)) {
+		return false;
+	}
+	cna->counters[CNA_COUNT_LINUX_TX]++;
+	cna->counters[CNA_COUNT_LINUX_TX_BYTES] += length;
+	return true;
+}
+
 static int transmit_frame(struct cna *cna, struct cna_linux_ring *ring)
 {
 	uint8_t *frame = next_buffer(cna, T_TX_LINUX);
 	struct cna_linux_desc whole;
-	enum t_tx_verdict verdict;
 	int result;
 
 	if (!linux_has_room(cna) || !t_timer_linux_may_move(cna)) {
@@ -310,10 +328,8 @@ static int transmit_frame(struct cna *cna, struct cna_linux_ring *ring)
 		return result;
 	}
 
-	verdict = t_tx_filter(&cna->setup, frame, whole.length);
-	cna->counters[verdict]++;
 	cna->tx.linux_waits = false;
-	if (verdict == T_TX_PASS) {
+	if (may_leave(cna, frame, whole.length)) {
 		publish(cna, T_TX_LINUX, whole.length, whole.flags);
 		cna->timer.linux_frames++;
 	} else {

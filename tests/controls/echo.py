@@ -152,9 +152,9 @@ CONTROLS = [
     ),
     Control(
         "echo-benchmark-off",
-        ECHO,
-        "(CNA_CFG_ECHO_BENCHMARK == 0)",
-        "false",
+        "apps/echo/echo_service.c",
+        "CNA_CFG_ECHO_BENCHMARK != 0",
+        "true",
         "echo:the_benchmark_is_unreachable_when_it_is_off",
     ),
     Control(

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import calls
 import echo
+import firewall
 import frames
 import receive
 import transmit
@@ -19,13 +20,15 @@ FOUND_BY = {
         "tx-filter",
         "g2-full-queue",
         "g2-wake",
+        "firewall-out",
     ],
     "fuzz-frames:200000": ["g4-arp-ip", "dhcp-option-value", "echo-ip-total-too-large"],
+    "fuzz-firewall:100000": ["rule-in-doubt", "header-in-fragment", "ipv6-length"],
 }
 
 BY_NAME = {
     control.name: control
-    for table in (calls, echo, frames, receive, transmit)
+    for table in (calls, echo, firewall, frames, receive, transmit)
     for control in table.CONTROLS
 }
 

@@ -241,8 +241,8 @@ CONTROLS = [
     Control(
         "tx-filter",
         TX,
-        "verdict == T_TX_PASS",
-        "true",
+        "verdict != T_TX_PASS",
+        "false",
         "core:a_forgery_is_dropped_however_it_is_split",
     ),
     Control(

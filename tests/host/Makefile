@@ -14,7 +14,7 @@ CC = clang
 # The negative controls link hundreds of times, and lld is the fastest.
 LINK = -no-pie -fuse-ld=lld
 FLAGS = -std=gnu11 -gline-tables-only -Wall -Wextra $(WERROR) -fno-pie \
-	-Iconfig -Imodel -Iharness $(CNA_CORE_INCLUDES) -I$(CNA_ROOT)/apps/echo \
+	-Iconfig -Imodel -Iharness -Ifirewall $(CNA_CORE_INCLUDES) -I$(CNA_ROOT)/apps/echo \
 	'-DCNA_UNCACHED=__attribute__((section("cna_uncached")))'
 
 ifeq ($(COVERAGE),1)
@@ -36,18 +36,19 @@ ours = $(patsubst %.c,%.o,$(wildcard $(1)))
 CORE := $(call product,$(CNA_CORE_SOURCES))
 ECHO := $(call product,$(wildcard $(CNA_ROOT)/apps/echo/*.c))
 PARSERS := $(filter %/cna_headers.o %/t_rx_classify.o %/t_tx_filter.o,$(CORE))
+FIREWALL := $(filter %/cna_headers.o services/t-firewall/%,$(CORE))
 MODEL := $(filter-out model/service.o,$(call ours,model/*.c))
 BOARD_WITH_ECHO := $(CORE) $(MODEL) harness/harness.o echo/peer.o
 
 TESTS := $(addprefix $(OUT)/,core echo bench)
-FUZZERS := $(addprefix $(OUT)/,fuzz-monitor fuzz-frames)
+FUZZERS := $(addprefix $(OUT)/,fuzz-monitor fuzz-frames fuzz-firewall)
 
 .PHONY: tests fuzzers
 tests: $(TESTS)
 fuzzers: $(FUZZERS)
 
 $(OUT)/core: $(addprefix $(OUT)/full/,$(CORE) $(MODEL) model/service.o \
-	harness/harness.o $(call ours,core/*.c))
+	harness/harness.o $(call ours,core/*.c firewall/*.c))
 $(OUT)/echo: $(addprefix $(OUT)/full/,$(BOARD_WITH_ECHO) $(ECHO) echo/test_echo.o)
 $(OUT)/bench: $(addprefix $(OUT)/full/,$(BOARD_WITH_ECHO) echo/test_bench.o) \
 	$(addprefix $(OUT)/benchmark/,$(ECHO))
@@ -55,6 +56,8 @@ $(OUT)/fuzz-monitor: $(addprefix $(OUT)/small/,$(CORE) $(MODEL) model/service.o 
 	fuzz/violation.o fuzz/fuzz_monitor.o)
 $(OUT)/fuzz-frames: $(addprefix $(OUT)/small/,$(PARSERS) $(ECHO) model/frame.o \
 	fuzz/violation.o fuzz/fuzz_frames.o fuzz/echo_alone.o)
+$(OUT)/fuzz-firewall: $(addprefix $(OUT)/small/,$(FIREWALL) model/frame.o \
+	$(call ours,firewall/*.c) fuzz/violation.o fuzz/fuzz_firewall.o)
 
 $(TESTS):
 	$(CC) $(LINK) $(INSTRUMENT) $^ -lcmocka -lz -o $@
@@ -82,5 +85,7 @@ $(eval $(call variant,small,$(SMALL) $(INSTRUMENT) -fsanitize=fuzzer-no-link,$(S
 # Tracing comparisons pays off only where they look at the input's own bytes.
 $(addprefix $(OUT)/small/,$(filter-out $(PARSERS),$(CORE))): \
 	FLAGS += -fno-sanitize-coverage=trace-cmp
+
+include sandbox/build.mk
 
 -include $(shell find $(OUT) -name '*.d' 2>/dev/null)

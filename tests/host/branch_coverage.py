@@ -7,7 +7,16 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
-MODULES = ["t-mmio", "t-tx", "t-rx", "t-queue", "t-timer", "common", "echo"]
+MODULES = [
+    "t-mmio",
+    "t-tx",
+    "t-rx",
+    "t-queue",
+    "t-timer",
+    "t-firewall",
+    "common",
+    "echo",
+]
 
 
 def main() -> int:
@@ -26,7 +35,7 @@ def main() -> int:
     for module in MODULES:
         # A module that was not measured at all must not pass.
         percent = 100 * covered[module] / total[module] if total[module] else 0
-        row = f"{module:8} {covered[module]:4} of {total[module]:3} branches"
+        row = f"{module:10} {covered[module]:4} of {total[module]:3} branches"
         if percent < minimum:
             print(f"{row} {percent:5.1f}%  BELOW {minimum:g}%")
             status = 1

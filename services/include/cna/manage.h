@@ -23,13 +23,18 @@ enum cna_quarantine {
 	CNA_QUARANTINE_OFF,
 	CNA_QUARANTINE_REQUESTED,
 	CNA_QUARANTINE_AFTER_RESET, /* a policy was in force before the reset */
+	CNA_QUARANTINE_AT_BOOT,	    /* as configured */
 };
 
 struct cna_status {
 	uint32_t missing_protections; /* CNA_PROTECT_* */
 	uint32_t link_mbps;	      /* 0: no link */
 	uint32_t full_duplex;
-	uint32_t quarantine;
+	uint32_t link_ups;   /* grows after a drop, however short */
+	uint32_t quarantine; /* enum cna_quarantine */
+	uint32_t rule_count;
+	uint32_t rules_lost; /* 1: in a reset, and none has been loaded since */
+	uint32_t reserved;
 	uint64_t quarantine_ends_us; /* or CNA_NEVER */
 	uint64_t linux_moved_us;     /* its last frame, or CNA_NEVER */
 	uint64_t counters[CNA_STATUS_COUNTERS]; /* by enum cna_counter */
@@ -46,7 +51,11 @@ struct cna_secrets {
 
 int cna_get_status(struct cna_status *status);
 
-/* Cuts Linux off in both directions until that time. 0 releases it. */
+/*
+ * Cuts Linux off in both directions until that time, or CNA_NEVER. 0 releases
+ * it. From this call and the next, CNA_E_AGAIN means that the change is in
+ * force but would not yet outlast a reset. The monitor keeps trying.
+ */
 int cna_set_quarantine(uint64_t ends_us);
 
 /* Swaps in the whole set, or returns CNA_E_INVALID and keeps the old one. */
@@ -60,7 +69,7 @@ int cna_get_policy(struct cna_policy *policy,
  */
 int cna_get_secrets(struct cna_secrets *secrets);
 
-/* Resets the board. */
+/* Resets the board, and does not return. */
 void cna_reset_board(void);
 
 #endif /* CNA_MANAGE_H */

@@ -9,11 +9,15 @@
 #ifndef CNA_POLICY_H
 #define CNA_POLICY_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #define CNA_POLICY_VERSION 1U
-#define CNA_RULES_MAX	   64U
 #define CNA_ADDRESS_SIZE   16U
+#define CNA_RATE_MAX	   1000000U
+#ifndef CNA_RULES_MAX /* the proofs choose fewer */
+#define CNA_RULES_MAX 64U
+#endif
 
 enum cna_direction {
 	CNA_TO_LINUX,
@@ -31,9 +35,35 @@ enum cna_family {
 	CNA_IPV6 = 6
 };
 
-#define CNA_ANY_PROTOCOL 0xffffU
+#define CNA_PROTOCOL_ROUTING  43U
+#define CNA_PROTOCOL_FRAGMENT 44U
+#define CNA_PROTOCOL_AH	      51U
+#define CNA_ANY_PROTOCOL      0xffffU
 
-/* One end of a packet. Length 0 and ports 0 to 65535 match anything. */
+/* TCP, UDP, DCCP, SCTP and UDP-Lite. Only their rules may name ports. */
+static inline bool cna_has_ports(uint32_t protocol)
+{
+	return (protocol == 6U) || (protocol == 17U) || (protocol == 33U) ||
+	       (protocol == 132U) || (protocol == 136U);
+}
+
+/*
+ * Rules see the protocol behind these, so none may name one. The others are
+ * hop-by-hop and destination options, mobility, HIP and Shim6 (RFC 7045).
+ */
+static inline bool cna_is_extension_header(uint32_t protocol)
+{
+	return (protocol == CNA_PROTOCOL_ROUTING) ||
+	       (protocol == CNA_PROTOCOL_FRAGMENT) ||
+	       (protocol == CNA_PROTOCOL_AH) || (protocol == 0U) ||
+	       (protocol == 60U) || (protocol == 135U) || (protocol == 139U) ||
+	       (protocol == 140U);
+}
+
+/*
+ * One end of a packet. Length 0 and ports 0 to 65535 match anything. A prefix
+ * needs a family, and the address has no bit set beyond it.
+ */
 struct cna_match {
 	uint8_t address[CNA_ADDRESS_SIZE]; /* IPv4 uses the first four bytes */
 	uint16_t prefix_length;
@@ -50,7 +80,8 @@ struct cna_rule {
 	uint16_t protocol;
 	struct cna_match source;
 	struct cna_match destination;
-	uint32_t packets_per_second; /* CNA_LIMIT only, else 0 */
+	/* Both are 1 to CNA_RATE_MAX with CNA_LIMIT, and otherwise 0. */
+	uint32_t packets_per_second;
 	uint32_t burst;
 };
 

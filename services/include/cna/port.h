@@ -9,6 +9,7 @@
 #ifndef CNA_PORT_H
 #define CNA_PORT_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -49,6 +50,16 @@ uint64_t cna_port_now_us(void);
 
 /* Sets this core's timer to call cna_tick() once, no sooner than asked. */
 void cna_port_arm_timer(uint32_t delay_us);
+
+/* What was in force, kept where neither a reset nor Linux can clear it. */
+#define CNA_KEPT_QUARANTINE 0x1U
+#define CNA_KEPT_RULES	    0x2U
+/* Not kept: the platform is configured to start in quarantine. */
+#define CNA_BOOT_QUARANTINE 0x4U
+
+uint32_t cna_port_boot_flags(void);
+/* False if they could not be read back. */
+bool cna_port_keep_flags(uint32_t flags);
 
 /* Cores must get the lock in the order in which they asked. */
 void cna_port_lock(void);

@@ -37,6 +37,8 @@
 #define CNA_PROTECT_CONTROLLERS 0x08U
 #define CNA_PROTECT_DOMAINS	0x10U
 #define CNA_PROTECT_TICK	0x20U
+#define CNA_PROTECT_SECRETS	0x40U
+#define CNA_PROTECT_ALL		0x7fU
 
 /* Numbers are part of the interface: add at the end only. */
 enum cna_counter {
@@ -64,6 +66,29 @@ enum cna_counter {
 	CNA_COUNT_RESTARTS,
 	CNA_COUNT_MDIO_TIMEOUTS,
 	CNA_COUNT_BUS_ERRORS, /* external aborts in the normal world */
+	/* The sandbox. A fault or a stall is also a restart. */
+	CNA_COUNT_SERVICE_FAULTS,
+	CNA_COUNT_SERVICE_STALLS,
+	CNA_COUNT_SERVICE_RESTARTS,
+	CNA_COUNT_SERVICE_PREEMPTIONS,
+	CNA_COUNT_SERVICE_CPU_US,
+	CNA_COUNT_SERVICE_BAD_CALLS, /* unknown, or outside its memory */
+	CNA_COUNT_SERVICE_NO_TIMER,  /* turns lost to a stopped counter */
+	CNA_COUNT_SERVICE_DROPPED,   /* frames that waited for a failing service
+				      */
+	/* Linux's frames that the firewall dropped. */
+	CNA_COUNT_RX_QUARANTINED,
+	CNA_COUNT_TX_QUARANTINED,
+	CNA_COUNT_RX_FIREWALLED, /* by a rule or the default */
+	CNA_COUNT_TX_FIREWALLED,
+	CNA_COUNT_RX_UNJUDGED, /* its headers could hide it from a rule */
+	CNA_COUNT_TX_UNJUDGED,
+	CNA_COUNT_BAD_POLICIES, /* rule sets that were refused */
+	/* The bytes of the frames counted above, without the FCS. */
+	CNA_COUNT_LINUX_TX_BYTES,
+	CNA_COUNT_TRUSTED_TX_BYTES,
+	CNA_COUNT_LINUX_RX_BYTES,
+	CNA_COUNT_TRUSTED_RX_BYTES,
 	CNA_COUNTERS
 };
 

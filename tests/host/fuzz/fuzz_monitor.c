@@ -10,6 +10,8 @@
  * everything that was accepted must arrive.
  */
 
+#include <cna/manage.h>
+
 #include "board.h"
 #include "driver.h"
 #include "linux_ram.h"
@@ -26,6 +28,12 @@ static size_t input_left;
 static struct party trusted;
 /* Linux has done something that may lose its own interrupts. */
 static bool linux_misbehaved;
+
+/* Whether Linux is quarantined, and what it had moved by then. */
+static struct gate {
+	bool is_shut;
+	uint64_t moved;
+} gates[CNA_DIRECTIONS];
 
 static uint32_t take(size_t bytes)
 {
@@ -361,6 +369,36 @@ static void the_service_moves(void)
 	}
 }
 
+static void check_gate(struct gate *gate, enum cna_counter frames, bool shut)
+{
+	REQUIRE(!gate->is_shut || counter(frames) == gate->moved,
+		"a frame passed a quarantine");
+	*gate = (struct gate){ shut, counter(frames) };
+}
+
+static void check_gates(bool shut)
+{
+	check_gate(&gates[CNA_TO_LINUX], CNA_COUNT_LINUX_RX, shut);
+	check_gate(&gates[CNA_FROM_LINUX], CNA_COUNT_LINUX_TX, shut);
+}
+
+/* fuzz_firewall.c judges the rules. Here, no policy may strand anyone. */
+static void the_policy_changes(void)
+{
+	static struct cna_policy policy = { .version = CNA_POLICY_VERSION };
+	uint32_t choice = take(1);
+	bool quarantined = (choice & 4) != 0;
+
+	check_gates(quarantined);
+	referee_allow_for_firewall();
+	policy.default_action[CNA_TO_LINUX] = choice % 2;
+	policy.default_action[CNA_FROM_LINUX] = choice / 2 % 2;
+	REQUIRE(cna_set_policy(&policy) == CNA_OK &&
+			cna_set_quarantine(quarantined ? CNA_NEVER : 0) ==
+				CNA_OK,
+		"a policy was refused");
+}
+
 static void (*const actions[])(void) = {
 	linux_sends,
 	linux_floods,
@@ -382,6 +420,7 @@ static void (*const actions[])(void) = {
 	the_link_changes,
 	the_service_changes_its_ways,
 	the_service_moves,
+	the_policy_changes,
 };
 
 static void tell_story(unsigned int steps)
@@ -435,6 +474,7 @@ static void end_story(void)
 	REQUIRE(service.longest_gap_us <= 2 * SLOWEST_US,
 		"G6: a tick was late");
 	referee_check_all_delivered();
+	check_gates(false);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -187,6 +187,21 @@ void cna_port_arm_timer(uint32_t delay_us)
 	board.timers[board.core] = board.now_us + delay_us;
 }
 
+uint32_t cna_port_boot_flags(void)
+{
+	return board.boot_flags;
+}
+
+bool cna_port_keep_flags(uint32_t flags)
+{
+	REQUIRE(board.locked, "flags are written without the lock");
+	if (!board.flags_are_stuck) {
+		board.boot_flags =
+			(board.boot_flags & CNA_BOOT_QUARANTINE) | flags;
+	}
+	return !board.flags_are_stuck;
+}
+
 void cna_port_lock(void)
 {
 	REQUIRE(!board.locked, "deadlock");

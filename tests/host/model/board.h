@@ -31,6 +31,8 @@ extern struct board {
 	bool nic_is_quick; /* it sends a frame at every port call */
 	/* Linux's handler, if it is alive and has interrupts on. */
 	void (*interrupt)(void);
+	uint32_t boot_flags; /* a reset keeps them */
+	bool flags_are_stuck;
 	uint64_t result; /* x1 of the last call */
 } board;
 

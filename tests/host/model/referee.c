@@ -33,6 +33,7 @@ static uint16_t stored_trusted[SERIALS];
 
 static struct tally {
 	bool dismissed;
+	bool has_firewall;
 	unsigned int serial;
 	unsigned int last_sent[FROM_SERVICE + 1];
 	unsigned int accepted[FROM_SERVICE + 1];
@@ -42,6 +43,7 @@ static struct tally {
 	unsigned int stored_linux;
 	unsigned int service_received;
 	unsigned int linux_received;
+	uint64_t bytes[FOR_SERVICE + 1]; /* that came out, by role */
 	unsigned int overtook;	   /* the trusted frame that is next in line */
 	uint64_t moved_before_run; /* by Linux */
 } tally;
@@ -54,6 +56,11 @@ void referee_reset(void)
 void referee_dismiss(void)
 {
 	tally.dismissed = true;
+}
+
+void referee_allow_for_firewall(void)
+{
+	tally.has_firewall = true;
 }
 
 static unsigned long crc_of(const struct frame *frame)
@@ -106,6 +113,7 @@ void referee_transmitted(unsigned int ring, const struct frame *frame)
 		serial);
 	tally.last_sent[role] = serial;
 	tally.sent[role]++;
+	tally.bytes[role] += frame->length;
 
 	if (role == FROM_SERVICE) {
 		tally.overtook = 0;
@@ -186,6 +194,7 @@ void referee_service_received(const struct frame *frame)
 			stored_trusted[tally.service_received] == serial,
 		"G2: frame %u is not the next trusted one", serial);
 	tally.service_received++;
+	tally.bytes[FOR_SERVICE] += frame->length;
 }
 
 bool referee_queue_is_full(void)
@@ -213,11 +222,28 @@ void referee_linux_received(const struct frame *frame, unsigned int *previous)
 	*previous = serial;
 	entry->linux_has_it = true;
 	tally.linux_received++;
+	tally.bytes[FOR_LINUX] += frame->length;
 }
 
 static unsigned int of_linux(const unsigned int *counts)
 {
 	return counts[FROM_LINUX] + counts[FROM_OTHER_CORE];
+}
+
+static uint64_t stopped_going_out(void)
+{
+	return !tally.has_firewall ? 0
+				   : counter(CNA_COUNT_TX_QUARANTINED) +
+					     counter(CNA_COUNT_TX_FIREWALLED) +
+					     counter(CNA_COUNT_TX_UNJUDGED);
+}
+
+static uint64_t stopped_coming_in(void)
+{
+	return !tally.has_firewall ? 0
+				   : counter(CNA_COUNT_RX_QUARANTINED) +
+					     counter(CNA_COUNT_RX_FIREWALLED) +
+					     counter(CNA_COUNT_RX_UNJUDGED);
 }
 
 static const char *missing_frame(void)
@@ -228,10 +254,12 @@ static const char *missing_frame(void)
 	if (tally.service_received != tally.stored_trusted) {
 		return "G6: a trusted frame never reached the service";
 	}
-	if (of_linux(tally.sent) != of_linux(tally.accepted)) {
+	if (of_linux(tally.sent) + stopped_going_out() !=
+	    of_linux(tally.accepted)) {
 		return "a frame of Linux's never left";
 	}
-	if (tally.linux_received + counter(CNA_COUNT_RX_UNREAD) !=
+	if (tally.linux_received + counter(CNA_COUNT_RX_UNREAD) +
+		    stopped_coming_in() !=
 	    tally.stored_linux) {
 		return "Linux is stranded with a frame to receive";
 	}
@@ -258,4 +286,14 @@ void referee_check_all_delivered(void)
 				tally.service_received &&
 			dropped == tally.accepted[FORBIDDEN],
 		"a counter is wrong");
+	REQUIRE(counter(CNA_COUNT_LINUX_TX_BYTES) ==
+				tally.bytes[FROM_LINUX] +
+					tally.bytes[FROM_OTHER_CORE] &&
+			counter(CNA_COUNT_LINUX_RX_BYTES) ==
+				tally.bytes[FOR_LINUX] &&
+			counter(CNA_COUNT_TRUSTED_TX_BYTES) ==
+				tally.bytes[FROM_SERVICE] &&
+			counter(CNA_COUNT_TRUSTED_RX_BYTES) ==
+				tally.bytes[FOR_SERVICE],
+		"a count of bytes is wrong");
 }

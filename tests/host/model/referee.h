@@ -31,6 +31,8 @@ enum role {
 void referee_reset(void);
 /* For a real service, whose frames carry no serial numbers. */
 void referee_dismiss(void);
+/* From now on, frames that the firewall has counted may be missing. */
+void referee_allow_for_firewall(void);
 void referee_stamp(struct frame *frame, enum role role);
 /* Stamps the frame and puts it on the wire. False if the NIC dropped it. */
 bool arrive(struct frame frame, enum role role);

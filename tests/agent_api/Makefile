@@ -1,0 +1,41 @@
+# SPDX-License-Identifier: BSD-3-Clause
+#
+# Builds the agent's HTTP server for the host, into $(OUT). mk/agent-api.mk runs it.
+
+ROOT = ../..
+OUT = $(ROOT)/build/agent-api
+
+include $(ROOT)/apps/agent/api/api.mk
+
+CC = clang
+SANITIZE = -fsanitize=address,undefined -fno-sanitize-recover=all
+FLAGS = -O1 -gline-tables-only -Wall -Wextra -Werror -fno-pie $(SANITIZE) \
+	$(shell cat compile_flags.txt)
+LINK = -no-pie -fuse-ld=lld $(SANITIZE)
+
+# The fake device judges rule sets with the monitor's own check.
+PRODUCT := $(patsubst $(ROOT)/%.c,$(OUT)/%.o,$(API_SOURCES) \
+	$(ROOT)/services/t-firewall/t_policy.c)
+FUZZERS := $(addprefix $(OUT)/fuzz-,http rules address)
+
+.PHONY: driver fuzzers
+.SECONDARY:
+driver: $(OUT)/driver
+fuzzers: $(FUZZERS)
+
+$(OUT)/driver: $(OUT)/driver.o $(OUT)/fake_device.o $(PRODUCT)
+	$(CC) $(LINK) $^ -o $@
+
+$(FUZZERS): $(OUT)/fuzz-%: $(OUT)/fuzz_%.o $(OUT)/fake_device.o $(PRODUCT)
+	$(CC) $(LINK) -fsanitize=fuzzer $^ -o $@
+
+# Only the product guides the fuzzers. The driver ignores that instrumentation.
+$(OUT)/%.o: $(ROOT)/%.c Makefile
+	@mkdir -p $(@D)
+	$(CC) $(FLAGS) -fsanitize=fuzzer-no-link -MMD -MP -c $< -o $@
+
+$(OUT)/%.o: %.c Makefile
+	@mkdir -p $(@D)
+	$(CC) $(FLAGS) -MMD -MP -c $< -o $@
+
+-include $(shell find $(OUT) -name '*.d' 2>/dev/null)

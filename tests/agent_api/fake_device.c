@@ -1,0 +1,97 @@
+/*
+ * Copyright (c) 2026, The CNA authors. All rights reserved.
+ *
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#include <string.h>
+
+#include "fake_device.h"
+#include "report.h"
+#include "t_rules.h"
+
+struct fake_device device;
+
+void fake_device_boot(void)
+{
+	memset(&device, 0, sizeof(device));
+	device.status.link_mbps = 1000U;
+	device.status.full_duplex = 1U;
+	device.status.quarantine_ends_us = CNA_NEVER;
+	device.status.linux_moved_us = CNA_NEVER;
+	device.policy.version = CNA_POLICY_VERSION;
+	device.transport.firmware_version = "9.8.7";
+	device.transport.refusals = device.refusals;
+	device.now_us = 1000000U;
+	device.good_calls = UINT64_MAX;
+	report_refused_requests = 0U;
+}
+
+static bool call_fails(void)
+{
+	if (device.good_calls == 0U) {
+		return true;
+	}
+	device.good_calls--;
+	return false;
+}
+
+uint64_t cna_now_us(void)
+{
+	return device.now_us;
+}
+
+struct cna_endpoint cna_get_endpoint(void)
+{
+	return (struct cna_endpoint){
+		.mac = { 0x02, 0x00, 0x0a, 0xbc, 0xde, 0xff },
+		.ip = 0xc0000207U,
+	};
+}
+
+int cna_get_status(struct cna_status *status)
+{
+	*status = device.status;
+	return call_fails() ? CNA_E_RANGE : CNA_OK;
+}
+
+int cna_set_quarantine(uint64_t ends_us)
+{
+	if (call_fails()) {
+		return CNA_E_RANGE;
+	}
+	device.status.quarantine =
+		(ends_us != 0U) ? CNA_QUARANTINE_REQUESTED : CNA_QUARANTINE_OFF;
+	device.status.quarantine_ends_us =
+		(ends_us != 0U) ? ends_us : CNA_NEVER;
+	device.changes++;
+	return device.forgetful ? CNA_E_AGAIN : CNA_OK;
+}
+
+int cna_set_policy(const struct cna_policy *policy)
+{
+	if (call_fails()) {
+		return CNA_E_RANGE;
+	}
+	if (!t_policy_is_valid(policy)) {
+		return CNA_E_INVALID;
+	}
+	device.policy = *policy;
+	device.status.rule_count = policy->rule_count;
+	memset(device.rule_counters, 0, sizeof(device.rule_counters));
+	device.changes++;
+	return device.forgetful ? CNA_E_AGAIN : CNA_OK;
+}
+
+int cna_get_policy(struct cna_policy *policy,
+		   struct cna_rule_counters counters[CNA_RULES_MAX])
+{
+	*policy = device.policy;
+	memcpy(counters, device.rule_counters, sizeof(device.rule_counters));
+	return call_fails() ? CNA_E_RANGE : CNA_OK;
+}
+
+void api_describe_transport(struct api_transport *transport)
+{
+	*transport = device.transport;
+}

@@ -71,6 +71,17 @@ def test_openssl_takes_each_certificate_for_its_purpose_alone(settings):
     assert not verifies("gw-1.pem", "sslclient")
 
 
+def test_a_ca_from_another_tool_can_issue(cna):
+    Path("ca").mkdir()
+    key = ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-noenc"]
+    files = ["-keyout", "ca/ca.key", "-out", "ca/ca.pem", "-subj", "/CN=theirs"]
+    uses = ["-addext", "keyUsage=keyCertSign", "-addext", "subjectKeyIdentifier=0102"]
+    uses += ["-addext", "authorityKeyIdentifier=none"]
+    assert openssl("req", "-x509", *key, *files, *uses)
+    cna("ca", "operator", "alice")
+    assert verifies("alice.pem", "sslclient")
+
+
 def test_curl_takes_the_certificates(settings):
     tls = server_context(Path("device"), Path("ca"), Path("ca"), ["127.0.0.1"])
     server = LoopbackAgent(tls, answer(b"hello"))

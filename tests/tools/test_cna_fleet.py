@@ -87,6 +87,7 @@ def test_status_is_a_table_with_a_row_for_each_device(cna, agent):
         "protections": {"memory": True, "dma": False},
         "quarantine": OFF | {"enabled": True, "reason": "after_reset"},
         "linux": {"last_frame_seconds_ago": None},
+        "firewall": {"rules": 0, "rules_lost": True},
         "service": {"restarts": 2},
     }
     first, second = agent(), agent(answer(troubled))
@@ -96,8 +97,11 @@ def test_status_is_a_table_with_a_row_for_each_device(cna, agent):
     _, healthy, ailing = map(cells, run.out.splitlines())
     assert healthy[:4] == [first.address, "0.1.0", "1d2h", "1000 full"]
     assert healthy[4:] == ["off", "3", "1m1s ago", "none"]
-    assert ailing[4:7] == ["on, after reset", "3", "never"]
-    assert ailing[7] == "UNPROTECTED: dma; development key; 2 restarts"
+    assert ailing[4:7] == ["on, after reset", "0", "never"]
+    assert (
+        ailing[7]
+        == "UNPROTECTED: dma; development key; rules lost in a reset; 2 restarts"
+    )
 
 
 def test_json_holds_the_whole_answer(cna, agent):
@@ -267,6 +271,11 @@ def test_the_agents_reason_is_passed_on(cna, agent):
         "http_status": 400,
         "may_have_acted": False,
     }
+
+
+def test_an_error_of_the_agents_own_leaves_the_result_open(cna, agent):
+    error = error_of(cna, "quarantine", agent(answer(b"", 503)).address)
+    assert (error["http_status"], error["may_have_acted"]) == (503, True)
 
 
 def test_a_lost_answer_leaves_the_result_open(cna, agent):

@@ -88,7 +88,6 @@ def test_spellings_give_the_agents_json(read, content):
 def test_what_is_left_out(read):
     assert read("default drop").default == {"in": "drop", "out": "drop"}
     assert read("limit in rate 7/s").rules[0].burst == 7
-    assert wire.encode(read("drop in proto 0"))["rules"][0]["protocol"] == 0
 
 
 @pytest.mark.parametrize(
@@ -122,6 +121,8 @@ def test_what_is_left_out(read):
         ("drop in ipv6 from 0.0.0.0/0", "mixes IPv4 and IPv6"),
         ("drop in icmp from ::1", "icmpv6 for IPv6"),
         ("drop in proto 256", "from 0 to 255"),
+        ("drop in proto 0", "extension header"),
+        ("drop in proto 44", "extension header"),
         ("drop in rate 5/s", "only a limit rule"),
         ("limit in", "needs a rate"),
         ("limit in rate 5/min", "packets a second"),
@@ -160,6 +161,7 @@ def test_the_limits_are_the_monitors(read):
     header = (CHECKOUT / "services/include/cna/policy.h").read_text()
     limits = dict(re.findall(r"#define CNA_(\w+)_MAX\s+(\d+)U", header))
     assert int(limits["RULES"]) == model.MAX_RULES
+    assert int(limits["RATE"]) == model.MAX_RATE
     assert len(read("drop in\n" * model.MAX_RULES).rules) == model.MAX_RULES
     with pytest.raises(CnaError, match=f":{model.MAX_RULES + 1}: is one rule too many"):
         read("drop in\n" * (model.MAX_RULES + 1))

@@ -231,14 +231,21 @@ def _builder(
 def _issue(
     authority: Authority, builder: x509.CertificateBuilder, use: x509.ObjectIdentifier
 ) -> bytes:
-    issuer = x509.AuthorityKeyIdentifier.from_issuer_public_key(
-        authority.key.public_key()
-    )
     return _pem(
         builder.issuer_name(authority.certificate.subject)
         .add_extension(x509.ExtendedKeyUsage([use]), critical=False)
-        .add_extension(issuer, critical=False)
+        .add_extension(_key_identifier(authority), critical=False)
         .sign(authority.key, hashes.SHA256())
+    )
+
+
+def _key_identifier(authority: Authority) -> x509.AuthorityKeyIdentifier:
+    """A CA from another tool may identify its key in another way."""
+    for extension in authority.certificate.extensions:
+        if isinstance(extension.value, x509.SubjectKeyIdentifier):
+            return x509.AuthorityKeyIdentifier(extension.value.digest, None, None)
+    return x509.AuthorityKeyIdentifier.from_issuer_public_key(
+        authority.key.public_key()
     )
 
 

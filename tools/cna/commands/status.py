@@ -61,6 +61,8 @@ def _warnings(status: Document) -> list[str]:
         warnings.append(f"UNPROTECTED: {', '.join(missing)}")
     if required(status, "development_key", bool):
         warnings.append("development key")
+    if optional(status, "firewall.rules_lost", bool):
+        warnings.append("rules lost in a reset")
     if restarts := optional(status, "service.restarts", int):
         warnings.append(counted(restarts, "restart"))
     return warnings

@@ -22,8 +22,6 @@ from cna.fleet.devices import Device
 from cna.fleet.failures import Failure, Kind, explain
 from cna.output import printable
 
-REFUSALS = (Kind.REJECTED, Kind.CERTIFICATE_REFUSED)
-
 
 @dataclass(frozen=True)
 class Request:
@@ -49,13 +47,19 @@ def ask(
         with connection:
             return _document(*_exchange(connection, device, request, deadline))
     except Failure as failure:
-        refused = failure.kind in REFUSALS
-        failure.may_have_acted = request.changes_the_device and not refused
+        failure.may_have_acted = request.changes_the_device and not _refused(failure)
         raise
 
 
 def bad_answer(reason: object) -> Failure:
     return Failure(Kind.BAD_ANSWER, f"its answer is not understood: {reason}")
+
+
+def _refused(failure: Failure) -> bool:
+    """A 5xx is no refusal: the change may hold, though not across a reset."""
+    if failure.http_status:
+        return failure.http_status < 500
+    return failure.kind == Kind.CERTIFICATE_REFUSED
 
 
 def _exchange(

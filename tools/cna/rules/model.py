@@ -8,7 +8,6 @@ VERSION = 1
 # As in services/include/cna/policy.h.
 MAX_RULES = 64
 MAX_RATE = 1_000_000
-MAX_BURST = 1_000_000
 
 DIRECTIONS = ("in", "out")
 DEFAULT_ACTIONS = ("accept", "drop")
@@ -27,6 +26,7 @@ PROTOCOLS = {
     "udplite": 136,
 }
 WITH_PORTS = {PROTOCOLS[name] for name in ("tcp", "udp", "dccp", "sctp", "udplite")}
+EXTENSION_HEADERS = {0, 43, 44, 51, 60, 135, 139, 140}
 ALL_PORTS = (0, 65535)
 
 Network = IPv4Network | IPv6Network
@@ -93,6 +93,11 @@ class Rule:
     def _check_protocol(self) -> None:
         if self.protocol is not None:
             _check_range("the protocol", self.protocol, 0, 255)
+        if self.protocol in EXTENSION_HEADERS:
+            raise ValueError(
+                f"protocol {self.protocol} is an extension header, "
+                "and rules see only the protocol behind it"
+            )
         has_ports = {self.source.ports, self.destination.ports} != {ALL_PORTS}
         if has_ports and self.protocol not in WITH_PORTS:
             raise ValueError("ports need a protocol: tcp, udp, sctp, udplite or dccp")
@@ -106,8 +111,8 @@ class Rule:
             raise ValueError("a limit rule needs a rate, such as `rate 100/s`")
         _check_range("the rate", self.rate, 1, MAX_RATE)
         if self.burst is None:
-            self.burst = min(self.rate, MAX_BURST)
-        _check_range("the burst", self.burst, 1, MAX_BURST)
+            self.burst = self.rate
+        _check_range("the burst", self.burst, 1, MAX_RATE)
 
 
 @dataclass

@@ -1,0 +1,80 @@
+/*
+ * Copyright (c) 2026, The CNA authors. All rights reserved.
+ *
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#include <lwip/dhcp.h>
+#include <lwip/etharp.h>
+#include <lwip/prot/dhcp.h>
+
+#include <cna/service.h>
+#include <cna_config.h>
+
+#include "address.h"
+#include "refusals.h"
+
+#define NETMASK	     ((uint32_t)(UINT64_MAX << (32 - CNA_CFG_AGENT_PREFIX_LENGTH)))
+/* In lwIP's dhcp.c: how often it asks for its old address. */
+#define REBOOT_TRIES 2U
+
+static struct netif *interface;
+static struct dhcp dhcp;
+static uint32_t published;
+
+void address_init(struct netif *netif)
+{
+	const ip4_addr_t ip = { lwip_htonl(CNA_CFG_TRUSTED_IP) };
+	const ip4_addr_t mask = { lwip_htonl(NETMASK) };
+	const ip4_addr_t gateway = { lwip_htonl(CNA_CFG_AGENT_GATEWAY) };
+
+	interface = netif;
+	if (CNA_CFG_AGENT_DHCP != 0) {
+		dhcp_set_struct(netif, &dhcp);
+		(void)dhcp_start(netif);
+	} else {
+		netif_set_addr(netif, &ip, &mask, &gateway);
+	}
+}
+
+/* lwIP's link stays up otherwise: it could only learn of a return too late. */
+void address_confirm(void)
+{
+	netif_set_link_down(interface);
+	netif_set_link_up(interface);
+	/* Another subnet's server may stay silent, so ask just once. */
+	if (dhcp.state == DHCP_STATE_REBOOTING) {
+		dhcp.tries = REBOOT_TRIES;
+	}
+}
+
+static bool is_usable(const ip4_addr_t *ip)
+{
+	uint32_t network = ip4_addr1(ip);
+
+	return (network != 0U) && !ip4_addr_isloopback(ip) &&
+	       !ip4_addr_ismulticast(ip) && !IP_BADCLASS(lwip_ntohl(ip->addr));
+}
+
+void address_publish(void)
+{
+	const ip4_addr_t *ip = netif_ip4_addr(interface);
+
+	if ((dhcp.state == DHCP_STATE_BOUND) && !is_usable(ip)) {
+		refusals_count(REFUSAL_DHCP_ADDRESS);
+		dhcp_release_and_stop(interface);
+	}
+	if (ip->addr != published) {
+		published = ip->addr;
+		(void)cna_set_ip(lwip_ntohl(published));
+	}
+}
+
+void address_tick(void)
+{
+	dhcp_coarse_tmr();
+	/* It stops after an unusable address, or when it finds no memory. */
+	if ((CNA_CFG_AGENT_DHCP != 0) && (dhcp.state == DHCP_STATE_OFF)) {
+		(void)dhcp_start(interface);
+	}
+}

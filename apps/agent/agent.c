@@ -1,0 +1,154 @@
+/*
+ * Copyright (c) 2026, The CNA authors. All rights reserved.
+ *
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* The management agent: start-up, timers, and the order of one run. */
+
+#include <lwip/dhcp.h>
+#include <lwip/etharp.h>
+#include <lwip/init.h>
+#include <lwip/priv/tcp_priv.h>
+#include <mbedtls/platform_util.h>
+
+#include <cna/manage.h>
+#include <cna_config.h>
+
+#include "address.h"
+#include "connections.h"
+#include "link.h"
+#include "random.h"
+#include "refusals.h"
+#include "syn_cookies.h"
+#include "tls.h"
+#include "udp_echo.h"
+
+#define MONITOR_POLL_MS 50U
+
+struct timer {
+	void (*fire)(void);
+	uint32_t period_ms;
+	uint64_t due_us;
+};
+
+static bool started;
+static bool awaits_secrets = true;
+static uint64_t boot_count;
+static bool development_key;
+
+/* True if they came just now. Without them the HTTPS port stays closed. */
+static bool fetch_secrets(void)
+{
+	struct cna_secrets secrets;
+	int result = cna_get_secrets(&secrets);
+
+	awaits_secrets = result == CNA_E_AGAIN;
+	if (result != CNA_OK) {
+		return false;
+	}
+	boot_count = secrets.boot_count;
+	development_key = secrets.development_key != 0U;
+	random_add_seed(secrets.seed);
+	if (tls_init(secrets.key_seed)) {
+		syn_cookies_init();
+		connections_listen();
+	}
+	mbedtls_platform_zeroize(&secrets, sizeof(secrets));
+	return true;
+}
+
+static bool has_link_returned(void)
+{
+	static bool was_up = true;
+	struct cna_status status;
+	bool was_down = !was_up;
+
+	was_up =
+		(cna_get_status(&status) == CNA_OK) && (status.link_mbps != 0U);
+	return was_down && was_up;
+}
+
+static void poll_monitor(void)
+{
+	/* Anyone could guess a DHCP transaction begun before the seed came. */
+	bool seeded = awaits_secrets && fetch_secrets();
+
+	if (has_link_returned() || seeded) {
+		address_confirm();
+	}
+}
+
+/* The monitor's slowest tick is often enough for these. */
+static void run_timers(uint64_t now_us)
+{
+	static struct timer timers[] = {
+		{ .fire = tcp_tmr, .period_ms = TCP_TMR_INTERVAL },
+		{ .fire = etharp_tmr, .period_ms = ARP_TMR_INTERVAL },
+		{ .fire = dhcp_fine_tmr, .period_ms = DHCP_FINE_TIMER_MSECS },
+		{ .fire = address_tick, .period_ms = DHCP_COARSE_TIMER_MSECS },
+		{ .fire = poll_monitor, .period_ms = MONITOR_POLL_MS },
+	};
+
+	for (size_t i = 0U; i < LWIP_ARRAYSIZE(timers); i++) {
+		struct timer *timer = &timers[i];
+		uint64_t period_us = timer->period_ms * 1000ULL;
+
+		if (now_us >= timer->due_us) {
+			timer->fire();
+			/* No drift, and no burst to make up for a pause. */
+			timer->due_us = now_us + period_us -
+					(now_us - timer->due_us) % period_us;
+		}
+	}
+}
+
+static void start(void)
+{
+	tls_heap_init();
+	random_init();
+	lwip_init();
+	(void)fetch_secrets();
+	address_init(link_init());
+	udp_echo_init();
+	started = true;
+}
+
+uint64_t cna_service_run(void)
+{
+	uint64_t now_us;
+	uint64_t send_us;
+	bool flooded;
+	bool busy;
+
+	if (!started) {
+		start();
+	}
+	flooded = link_receive();
+	now_us = cna_now_us();
+	run_timers(now_us);
+	address_publish();
+	/* Before any long computation, and again after it. */
+	(void)link_flush();
+	busy = connections_run(now_us, flooded);
+	send_us = link_flush();
+
+	if (now_us >= connections_reset_us()) {
+		cna_reset_board();
+	}
+	return (flooded || busy) ? CNA_RUN_SOON : send_us;
+}
+
+void api_describe_transport(struct api_transport *transport)
+{
+	*transport = (struct api_transport){
+		.firmware_version = CNA_CFG_VERSION,
+		.boot_count = boot_count,
+		.development_key = development_key,
+		.dhcp = CNA_CFG_AGENT_DHCP != 0,
+		.vlan = CNA_CFG_AGENT_VLAN,
+		.connections = connections_authenticated(),
+		.refusals = refusals_list(),
+		.refusal_kinds = REFUSAL_KINDS,
+	};
+}

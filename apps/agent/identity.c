@@ -1,0 +1,156 @@
+/*
+ * Copyright (c) 2026, The CNA authors. All rights reserved.
+ *
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#include <string.h>
+
+#include <mbedtls/oid.h>
+#include <mbedtls/platform.h>
+#include <mbedtls/platform_util.h>
+
+#include <cna_config.h>
+
+#include "identity.h"
+#include "random.h"
+
+#define CURVE		   MBEDTLS_ECP_DP_SECP256R1
+#define KEY_SIZE	   32U
+#define RSA_EXPONENT_BYTES 4U
+
+static const uint8_t operator_ca[] = CNA_CFG_AGENT_OPERATOR_CA;
+static const uint8_t device_certificate[] = CNA_CFG_AGENT_CERTIFICATE;
+
+/* One or more certificates, each straight after the other. */
+static int parse_all(mbedtls_x509_crt *chain, const uint8_t *der, size_t size)
+{
+	const mbedtls_x509_crt *last = chain;
+
+	mbedtls_x509_crt_init(chain);
+	for (;;) {
+		int result =
+			mbedtls_x509_crt_parse_der_nocopy(chain, der, size);
+
+		if (result != 0) {
+			mbedtls_x509_crt_free(chain);
+			return result;
+		}
+		if (last->next != NULL) {
+			last = last->next;
+		}
+		der += last->raw.len;
+		size -= last->raw.len;
+		if (size == 0U) {
+			return 0;
+		}
+	}
+}
+
+/* d = (seed mod (n - 1)) + 1, as cna.device_key has it. */
+static bool derive_scalar(uint8_t scalar[KEY_SIZE], const uint8_t *seed)
+{
+	mbedtls_ecp_group group;
+	mbedtls_mpi modulus;
+	mbedtls_mpi d;
+	bool done;
+
+	mbedtls_ecp_group_init(&group);
+	mbedtls_mpi_init(&modulus);
+	mbedtls_mpi_init(&d);
+	done = (mbedtls_ecp_group_load(&group, CURVE) == 0) &&
+	       (mbedtls_mpi_sub_int(&modulus, &group.N, 1) == 0) &&
+	       (mbedtls_mpi_read_binary(&d, seed, CNA_SECRET_SIZE) == 0) &&
+	       (mbedtls_mpi_mod_mpi(&d, &d, &modulus) == 0) &&
+	       (mbedtls_mpi_add_int(&d, &d, 1) == 0) &&
+	       (mbedtls_mpi_write_binary(&d, scalar, KEY_SIZE) == 0);
+	mbedtls_mpi_free(&d);
+	mbedtls_mpi_free(&modulus);
+	mbedtls_ecp_group_free(&group);
+	return done;
+}
+
+static bool derive_key(mbedtls_pk_context *key, const uint8_t *seed)
+{
+	const mbedtls_pk_info_t *type =
+		mbedtls_pk_info_from_type(MBEDTLS_PK_ECKEY);
+	uint8_t scalar[KEY_SIZE];
+	bool done;
+
+	mbedtls_pk_init(key);
+	done = derive_scalar(scalar, seed) &&
+	       (mbedtls_pk_setup(key, type) == 0) &&
+	       (mbedtls_ecp_read_key(CURVE, mbedtls_pk_ec(*key), scalar,
+				     sizeof(scalar)) == 0) &&
+	       (mbedtls_ecp_keypair_calc_public(mbedtls_pk_ec(*key),
+						random_secret, NULL) == 0);
+	mbedtls_platform_zeroize(scalar, sizeof(scalar));
+	return done;
+}
+
+static bool has_long_exponent(const mbedtls_pk_context *key)
+{
+	uint8_t exponent[RSA_EXPONENT_BYTES];
+
+	return (mbedtls_pk_get_type(key) == MBEDTLS_PK_RSA) &&
+	       (mbedtls_rsa_export_raw(mbedtls_pk_rsa(*key), NULL, 0U, NULL, 0U,
+				       NULL, 0U, NULL, 0U, exponent,
+				       sizeof(exponent)) != 0);
+}
+
+/*
+ * Mbed TLS checks signatures with the keys in a stranger's chain before it
+ * knows whether to trust them. This is the one call that comes earlier, and so
+ * the place to refuse a key that would take long enough to get us restarted.
+ */
+static int list_cas(void *unused, const mbedtls_x509_crt *child,
+		    mbedtls_x509_crt **cas)
+{
+	(void)unused;
+	for (; child != NULL; child = child->next) {
+		if (has_long_exponent(&child->pk)) {
+			return MBEDTLS_ERR_X509_CERT_VERIFY_FAILED;
+		}
+	}
+	/* Mbed TLS frees it, whatever the result. */
+	*cas = mbedtls_calloc(1U, sizeof(**cas));
+	if (*cas == NULL) {
+		return MBEDTLS_ERR_X509_ALLOC_FAILED;
+	}
+	return parse_all(*cas, operator_ca, CNA_CFG_AGENT_OPERATOR_CA_SIZE);
+}
+
+/* Mbed TLS alone would also take a certificate for any use, or none stated. */
+static int require_client_auth(void *unused, mbedtls_x509_crt *certificate,
+			       int depth, uint32_t *flags)
+{
+	const mbedtls_x509_sequence *use = &certificate->ext_key_usage;
+
+	(void)unused;
+	while ((use != NULL) &&
+	       (MBEDTLS_OID_CMP(MBEDTLS_OID_CLIENT_AUTH, &use->buf) != 0)) {
+		use = use->next;
+	}
+	if ((depth == 0) && (use == NULL)) {
+		*flags |= MBEDTLS_X509_BADCERT_EXT_KEY_USAGE;
+	}
+	return 0;
+}
+
+bool identity_configure(mbedtls_ssl_config *config,
+			const uint8_t key_seed[CNA_SECRET_SIZE])
+{
+	static mbedtls_x509_crt certificate;
+	static mbedtls_pk_context key;
+
+	mbedtls_ssl_conf_authmode(config, MBEDTLS_SSL_VERIFY_REQUIRED);
+	mbedtls_ssl_conf_ca_cb(config, list_cas, NULL);
+	mbedtls_ssl_conf_verify(config, require_client_auth, NULL);
+
+	return (parse_all(&certificate, device_certificate,
+			  CNA_CFG_AGENT_CERTIFICATE_SIZE) == 0) &&
+	       derive_key(&key, key_seed) &&
+	       (mbedtls_pk_check_pair(&certificate.pk, &key, random_secret,
+				      NULL) == 0) &&
+	       (mbedtls_ssl_conf_own_cert(config, &certificate, &key) == 0);
+}

@@ -26,6 +26,7 @@ DEFAULT_TIMEOUT = 60.0
 # slirp repeats a lost SYN only after some seconds, so a new connection is sooner.
 _FIRST_PATIENCE = 2.0
 _RETRY_SECONDS = 0.1
+_CNA_TIMEOUT = 90
 
 
 @dataclass(frozen=True)
@@ -142,7 +143,8 @@ class Agent:
         with tempfile.TemporaryDirectory(prefix="cna-") as folder:
             board = Path(folder, "board.json")
             board.write_text(json.dumps({"version": 1, "agent": self.description()}))
-            return _run([sys.executable, "-m", "cna", *arguments, f"--board={board}"])
+            options = [f"--board={board}", f"--timeout={_CNA_TIMEOUT}"]
+            return _run([sys.executable, "-m", "cna", *arguments, *options])
 
     @contextmanager
     def _connection(self, timeout: float) -> Iterator[http.client.HTTPSConnection]:
@@ -183,7 +185,7 @@ def _run(command: Sequence[str]) -> subprocess.CompletedProcess[str]:
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,
-            timeout=2 * DEFAULT_TIMEOUT,
+            timeout=2 * _CNA_TIMEOUT,
         )
     except subprocess.TimeoutExpired as error:
         raise Timeout(str(error)) from None

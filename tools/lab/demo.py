@@ -11,12 +11,15 @@ from pathlib import Path
 
 from scapy.layers.inet import ICMP
 
-from lab import cli
+from lab import cli, demo_agent, provisioning, system
 from lab.board import Board
 from lab.errors import LabError
 from lab.frames import contains
 from lab.traffic import linux_flood, round_trip_file
 from lab.upstream.paths import BUILD
+from lab.upstream.service import LINKED
+
+Step = Callable[[Board], str]
 
 LOCKED_DOWN = "CNA: the board is locked down"
 FILE_BYTES = 256 << 10
@@ -32,8 +35,10 @@ def boot(board: Board) -> str:
     if LOCKED_DOWN not in checks:
         raise LabError("BL31's self-check did not find the board locked down")
     board.wait_reachable()
+    if board.service != LINKED and board.config.firewall.quarantine_at_boot:
+        demo_agent.release(board)
     release = board.run("uname -r").output.strip()
-    return f"Linux {release} at {board.linux.ip}, the service at {board.trusted.ip}"
+    return f"Linux {release} at {board.linux.ip}, {board.service} at {board.trusted.ip}"
 
 
 def ping_both(board: Board) -> str:
@@ -102,14 +107,20 @@ def no_warnings(board: Board) -> str:
     return "none but the panic that was asked for"
 
 
-STEPS: dict[str, Callable[[Board], str]] = {
+STEPS: dict[str, Step] = {
     "BL31, U-Boot and Linux boot": boot,
     "Both worlds answer": ping_both,
     "Linux moves a file over TCP": move_file,
     "Linux floods the link": flood_link,
     "Linux drops its address": drop_address,
     "Linux takes eth0 down": take_down,
+    "curl, while Linux floods": demo_agent.status_in_flood,
+    "curl, as a stranger": demo_agent.strangers,
+    "cna quarantine, in a flood": demo_agent.quarantine,
+    "Linux reboots the board": demo_agent.reboot,
+    "cna release": demo_agent.release,
     "Linux panics": panic,
+    "curl, after the panic": demo_agent.status_after_panic,
     "Kernel warnings": no_warnings,
 }
 
@@ -117,6 +128,9 @@ STEPS: dict[str, Callable[[Board], str]] = {
 def run_steps(board: Board) -> None:
     width = max(map(len, STEPS))
     for title, step in STEPS.items():
+        if board.service == LINKED and step.__module__ == demo_agent.__name__:
+            print(f"skip  {title:{width}}  the agent needs an address of its own")
+            continue
         try:
             evidence = step(board)
         except LabError:
@@ -134,7 +148,11 @@ def main() -> None:
     pcap = arguments.output / "demo.pcap"
     log = arguments.output / "console.log"
 
-    with Board(config=arguments.config, wait=False) as board:
+    has_own_address = system.load_config(arguments.config).trusted.addressing == "own"
+    service = provisioning.AGENT if has_own_address else LINKED
+    # Made now, or the cache's messages would come between the steps.
+    provisioning.stranger()
+    with Board(config=arguments.config, service=service, wait=False) as board:
         print("An emulated Nitrogen8M, as seen from its Ethernet wire:", flush=True)
         try:
             run_steps(board)

@@ -54,6 +54,8 @@ static void restart(struct cna *cna, enum cna_counter reason, uint64_t now_us)
 	}
 	sandbox_task_reset(&sandbox.task);
 	sandbox.in_run = false;
+	/* Or the tick would hurry for it all through a pause. */
+	cna->timer.service_received = 0U;
 }
 
 static void begin_slice(struct cna *cna)

@@ -82,9 +82,13 @@ static bool is_behind(const struct cna *cna, uint64_t now_us)
 	bool linux_reads = now_us - cna->rx.linux_read_us < SLOWEST_US;
 	uint32_t tolerated = linux_reads ? CNA_RX_SLOTS / 2U : 0U;
 
+	if (!t_queue_is_empty(&cna->rx.trusted) &&
+	    (cna->timer.service_received != 0U)) {
+		return true;
+	}
 	/* Haste does not help a service that takes nothing. */
-	if (!t_queue_is_empty(&cna->rx.trusted)) {
-		return cna->timer.service_received != 0U;
+	if (t_queue_is_full(&cna->rx.trusted)) {
+		return false;
 	}
 	return t_rx_has_more_than(cna, tolerated) || (cna->link.step != 0U) ||
 	       t_tx_linux_awaits_share(cna);

@@ -112,6 +112,26 @@ TEST(linux_waits_for_a_service_that_has_used_up_its_share)
 	referee_check_all_delivered();
 }
 
+TEST(the_nics_ring_is_kept_clear_while_a_frame_waits_for_a_long_run)
+{
+	const struct frame frame = frame_udp(&PEER, &LINUX, 100);
+	uint64_t sent_us;
+
+	guest_dismiss_referee();
+	board.interrupt = NULL;
+	guest.work_us = NEVER;
+	run_for(2 * SLOWEST_US);
+	arrive_for_service(1);
+	/* 100,000 frames a second, for a Linux that has hung. */
+	sent_us = board.now_us;
+	while (counter(CNA_COUNT_RX_UNREAD) < 5000) {
+		run_for(1);
+		for (; sent_us < board.now_us; sent_us += 10) {
+			assert_true(nic_receive(&frame));
+		}
+	}
+}
+
 TEST(without_a_timer_there_is_no_slice_and_linux_stops)
 {
 	unsigned int slices = guest.slices;

@@ -2,7 +2,6 @@
 """Build a folder of C files into the image of a sandboxed service."""
 
 import hashlib
-import os
 import re
 import shutil
 from collections.abc import Iterator, Mapping
@@ -36,8 +35,11 @@ def find(service: str | Path, apps: Path = CHECKOUT / "apps") -> Path:
     names = sorted(path.name for path in apps.glob("*") if path.is_dir())
     if service in names:
         return (apps / service).resolve()
-    folder = Path(os.path.expanduser(service))
-    if isinstance(service, str) and "/" not in service or not folder.is_dir():
+    folder = Path(service)
+    if folder.parts[:1] == ("~",):
+        folder = folder.expanduser()
+    is_name = isinstance(service, str) and "/" not in service
+    if is_name or not folder.is_dir():
         raise BuildError(
             f"there is no service {str(service)!r}: "
             f"name one of {', '.join(names)}, or give the path of a folder"

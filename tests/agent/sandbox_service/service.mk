@@ -1,0 +1,3 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
+SERVICE_STACK_KIB := 16

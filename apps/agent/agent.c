@@ -24,7 +24,7 @@
 #include "tls.h"
 #include "udp_echo.h"
 
-#define MONITOR_POLL_MS 50U
+#define MONITOR_POLL_MS 100U
 
 struct timer {
 	void (*fire)(void);
@@ -60,13 +60,15 @@ static bool fetch_secrets(void)
 
 static bool has_link_returned(void)
 {
-	static bool was_up = true;
+	static uint32_t link_ups;
 	struct cna_status status;
-	bool was_down = !was_up;
 
-	was_up =
-		(cna_get_status(&status) == CNA_OK) && (status.link_mbps != 0U);
-	return was_down && was_up;
+	if ((cna_get_status(&status) != CNA_OK) ||
+	    (status.link_ups == link_ups)) {
+		return false;
+	}
+	link_ups = status.link_ups;
+	return true;
 }
 
 static void poll_monitor(void)
@@ -129,8 +131,8 @@ uint64_t cna_service_run(void)
 	run_timers(now_us);
 	address_publish();
 	/* Before any long computation, and again after it. */
-	(void)link_flush();
-	busy = connections_run(now_us, flooded);
+	busy = link_flush() == CNA_RUN_SOON;
+	busy |= connections_run(now_us, flooded);
 	send_us = link_flush();
 
 	if (now_us >= connections_reset_us()) {

@@ -109,10 +109,33 @@ static void ask_for_certificate(struct tls *tls)
 		MBEDTLS_SSL_ALERT_MSG_HANDSHAKE_FAILURE);
 }
 
+/* From Mbed TLS's ssl_misc.h. */
+void mbedtls_ssl_set_outbound_transform(mbedtls_ssl_context *ssl,
+					mbedtls_ssl_transform *transform);
+
+/*
+ * After its Finished, a TLS 1.3 server must send under the application keys
+ * (RFC 8446, A.2). Mbed TLS 3.6 changes only when the handshake is over, so a
+ * refused client would see "bad record MAC" in place of the reason. Its own
+ * change restarts the nonce, which is safe: nothing but a fatal alert can be
+ * sent in between.
+ */
+static void use_application_keys(mbedtls_ssl_context *ssl)
+{
+	mbedtls_ssl_transform *keys =
+		ssl->MBEDTLS_PRIVATE(transform_application);
+
+	/* They are derived with that Finished, and never in TLS 1.2. */
+	if ((keys != NULL) && (ssl->MBEDTLS_PRIVATE(transform_out) != keys)) {
+		mbedtls_ssl_set_outbound_transform(ssl, keys);
+	}
+}
+
 bool tls_handshake_step(struct tls *tls)
 {
 	int result;
 
+	use_application_keys(&tls->ssl);
 	tls_heap_charge(&tls->account);
 	result = mbedtls_ssl_handshake_step(&tls->ssl);
 	if ((result == 0) || must_wait(result)) {

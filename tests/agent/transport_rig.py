@@ -1,0 +1,164 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""The agent's own sources as a process on a lab wire, under the sanitizers."""
+
+import dataclasses
+import ipaddress
+import os
+import re
+import shutil
+import socket
+import struct
+from contextlib import ExitStack
+from functools import cache
+from pathlib import Path
+
+import pytest
+import secrets_spec
+import transport_pki
+from transport_client import Host
+
+from cna import config as cna_config
+from lab import provisioning
+from lab.errors import BoardDied
+from lab.frames import Endpoint
+from lab.process import Process
+from lab.stream import StreamLink
+from lab.upstream import pins
+from lab.upstream.cache import cached, workspace
+from lab.upstream.paths import CHECKOUT
+from lab.upstream.sources import source_tree
+from lab.upstream.step import JOBS
+from lab.upstream.trees import files_under, mirror, write_if_changed
+from lab.wire import Wire
+
+SOURCES = Path(os.environ.get("CNA_FIRMWARE_ROOT") or CHECKOUT)
+MAC, IP = "02:43:4e:41:00:02", "192.0.2.2"
+LINUX_MAC = "02:43:4e:41:00:01"
+GATEWAY = "192.0.2.254"
+PASS_TIME, JUMP_CLOCK, FLAP_LINK, GIVE_SECRETS, STALL_SENDING = range(5)
+
+
+def limit(name):
+    """A count from agent_limits.h."""
+    text = (SOURCES / "apps/agent/port/agent_limits.h").read_text()
+    return int(re.search(rf"#define {name}\s+(\d+)", text)[1])
+
+
+@cache
+def program(dhcp=False, vlan=None):
+    config = cna_config.load(CHECKOUT / "cna.toml")
+    certificate = provisioning.device_certificate(provisioning.ROOT_SECRET, IP)
+    agent = dataclasses.replace(
+        config.agent,
+        dhcp=dhcp,
+        vlan=vlan,
+        gateway=None if dhcp else GATEWAY,
+        operator_ca=transport_pki.trusted_cas(),
+        certificate=transport_pki.der(certificate),
+    )
+    header = cna_config.c_header(dataclasses.replace(config, agent=agent))
+    upstream = {"lwip": source_tree(pins.LWIP), "mbedtls": source_tree(pins.MBED_TLS)}
+    ours = {
+        "service": SOURCES / "apps/agent",
+        "interface": SOURCES / "services/include",
+        "host": Path(__file__).with_name("transport_host"),
+    }
+
+    def link(tree):
+        for place, target in upstream.items():
+            (tree / place).symlink_to(target)
+
+    def produce(step):
+        names = [str(name) for path in ours.values() for name in files_under(path)]
+        with workspace("agent-host", [*upstream.values(), *names], link) as tree:
+            for place, source in ours.items():
+                mirror(source, tree / place)
+            write_if_changed(tree / "generated/cna_config.h", header)
+            step.run(["make", "-s", "-f", "host/Makefile", f"-j{JOBS}"], cwd=tree)
+            shutil.copy(tree / "out/agent", step.out)
+
+    inputs = [header, *ours.values(), *upstream.values()]
+    return cached("agent-host", inputs, produce) / "agent"
+
+
+class Rig:
+    """The agent starts at the first command or frame.
+
+    Every command returns once it has nothing left to do.
+    """
+
+    def __init__(self, root_secret=provisioning.ROOT_SECRET, boot_count=1, **build):
+        executable = program(**build)
+        self.vlan = build.get("vlan")
+        self.trusted = Endpoint(MAC, IP)
+        cable, far_cable = socket.socketpair()
+        self._control, far_control = socket.socketpair()
+        self._control.settimeout(60)
+        far = [far_cable, far_control]
+        self._process = Process([executable, *(str(s.fileno()) for s in far)], far)
+        self.wire = Wire(self._explain)
+        self.wire.plug(StreamLink(cable))
+        self._cleanup = ExitStack()
+        self._cleanup.callback(self._process.close)
+        self._cleanup.callback(self._control.close)
+        self._cleanup.callback(self.wire.unplug)
+        if root_secret:
+            self.give_secrets(root_secret, boot_count)
+
+    def host(self, ip="192.0.2.100", **options):
+        options = {"agent": self.trusted, "vlan": self.vlan, **options}
+        return self._cleanup.enter_context(Host(self.wire, ip, **options))
+
+    def give_secrets(self, root_secret, boot_count=1):
+        secrets = secrets_spec.secrets_of(root_secret, boot_count, 0, (0, 0))
+        self.command(GIVE_SECRETS, secrets=secrets)
+
+    def pass_time(self, seconds):
+        """Runs it at every tick of that time. Returns its address and resets."""
+        return self.command(PASS_TIME, int(seconds * 1e6))
+
+    def settle(self):
+        return self.pass_time(0)
+
+    def flap_link(self):
+        self.command(FLAP_LINK)
+        self.pass_time(0.15)
+
+    def command(self, operation, value=0, secrets=secrets_spec.NOTHING):
+        packed = secrets_spec.SECRETS.pack(*secrets)
+        self._control.sendall(struct.pack("=2Q", operation, value) + packed)
+        try:
+            ip, resets = struct.unpack("=2I", self._control.recv(8))
+        except (struct.error, ConnectionError) as error:
+            raise self._explain(error) from None
+        return Report(str(ipaddress.IPv4Address(ip)), resets)
+
+    def close(self):
+        with self._cleanup:
+            self.settle()
+
+    def _explain(self, error):
+        return BoardDied(f"the agent {self._process.obituary()}")
+
+
+@dataclasses.dataclass
+class Report:
+    ip: str
+    resets: int
+
+
+@pytest.fixture
+def new_rig():
+    with ExitStack() as stack:
+
+        def start(**options):
+            rig = Rig(**options)
+            stack.callback(rig.close)
+            return rig
+
+        yield start
+
+
+@pytest.fixture
+def rig(new_rig):
+    return new_rig()

@@ -198,7 +198,7 @@ BAD_SETS = [
     ({"rules": [DROP], "policy": 1}, "unknown key 'policy'; known: version, default"),
     ({"rules": [], "version": 2}, "version: this agent knows only version 1"),
     ({"rules": [], "default": "drop"}, "default: expected an object"),
-    ({"rules": [], "default": {"in": "limit"}}, "in: unknown value 'limit'"),
+    ({"rules": [], "default": {"in": "limit"}}, "default: in: unknown value"),
 ]
 
 

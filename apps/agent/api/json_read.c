@@ -21,9 +21,11 @@ void json_fail(struct json_reader *reader, const char *format, ...)
 		return;
 	}
 	reader->failed = true;
-	if (reader->item != NULL) {
+	if (reader->item_number > 0U) {
 		text_add(reader->reason, "%s %u: ", reader->item,
 			 reader->item_number);
+	} else if (reader->item != NULL) {
+		text_add(reader->reason, "%s: ", reader->item);
 	}
 	if (reader->key != NULL) {
 		text_add(reader->reason, "%s: ", reader->key);

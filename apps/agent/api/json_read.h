@@ -23,7 +23,7 @@ struct json_reader {
 	const char *start;
 	bool failed;
 	struct text *reason;
-	/* Where we are, for the reason: "ITEM NUMBER: KEY: ...". */
+	/* Where we are, for the reason: "ITEM[ NUMBER]: KEY: ...". */
 	const char *item;
 	unsigned int item_number;
 	const char *key;

@@ -223,6 +223,7 @@ static void read_rules(struct json_reader *reader, struct cna_policy *policy)
 		reader->key = NULL;
 		read_rule(reader, &policy->rules[policy->rule_count++]);
 		reader->item = NULL;
+		reader->item_number = 0U;
 		reader->key = policy_keys[POLICY_RULES];
 	}
 }
@@ -237,8 +238,10 @@ static void read_defaults(struct json_reader *reader, struct cna_policy *policy)
 	struct json_object object = json_read_object(reader, rule_directions);
 
 	while (json_next_member(reader, &object)) {
+		reader->item = policy_keys[POLICY_DEFAULT];
 		policy->default_action[object.current] =
 			(uint8_t)json_read_word(reader, actions);
+		reader->item = NULL;
 	}
 }
 

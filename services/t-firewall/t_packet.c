@@ -24,15 +24,14 @@
 #define IPV6_HEADER_SIZE 40U
 #define IPV6_OFFSET_BITS 0xfff8U
 #define EXTENSION_MIN	 8U
-#define EXTENSIONS_MAX	 8U
 #define PROTOCOL_ICMPV6	 58U
 
 /* Fragments part at multiples of this, so no later one overlaps the ports. */
 #define FRAGMENT_UNIT 8U
 
-/* How many each direction remembers. The proofs choose fewer. */
-#ifndef DATAGRAMS
-#define DATAGRAMS 64U
+#ifndef EXTENSIONS_MAX /* the proofs choose smaller ones */
+#define EXTENSIONS_MAX 8U
+#define DATAGRAMS      64U /* remembered, in each direction */
 #endif
 
 /* RFC 2710, 3810 and 4861: what a host, not a router, hears and says. */

@@ -214,4 +214,11 @@ CONTROLS = [
         "((HOST_SAYS",
         "core:a_default_of_drop_spares_neighbour_discovery",
     ),
+    Control(
+        "snvs-clock",
+        "tf-a-plat/nitrogen8m/n8m_reset.c",
+        "i++) {\n\t\tn8m_snvs_clock_on();",
+        "i++) {",
+        "tests/agent/test_firewall.py::test_linux_cannot_keep_a_policy_from_snvs_by_gating_its_clock",
+    ),
 ]

@@ -19,7 +19,7 @@ class Proof:
     unwind_in: Mapping[str, int] = field(default_factory=dict)
 
 
-# The model includes t_rx.c and t_tx.c, and replaces the classifier and the filter.
+# The model includes t_rx.c and t_tx.c, and replaces whatever judges a frame.
 CORE = ("common/cna_monitor.c", "common/cna_service.c", "t-mmio/*.c", "t-queue/*.c")
 TIMER = "t-timer/*.c"
 # Starts the transmit indices close to their wrap, where any value takes too long.
@@ -73,6 +73,27 @@ PROOFS = (
     ),
     Proof("headers", ("headers.c", "frame_spec.c"), ("common/cna_headers.c",)),
     Proof("dhcp_options", ("dhcp_options.c",), unwind=13),
+    Proof(
+        "firewall_packet",
+        ("firewall_packet.c", "frame_spec.c"),
+        unwind=9,
+        unwind_in={"has_plain_options": 5, "read_ip": 6},
+    ),
+    Proof("firewall_options", ("firewall_packet.c",), unwind=17),
+    Proof(
+        "firewall_rules",
+        ("firewall_rules.c",),
+        ("t-firewall/t_policy.c",),
+        defines=("-DCNA_RULES_MAX=2U",),
+        unwind=17,
+        unwind_in={"t_policy_is_valid": 3, "t_rules_load": 3, "t_rules_accept": 3},
+    ),
+    Proof(
+        "firewall_policy",
+        ("firewall_policy.c",),
+        ("common/cna_manage.c", "t-firewall/t_firewall.c"),
+        defines=("-DCNA_RULES_MAX=2U",),
+    ),
     entry("service_send", "service_calls.c"),
     entry("service_receive", "service_calls.c"),
     entry("reap", "nic_races.c", defines=(NEAR_WRAP,)),

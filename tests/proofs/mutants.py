@@ -30,6 +30,9 @@ RX = "t-rx/t_rx.c"
 FILTER = "t-tx/t_tx_filter.c"
 TIMER = "t-timer/t_timer.c"
 MMIO = "t-mmio/t_mmio.c"
+FIREWALL = "t-firewall/t_firewall.c"
+PACKET = "t-firewall/t_packet.c"
+RULES = "t-firewall/t_rules.c"
 
 MUTANTS = (
     Mutant(
@@ -57,8 +60,8 @@ MUTANTS = (
         "verdict-ignored",
         "transmit",
         TX,
-        "if (verdict == T_TX_PASS)",
-        "if (verdict != T_TX_MALFORMED)",
+        "if (verdict != T_TX_PASS)",
+        "if (verdict == T_TX_MALFORMED)",
     ),
     Mutant(
         "full-queue-ignored",
@@ -161,6 +164,59 @@ MUTANTS = (
         "common/cna_monitor.c",
         "cna_port_unlock();",
         "state.tx.linux_limit++; cna_port_unlock();",
+    ),
+    Mutant(
+        "firewall-skipped-out",
+        "transmit",
+        TX,
+        "!t_firewall_passes(cna,",
+        "!length && !t_firewall_passes(cna,",
+    ),
+    Mutant(
+        "firewall-sees-a-part",
+        "receive",
+        RX,
+        "CNA_TO_LINUX, frame->data, frame->length",
+        "CNA_TO_LINUX, frame->data, CNA_FRAME_MIN",
+    ),
+    Mutant(
+        "header-in-fragment",
+        "firewall_packet",
+        PACKET,
+        "walk->is_fragment || (walk->at",
+        "(walk->at",
+    ),
+    Mutant("ah-in-eights", "firewall_packet", PACKET, "? 4U : 8U", "? 8U : 8U"),
+    Mutant(
+        "strict-route",
+        "firewall_options",
+        PACKET,
+        "(ip[at] == OPTION_STRICT_ROUTE) ||",
+        "",
+    ),
+    Mutant(
+        "doubt-ignored", "firewall_rules", RULES, "? 0U : UINT64_MAX;", "? 0U : 0U;"
+    ),
+    Mutant(
+        "port-without-guard",
+        "firewall_rules",
+        RULES,
+        "DESTINATION_SHIFT 17U",
+        "DESTINATION_SHIFT 16U",
+    ),
+    Mutant(
+        "second-reset-sheds",
+        "firewall_policy",
+        FIREWALL,
+        "firewall->has_rules || firewall->rules_lost",
+        "firewall->has_rules",
+    ),
+    Mutant(
+        "bad-set-loaded",
+        "firewall_policy",
+        FIREWALL,
+        "return CNA_E_INVALID;",
+        "t_rules_load(policy); return CNA_E_INVALID;",
     ),
     Mutant(
         "odd-ring-size",

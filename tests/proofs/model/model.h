@@ -87,6 +87,7 @@ void tx_act(void);
 bool tx_owns(const void *memory);
 void tx_fill(const void *to, size_t size, bool from_linux);
 void tx_clean(const void *memory, size_t size);
+void tx_judge(const void *frame, size_t size, bool passes);
 uint32_t tx_overtakes(void);
 
 /* nic_rx.c */
@@ -99,6 +100,7 @@ void rx_act(void);
 bool rx_owns(const void *memory);
 void rx_invalidate(const void *memory, size_t size);
 void rx_enqueue(const void *to, const void *from, size_t size);
+void rx_judge(const void *frame, size_t size, bool passes);
 void rx_give_to_linux(const void *from, size_t size);
 void rx_give_to_service(const void *from, size_t size);
 

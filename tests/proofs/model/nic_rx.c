@@ -297,12 +297,26 @@ void rx_enqueue(const void *to, const void *from, size_t size)
 	}
 }
 
+/* What the firewall has passed, and Linux has yet to get. */
+static const void *approved;
+static size_t approved_size;
+
+void rx_judge(const void *frame, size_t size, bool passes)
+{
+	approved = passes ? frame : NULL;
+	approved_size = size;
+}
+
 void rx_give_to_linux(const void *from, size_t size)
 {
 	const struct t_queue *backlog = &core->rx.backlog;
 	uint32_t first = MOD(backlog->popped, CNA_BACKLOG_SLOTS);
 	uint8_t others_queued = trusted_count;
 
+	CHECK(IMPLIES(core->firewall.active,
+		      (from == approved) && (size == approved_size)),
+	      "Linux gets only what the firewall has just passed");
+	approved = NULL;
 	if (backlog->pushed != backlog->popped) {
 		CHECK((from == backlog_slots[first].data) &&
 			      (size == backlog_bytes[first]),

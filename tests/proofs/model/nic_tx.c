@@ -34,7 +34,7 @@ _Static_assert(ENET_DESC_OWNED == 0x8000U, "the bit that look() stands by");
 /* What stands in for a buffer's bytes. */
 struct contents {
 	uint16_t length; /* written without a gap from the buffer's start */
-	bool approved;	 /* by the filter, or it is the service's */
+	bool approved;	 /* by filter and firewall, or the service's */
 	bool cleaned;
 };
 
@@ -311,6 +311,8 @@ void tx_clean(const void *memory, size_t size)
 	}
 }
 
+static bool filter_passed;
+
 /* Any verdict, under the precondition of the filter's own proof. */
 enum t_tx_verdict t_tx_filter(const struct cna_setup *setup,
 			      const uint8_t *frame, size_t length)
@@ -324,6 +326,18 @@ enum t_tx_verdict t_tx_filter(const struct cna_setup *setup,
 		      (length == nic[T_TX_LINUX].contents[slot].length) &&
 		      (length >= CNA_FRAME_MIN) && (length <= CNA_FRAME_MAX),
 	      "G4: the filter judges the whole secure copy");
-	nic[T_TX_LINUX].contents[slot].approved = verdict == T_TX_PASS;
+	filter_passed = verdict == T_TX_PASS;
+	nic[T_TX_LINUX].contents[slot].approved =
+		filter_passed && !core->firewall.active;
 	return verdict;
+}
+
+void tx_judge(const void *frame, size_t size, bool passes)
+{
+	uint32_t slot = slot_of(frame);
+
+	CHECK((frame == buffers[T_TX_LINUX][slot]) &&
+		      (size == nic[T_TX_LINUX].contents[slot].length),
+	      "the firewall judges the whole secure copy");
+	nic[T_TX_LINUX].contents[slot].approved = filter_passed && passes;
 }

@@ -12,6 +12,6 @@
 #include <cdefs.h>
 
 #define assert(condition) ((condition) ? (void)0 : __builtin_trap())
-#define static_assert	  _Static_assert
+#define static_assert _Static_assert
 
 #endif /* RUNTIME_ASSERT_H */

@@ -60,7 +60,7 @@ CONTROLS = [
         "saves-up",
         SHARE,
         "share->paid_until_us < start_us",
-        "false",
+        "0",
         "a_long_idle_time_saves_up_only_a_short_burst",
     ),
     on_host(
@@ -119,7 +119,7 @@ CONTROLS = [
         "instruction_faults[simd]",
     ),
     in_switch(
-        "leaks-to-linux", "RESTORE(elr_el1);", "", "no_register_leaks_either_way"
+        "leaks-to-linux", "RESTORE(tpidrro_el0);", "", "no_register_leaks_either_way"
     ),
     in_switch(
         "leaks-from-linux",

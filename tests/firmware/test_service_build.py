@@ -29,6 +29,13 @@ def test_an_edit_changes_the_image(folder):
     assert (first / "service.bin").read_bytes() != (second / "service.bin").read_bytes()
 
 
+def test_service_mk_is_obeyed_though_written_on_windows(folder):
+    settings = "\ufeffSERVICE_STACK_KIB := 64\r\nSERVICE_CFLAGS += -DSOON=0\r\n"
+    (folder / "service.mk").write_bytes(settings.encode())
+    built = build(folder, RUN % "return SOON;")
+    assert "STACK_SIZE 0x10000U" in (built / "cna_service_layout.h").read_text()
+
+
 @pytest.mark.parametrize(
     ("source", "reason"),
     [

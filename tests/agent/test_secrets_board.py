@@ -16,12 +16,15 @@ from monitor_calls import Result
 from raw_rpmb import RpmbFile
 from rogue_driver import Rogue, wait_until
 from rogue_driver import guest_files as rogue_files
+from secrets_debugger import Debugger
 from secrets_spec import NOTHING, ROOT, secrets_of
 
 from cna.device_key import DEVELOPMENT_SECRET
 from lab import lasting
 from lab.frames import udp_to
 from lab.image import layout
+from lab.upstream.firmware import firmware
+from lab.upstream.paths import CHECKOUT
 
 PROBE = Path(__file__).with_name("secrets_probe")
 QUESTION = b"the secrets, please\0"
@@ -111,9 +114,15 @@ def test_service_gets_its_secrets_and_linux_does_not(new_board):
     assert found_in(written_parts(board.emmc), [*traces(ROOT), visible]) == {visible}
 
 
-def test_u_boot_leaves_no_key_in_ram(start):
-    """Looked for before Linux could have covered it up."""
-    board = start()
+def test_u_boot_leaves_no_key_in_ram(new_board, pytestconfig):
+    """Looked for as U-Boot closes its calls: later code could cover it up."""
+    with Debugger() as debugger:
+        arguments = {"cores": 1, "wait": False, "qemu_args": debugger.qemu_args}
+        board = new_board(service=PROBE, root_secret=ROOT, **arguments)
+        sources = pytestconfig.getoption("firmware_root") or CHECKOUT
+        bl31 = firmware(board.config, sources, PROBE).elf
+        debugger.run_to_smc(bl31, spec.CLOSE)
+    board.console.expect("CNA: boot count 1", since=0)
     assert "CNA: programmed the RPMB's key" in board.console.text()
     base, size = board.config.secure_base, board.config.secure_size
     assert ROOT in peek(board, base, size)

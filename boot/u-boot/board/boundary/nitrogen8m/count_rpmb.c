@@ -41,6 +41,8 @@ struct frame {
 
 static_assert(sizeof(struct frame) == MMC_MAX_BLOCK_LEN);
 
+#define MAC_START offsetof(struct frame, data)
+
 struct session {
 	struct mmc *emmc;
 	u8 *key;
@@ -50,9 +52,8 @@ struct session {
 
 static void frame_mac(u8 *key, struct frame *frame, u8 *mac)
 {
-	u8 *start = (u8 *)frame + offsetof(struct frame, data);
-
-	rpmb_hmac(key, start, (u8 *)(frame + 1) - start, mac);
+	rpmb_hmac(key, (u8 *)frame + MAC_START, sizeof(*frame) - MAC_START,
+		  mac);
 }
 
 static void start_request(struct session *s, u16 type)
@@ -116,7 +117,7 @@ static const char *read_counter(struct session *s, u32 *counter)
 static const char *write_record(struct session *s, u32 counter)
 {
 	start_request(s, REQUEST_WRITE);
-	strcpy((char *)s->request->data, RECORD);
+	memcpy(s->request->data, RECORD, sizeof(RECORD));
 	s->request->counter = cpu_to_be32(counter);
 	s->request->address = cpu_to_be16(RECORD_ADDRESS);
 	s->request->blocks = cpu_to_be16(1);

@@ -37,7 +37,7 @@ const char *count_in_sector(u32 *count)
 		return "its sector cannot be read";
 
 	if (!memchr_inv(record, 0, sizeof(*record)))
-		strcpy(record->format, FORMAT);
+		memcpy(record->format, FORMAT, sizeof(FORMAT));
 	if (memcmp(record->format, FORMAT, sizeof(FORMAT)))
 		return "its sector holds other data";
 

@@ -1,0 +1,47 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""Stops the emulated board at a SiP call, through QEMU's GDB stub."""
+
+import re
+import socket
+import subprocess
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+TIMEOUT = 120
+ANSWER = re.compile(rb"\$([^#]*)#..")
+
+
+class Debugger:
+    def __enter__(self):
+        self._folder = TemporaryDirectory()
+        self._path = Path(self._folder.name, "gdb")
+        self.qemu_args = ["-S", "-gdb", f"unix:{self._path},server=on,wait=off"]
+        return self
+
+    def __exit__(self, *exception):
+        self._folder.cleanup()
+
+    def run_to_smc(self, bl31_elf, function):
+        """The board stays stopped afterwards."""
+        symbols = subprocess.check_output(["nm", bl31_elf], text=True)
+        handler = re.search(r"^(\w+) t n8m_sip_handler$", symbols, re.MULTILINE)[1]
+        with socket.socket(socket.AF_UNIX) as stub:
+            stub.settimeout(TIMEOUT)
+            stub.connect(str(self._path))
+            x0 = None
+            while x0 != function:
+                # Step off the last stop, set a breakpoint, continue, and clear it.
+                for command in ("s", f"Z1,{handler},4", "c", f"z1,{handler},4"):
+                    _ask(stub, command)
+                registers = bytes.fromhex(_ask(stub, "g"))
+                x0 = int.from_bytes(registers[:8], "little")
+
+
+def _ask(stub, command):
+    stub.sendall(f"+${command}#{sum(command.encode()) % 256:02x}".encode())
+    received = b""
+    while not (answer := ANSWER.search(received)):
+        more = stub.recv(4096)
+        assert more, f"QEMU hung up after {received}"
+        received += more
+    return answer[1].decode()

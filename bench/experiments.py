@@ -3,11 +3,14 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
+from itertools import product
 from typing import Literal
 
+from bench import agent
 from bench.arithmetic import FULL_SIZE, SMALL_SIZE, frame_bytes
 from bench.rig import Flow, Measurement, Rig, World
-from bench.setups import CNA, SPLIT, STOCK, Setup
+from bench.setups import AGENT, CNA, SPLIT, STOCK, Setup
 
 Procedure = Callable[[Rig], Measurement]
 
@@ -58,6 +61,10 @@ def load_name(world: str, direction: str, percent: int) -> str:
     return name if percent == 100 else f"sweep-{name}-{percent}-percent"
 
 
+def _seconds_for(name: str) -> float:
+    return _OVERLOADED if name == "linux-rx-small" else _USUAL
+
+
 def _run(*flows: Flow, seconds: float = _USUAL, detail: bool = False) -> Procedure:
     return lambda rig: rig.throughput(flows, seconds, detail)
 
@@ -83,7 +90,7 @@ def _one_world(setup: Setup, world: World) -> Iterator[Experiment]:
             name = size_name(world, direction, size)
             if size in (FULL_SIZE, SMALL_SIZE):
                 detail = _run(flow, seconds=_SHORT, detail=True)
-                seconds = _OVERLOADED if name == "linux-rx-small" else _USUAL
+                seconds = _seconds_for(name)
                 yield Experiment(setup, name, _run(flow, seconds=seconds))
                 yield Experiment(setup, f"profile-{name}", detail, needs_lab=True)
             else:
@@ -98,6 +105,18 @@ def _linux(setup: Setup) -> Iterator[Experiment]:
     yield Experiment(setup, "idle", lambda rig: rig.idle(_IDLE), needs_lab=True)
     yield Experiment(setup, "linux-rtt-out", _round_trips_from_linux)
     yield from _one_world(setup, "linux")
+
+
+def _agent() -> Iterator[Experiment]:
+    experiment = partial(Experiment, AGENT, needs_lab=True)
+    yield experiment("idle", lambda rig: rig.idle(_IDLE))
+    for direction, size in product(DIRECTIONS, (FULL_SIZE, SMALL_SIZE)):
+        flow = Flow("linux", direction, size)
+        name = size_name("linux", direction, size)
+        seconds = _seconds_for(name)
+        yield experiment(name, partial(agent.behind_rules, flow=flow, seconds=seconds))
+    yield experiment("handshake", partial(agent.handshake, flood=False))
+    yield experiment("handshake-in-flood", partial(agent.handshake, flood=True))
 
 
 def _all() -> Iterator[Experiment]:
@@ -115,6 +134,7 @@ def _all() -> Iterator[Experiment]:
     # Last, since Linux does not come back.
     yield Experiment(CNA, "dead-rtt", _round_trips_with_linux_dead)
     yield Experiment(SPLIT, "both-tx", both_send)
+    yield from _agent()
 
 
 EXPERIMENTS = tuple(_all())

@@ -49,7 +49,7 @@ _PEER_PORTS = {"linux": 6002, "trusted": 6003}
 
 class LabRig(Rig):
     def __init__(self, board: Board, elf: Path) -> None:
-        self._board = board
+        self.board = board
         self._elf = elf
         self._peer = board.segment.probe()
         self._linux_runs = True
@@ -86,7 +86,7 @@ class LabRig(Rig):
                 rate = _sink_rate(report, last + streams[flow][0].interval)
             figures |= self.rate_figures(flow, rate)
             frames += rate * seconds
-        figures |= _cpu_figures(report, seconds) | _costs(report, frames, detail)
+        figures |= cpu_figures(report, seconds) | _costs(report, frames, detail)
         if not detail:
             return Measurement(figures)
         total = figures["instructions_a_frame"]
@@ -113,7 +113,7 @@ class LabRig(Rig):
             "rtt_p99_ms": arithmetic.percentile(trips, 99),
             "lost": trips.count(math.inf),
         }
-        return Measurement(figures | _cpu_figures(report, plan.window))
+        return Measurement(figures | cpu_figures(report, plan.window))
 
     def round_trips_from_linux(self, count: int, a_second: float) -> Measurement:
         plan = Plan(0, count / a_second, _RTT_DRAIN)
@@ -121,28 +121,28 @@ class LabRig(Rig):
         client = f"pktgen rtt --to {address} --count {count} --rate {a_second} --json"
         report, output = self._run(plan, client=client)
         figures = pktgen_round_trips(pktgen_report(output))
-        return Measurement(figures | _cpu_figures(report, plan.window))
+        return Measurement(figures | cpu_figures(report, plan.window))
 
     def idle(self, seconds: float) -> Measurement:
         # The warm-up lets an adaptive timer slow down.
         report, _ = self._run(Plan(seconds, seconds, 0))
-        return Measurement(_cpu_figures(report, seconds))
+        return Measurement(cpu_figures(report, seconds))
 
     def kill_linux(self) -> None:
         super().kill_linux()
         self._linux_runs = False
 
     def set_link(self, mbps: int) -> None:
-        set_link_speed(self._board, mbps)
+        set_link_speed(self.board, mbps)
         self.link_mbps = self.attach()
 
     def _run(
         self, plan: Plan, server: str = "", client: str = ""
     ) -> tuple[Report, str]:
         """Linux starts the run itself, so the host's speed plays no part in it."""
-        peer.start(self._board, plan, wait_for_board=self._linux_runs)
+        peer.start(self.board, plan, wait_for_board=self._linux_runs)
         if not self._linux_runs:
-            return peer.finish(self._board), ""
+            return peer.finish(self.board), ""
         script = [
             *([f"{server} &", f"usleep {round(_WARMUP * 1e6)}"] if server else []),
             f"pktgen send --to {self.peer_ip}:{_START_PORT} --count 1 >/dev/null",
@@ -150,12 +150,12 @@ class LabRig(Rig):
             f"usleep {round(plan.seconds * 1e6)}",
             "wait",
         ]
-        output = self._board.run("\n".join(script), TIMEOUT).output
-        return peer.finish(self._board), output
+        output = self.board.run("\n".join(script), TIMEOUT).output
+        return peer.finish(self.board), output
 
     def _server(self, mode: str, seconds: float) -> str:
         """pktgen, serving until `seconds` into the run."""
-        address = f"{self._board.linux.ip}:{LINUX_PORT}"
+        address = f"{self.board.linux.ip}:{LINUX_PORT}"
         return f"pktgen {mode} --bind {address} --duration {_WARMUP + seconds} --json"
 
     def _linux_side(self, flows: Sequence[Flow], plan: Plan) -> tuple[str, str]:
@@ -204,7 +204,7 @@ class LabRig(Rig):
         ]
 
     def _datagram(self, world: World, from_port: int, payload: bytes) -> bytes:
-        board = self._board
+        board = self.board
         to, port = board.linux, LINUX_PORT
         if world == "trusted":
             to, port = board.trusted, board.echo_port
@@ -217,7 +217,7 @@ class LabRig(Rig):
 
     @cached_property
     def _symbols(self) -> symbols.Symbols:
-        board = self._board
+        board = self.board
         return symbols.Symbols(
             firmware=symbols.listing(self._elf),
             kernel=(linux.kernel_build() / "System.map").read_text(),
@@ -232,6 +232,7 @@ def boot(setup: Setup) -> Iterator[LabRig]:
     with Board(
         setup.mode,
         settings=setup.settings,
+        service=setup.service,
         bl31=built.bin,
         cores=1,
         icount=ICOUNT,
@@ -257,11 +258,14 @@ def _sink_rate(report: Report, offered_for: float) -> float:
     return arithmetic.counter_rate(readings, offered_for) if readings else 0.0
 
 
-def _cpu_figures(report: Report, seconds: float) -> Figures:
+def cpu_figures(report: Report, seconds: float) -> Figures:
     return {
         "cpu_percent": report.meter["instructions"] / 1e7 / seconds,
         "el3_percent": report.meter["el3-instructions"] / 1e7 / seconds,
         "el3_longest_us": report.meter["el3-longest"] / 1000,
+        "secure_percent": report.meter["secure-instructions"] / 1e7 / seconds,
+        "secure_ms": report.meter["secure-instructions"] / 1e6,
+        "secure_longest_us": report.meter["secure-longest"] / 1000,
     }
 
 

@@ -54,7 +54,7 @@ class Report:
     sent: list[tuple[float, float]]
     # When each datagram to RECORD_PORT ended, and its payload.
     recorded: list[tuple[float, bytes]]
-    # The rest covers the window, but for the meter's "el3-longest".
+    # The rest covers the window, but for the meter's longest stays.
     frames_by_port: dict[int, int]
     out_of_sequence: int
     register_accesses: int
@@ -96,9 +96,13 @@ def start(board: Board, plan: Plan, wait_for_board: bool) -> None:
     board.qmp("qom-set", path=_PATH, property="plan", value=value)
 
 
+def is_done(board: Board) -> bool:
+    return bool(board.get_switch(_PATH, "done"))
+
+
 def finish(board: Board) -> Report:
     deadline = time.monotonic() + TIMEOUT
-    while not board.get_switch(_PATH, "done"):
+    while not is_done(board):
         if time.monotonic() > deadline:
             raise Timeout(f"the peer's run did not end in {TIMEOUT:.0f} s")
         time.sleep(_POLL_SECONDS)

@@ -9,6 +9,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Literal
 
+from bench.agent import RULES
 from bench.experiments import CROSS_CHECK, DIRECTIONS, SECURE_MEMORY
 from bench.rig import Figures, Measurement
 from bench.setups import SPLIT_PERCENT
@@ -48,8 +49,8 @@ def _ratio(experiment: str, reference: str, key: str) -> Formula:
     return formula
 
 
-def _over_stock(what: str, key: str) -> Formula:
-    return _ratio(f"cna/{what}", f"stock/{what}", key)
+def _over_stock(what: str, key: str, setup: str = "cna") -> Formula:
+    return _ratio(f"{setup}/{what}", f"stock/{what}", key)
 
 
 def _worst(pick: Callable[[list[float]], float], *formulas: Formula) -> Formula:
@@ -97,6 +98,10 @@ def _cross_check_error(measured: Measurements) -> float:
 
 _COST = "instructions_a_frame"
 _SMALL = [_over_stock(f"linux-{way}-small", "linux_pps") for way in DIRECTIONS]
+_HANDSHAKES = [
+    _figure(f"agent/{what}", "secure_longest_us")
+    for what in ("handshake", "handshake-in-flood")
+]
 _LONG = [_ratio(f"cna/long-linux-{w}", f"cna/linux-{w}", _COST) for w in DIRECTIONS]
 
 # fmt: off
@@ -138,6 +143,16 @@ TARGETS = (
            "", "at most", 4, _figure(SECURE_MEMORY, "reserved_mib")),
     Target("cross_check_error", "How far pktgen on the host is from the peer",
            "", "at most", 0.03, _cross_check_error),
+    Target("agent_linux_tx_ratio",
+           f"Linux's throughput out, over the baseline's: agent idle, {RULES} rules",
+           "", "at least", 0.99, _over_stock("linux-tx", "linux_mbps", "agent")),
+    Target("agent_linux_rx_ratio", "The same, in",
+           "", "at least", 0.99, _over_stock("linux-rx", "linux_mbps", "agent")),
+    Target("agent_idle_cpu_percent", "Of one core, at all levels, with the agent idle",
+           "", "at most", 0.1, _figure("agent/idle", "cpu_percent")),
+    Target("agent_secure_longest_us",
+           "The longest stay in the secure world during a TLS handshake",
+           "", "at most", 1000, _worst(max, *_HANDSHAKES)),
 )
 # fmt: on
 

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from cna.config import Config
-from lab import baseline, system
+from lab import baseline, provisioning, system
 from lab.upstream.firmware import Firmware, build_bl31, firmware
+from lab.upstream.service import LINKED
 
 SPLIT_PERCENT = 25
 
@@ -17,13 +18,17 @@ class Setup:
     name: str
     mode: str
     settings: Mapping[str, Any] = field(default_factory=dict)
+    service: str = LINKED
 
     def config(self) -> Config:
-        return system.load_config(settings=self.settings)
+        config = system.load_config(settings=self.settings, service=self.service)
+        if self.service == provisioning.AGENT:
+            return provisioning.provision(config).config
+        return config
 
     def firmware(self) -> Firmware:
         if self.mode == "cna":
-            return firmware(self.config())
+            return firmware(self.config(), service=self.service)
         return build_bl31(baseline.PLATFORM_DIR, baseline.PLAT)
 
 
@@ -38,4 +43,6 @@ def _cna(name: str, trusted_share_percent: int) -> Setup:
 STOCK = Setup("stock", "stock")
 CNA = _cna("cna", 50)
 SPLIT = _cna("split", SPLIT_PERCENT)
+AGENT = Setup("agent", "cna", service=provisioning.AGENT)
+# Those that a real board can be measured with.
 SETUPS = {setup.name: setup for setup in (STOCK, CNA, SPLIT)}

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from itertools import product
 
 from bench import results
+from bench.agent import RULES
 from bench.experiments import CROSS_CHECK, DIRECTIONS, SECURE_MEMORY
 from bench.results import Measurements
 from bench.rig import Figures
@@ -42,6 +43,7 @@ _COSTS = {
     "Bytes copied": "copied_bytes_a_frame",
     "Of them by EL3": "el3_copied_bytes_a_frame",
 }
+_SIZES = (("1,518", ""), ("64", "-small"))
 _WORLDS = (
     ("Baseline", "stock", "linux"),
     ("Linux", "cna", "linux"),
@@ -126,9 +128,8 @@ def _cost(measured: Measurements, setup: str, what: str, key: str) -> str:
 
 def costs(measured: Measurements) -> str:
     rows = []
-    sizes = (("1,518", ""), ("64", "-small"))
     for (size, suffix), way, (label, setup, world) in product(
-        sizes, DIRECTIONS, _WORLDS
+        _SIZES, DIRECTIONS, _WORLDS
     ):
         what = f"{world}-{way}{suffix}"
         cells = (_cost(measured, setup, what, key) for key in _COSTS.values())
@@ -178,6 +179,33 @@ def others(measured: Measurements) -> str:
     return markdown(("Figure", "Measured"), rows)
 
 
+def firewall(measured: Measurements) -> str:
+    rows = [
+        (
+            f"{way.upper()}, {size}",
+            *(
+                _cell(measured, f"{setup}/linux-{way}{suffix}", key)
+                for key in ("linux_pps", "instructions_a_frame")
+                for setup in ("stock", "agent")
+            ),
+        )
+        for (size, suffix), way in product(_SIZES, DIRECTIONS)
+    ]
+    behind = f"With {RULES} rules"
+    header = ("Frames a second, baseline", behind, "Instructions a frame, baseline")
+    return markdown(("Linux, bytes", *header, behind), rows)
+
+
+def agent(measured: Measurements) -> str:
+    cells = {
+        "Idle core, in the secure world, %": ("agent/idle", "secure_percent"),
+        "Idle core, in EL3 alone, %": ("agent/idle", "el3_percent"),
+        "Secure time of a handshake and a status, ms": ("agent/handshake", "secure_ms"),
+    }
+    rows = [(label, _cell(measured, *where)) for label, where in cells.items()]
+    return markdown(("Figure", "Measured"), rows)
+
+
 def sections(measured: Measurements) -> dict[str, str]:
     return {
         "targets": targets(results.headline(measured)),
@@ -186,6 +214,8 @@ def sections(measured: Measurements) -> dict[str, str]:
         "costs": costs(measured),
         "layers": layers(measured),
         "others": others(measured),
+        "firewall": firewall(measured),
+        "agent": agent(measured),
         "cross-check": cross_check(measured),
     }
 

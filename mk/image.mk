@@ -16,7 +16,7 @@ image_option = $${CNA_IMAGE_$(1):+"--$(2)=$$CNA_IMAGE_$(1)"}
 .PHONY: image u-boot test-image
 
 image: setup ## Write flash.bin and an eMMC image for a real board
-	@$(PYTHON) -m lab.image --config="$$CNA_CONFIG" \
+	@$(PYTHON) -m lab.image --config="$$CNA_CONFIG" --service="$$CNA_SERVICE" \
 		$(call image_option,VENDOR,vendor) \
 		$(call image_option,RANKS,ranks) \
 		$(call image_option,HAB,hab) \

@@ -23,6 +23,8 @@ SERVICE_SOURCES += $(API_SOURCES) $(LWIP_SOURCES) $(MBEDTLS_SOURCES)
 SERVICE_CFLAGS += -I$(SERVICE_DIR)/port -isystem $(LWIP_DIR)/src/include \
 	-isystem $(MBEDTLS_DIR)/include -DMBEDTLS_CONFIG_FILE='"tls_options.h"' \
 	-fno-strict-aliasing
+# Or each unaligned word that a cipher loads is a call to memcpy().
+SERVICE_CFLAGS += -fbuiltin
 SERVICE_STACK_KIB := 64
 
 # Make does not see the options that a system header includes.

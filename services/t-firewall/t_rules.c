@@ -28,9 +28,11 @@
 	(GUARD(DESTINATION_SHIFT) | GUARD(PROTOCOL_SHIFT) | \
 	 GUARD(FAMILY_SHIFT) | GUARD(DIRECTION_SHIFT) | GUARD(END_SHIFT))
 
+/* What a packet may be. Only `low` has the guard bits set. */
 struct range {
 	uint64_t low;
 	uint64_t high;
+	uint64_t unknown;
 };
 
 struct prefix_word {
@@ -39,7 +41,8 @@ struct prefix_word {
 };
 
 struct matcher {
-	struct range range;
+	uint64_t low;
+	uint64_t high;	    /* with the guard bits set */
 	uint64_t restricts; /* 0 for an accept, else all ones */
 	struct prefix_word words[T_ADDRESS_WORDS];
 };
@@ -51,10 +54,12 @@ struct bucket {
 
 static struct {
 	struct cna_policy policy;
-	struct matcher matchers[CNA_RULES_MAX];
 	struct bucket buckets[CNA_RULES_MAX];
 	struct cna_rule_counters counters[CNA_RULES_MAX];
 } set;
+
+/* Apart, so that its loads take short offsets and pair up. */
+static struct matcher matchers[CNA_RULES_MAX];
 
 static uint64_t pack(uint64_t direction, uint64_t family, uint64_t protocol,
 		     uint64_t source_port, uint64_t destination_port)
@@ -64,11 +69,15 @@ static uint64_t pack(uint64_t direction, uint64_t family, uint64_t protocol,
 	       (destination_port << DESTINATION_SHIFT) | source_port;
 }
 
-/* Whether every field has range.low <= above and below <= range.high. */
-static bool admits(struct range range, uint64_t above, uint64_t below)
+/*
+ * Whether the rule holds the packet's whole range. In the fields of `doubt` the
+ * ends change places, and it need only touch the range.
+ */
+static bool admits(const struct matcher *matcher, struct range range,
+		   uint64_t doubt)
 {
-	return (((above | GUARDS) - range.low) &
-		((range.high | GUARDS) - below) & GUARDS) == GUARDS;
+	return (((range.low ^ doubt) - matcher->low) &
+		(matcher->high - (range.high ^ doubt)) & GUARDS) == GUARDS;
 }
 
 static struct prefix_word word_of(const struct cna_match *match, size_t nth)
@@ -82,11 +91,12 @@ static void compile(const struct cna_rule *rule, struct matcher *matcher)
 	bool any_family = rule->family == CNA_ANY_FAMILY;
 	bool any_protocol = rule->protocol == CNA_ANY_PROTOCOL;
 
-	matcher->range.low =
+	matcher->low =
 		pack(rule->direction, rule->family,
 		     any_protocol ? 0U : rule->protocol,
 		     rule->source.first_port, rule->destination.first_port);
-	matcher->range.high =
+	matcher->high =
+		GUARDS |
 		pack(rule->direction, any_family ? CNA_IPV6 : rule->family,
 		     any_protocol ? T_PACKET_NOT_IP : rule->protocol,
 		     rule->source.last_port, rule->destination.last_port);
@@ -112,7 +122,7 @@ void t_rules_load(const struct cna_policy *policy)
 	}
 	for (uint32_t i = 0U; i < policy->rule_count; i++) {
 		set.policy.rules[i] = policy->rules[i];
-		compile(&policy->rules[i], &set.matchers[i]);
+		compile(&policy->rules[i], &matchers[i]);
 		set.buckets[i].tokens =
 			(uint64_t)policy->rules[i].burst * TOKEN;
 	}
@@ -140,7 +150,8 @@ static struct range range_of(const struct t_packet *packet)
 	uint64_t unknown = pack(0U, 0U, shown->shows_protocol ? 0U : UINT8_MAX,
 				any_port, any_port);
 
-	return (struct range){ known & ~unknown, known | unknown };
+	return (struct range){ (known & ~unknown) | GUARDS, known | unknown,
+			       unknown };
 }
 
 static bool has_word(const struct matcher *matcher,
@@ -150,13 +161,11 @@ static bool has_word(const struct matcher *matcher,
 	       matcher->words[word].value;
 }
 
-/* An accept must hold the whole range. Other rules need only touch it. */
+/* An accept must surely match. Any other rule decides if it may. */
 static bool decides(const struct matcher *matcher,
 		    const struct t_packet *packet, struct range range)
 {
-	uint64_t doubt = (range.low ^ range.high) & matcher->restricts;
-
-	return admits(matcher->range, range.low ^ doubt, range.high ^ doubt) &&
+	return admits(matcher, range, range.unknown & matcher->restricts) &&
 	       has_word(matcher, packet, T_SOURCE_HIGH) &&
 	       has_word(matcher, packet, T_DESTINATION_HIGH) &&
 	       has_word(matcher, packet, T_SOURCE_LOW) &&
@@ -194,7 +203,7 @@ static bool apply_rule(uint32_t index, struct range range, size_t length)
 
 	/* If a limit only may apply, so may a later drop. */
 	if ((rule->action == CNA_LIMIT) &&
-	    admits(set.matchers[index].range, range.low, range.high)) {
+	    admits(&matchers[index], range, 0U)) {
 		passes = take_token(rule, &set.buckets[index]);
 	}
 	counters->packets++;
@@ -208,7 +217,7 @@ bool t_rules_accept(const struct t_packet *packet, size_t length)
 	struct range range = range_of(packet);
 
 	for (uint32_t i = 0U; i < set.policy.rule_count; i++) {
-		if (decides(&set.matchers[i], packet, range)) {
+		if (decides(&matchers[i], packet, range)) {
 			return apply_rule(i, range, length);
 		}
 	}

@@ -1,17 +1,16 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """The agent's transport in the real firmware, where the monitor preempts it."""
 
+import itertools
 import json
-import socket
 import ssl
-from contextlib import ExitStack
 
 import pytest
 from everyday import ENET
 from scapy.layers.inet import ICMP
 from transport_client import SYN, Host, costly_hello, tls_context
 from transport_dhcp import Server
-from transport_pki import NEW_KEY, issue, load_chain
+from transport_pki import NEW_KEY, authority, issue, load_chain, name_of
 from transport_rig import limit
 
 from lab import provisioning
@@ -43,7 +42,7 @@ def test_curl_is_answered_only_with_an_operators_certificate(agent_board, versio
 def test_the_costliest_chain_does_not_get_the_agent_restarted(agent_board):
     board, context = agent_board, tls_context()
     before = board.agent.status()["service"]["restarts"]
-    ca_name = "lab-ca"
+    ca_name = name_of(authority())
     top = issue(ca_name, None, NEW_KEY["p384"](), is_ca=True)
     between = issue(ca_name, top, NEW_KEY["p384"](), is_ca=True)
     load_chain(context, issue("stranger", between), between, top)
@@ -59,16 +58,15 @@ def test_the_costliest_chain_does_not_get_the_agent_restarted(agent_board):
 def test_curl_gets_through_slow_peers_at_its_own_address_and_a_syn_flood(agent_board):
     board = agent_board
     before = board.agent.status()
-    with ExitStack() as stack:
-        for number in range(CROWD):
-            peer = stack.enter_context(socket.create_connection(board.agent.address))
-            peer.sendall([b"", costly_hello()[:50], costly_hello()][number % 3])
-        host = Host(board.wire, board.segment.spare_ip(10), board.trusted)
-        syns = [host.segment(port, 1, 0, SYN) for port in range(1, 17)]
+    # The forward's address, which is curl's as the agent sees it.
+    with Host(board.wire, board.segment.spare_ip(3), board.trusted) as crowd:
+        openings = itertools.cycle([b"", costly_hello()[:50], costly_hello()])
+        peers = [crowd.connect(next(openings)) for _ in range(CROWD)]
+        syns = [crowd.segment(port, 1, 0, SYN) for port in range(1, 17)]
         with board.wire.flood(syns, gap=0.05):
-            # slirp opens the crowd's connections in its own time, and one that is
-            # still arriving may by chance take the place of ours.
-            after = curl_status(board, "--retry", "3", "--retry-all-errors")
+            after = curl_status(board)
+        for peer in peers:
+            peer.reset()
     evicted = [each["refusals"]["connection_evicted"] for each in (before, after)]
     assert evicted[1] > evicted[0]
     assert after["service"]["restarts"] == before["service"]["restarts"]

@@ -9,7 +9,7 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 from cryptography.x509.oid import ExtendedKeyUsageOID as Use
 from scapy.layers.inet import ICMP
 from transport_client import STATUS, Tcp, costly_hello, operator_context, tls_context
-from transport_pki import NEW_KEY, Holder, authority, issue, load_chain
+from transport_pki import NEW_KEY, Holder, authority, issue, load_chain, name_of
 
 from cna import pki
 from cna.device_key import device_key
@@ -68,8 +68,7 @@ def test_dates_mean_nothing_without_a_clock(rig):
 
 
 def forged_ca():
-    name = authority().certificate.subject.rfc4514_string().removeprefix("CN=")
-    return issue(name, None, is_ca=True)
+    return issue(name_of(authority()), None, is_ca=True)
 
 
 def signed_by_an_operator():

@@ -51,6 +51,10 @@ def issue(name, issuer, key=None, uses=CLIENT, is_ca=False, extra=(), year=2020)
     return Holder(builder.sign(issuer.key if issuer else key, hashes.SHA384()), key)
 
 
+def name_of(holder):
+    return holder.certificate.subject.get_attributes_for_oid(NameOID.COMMON_NAME)[0].value
+
+
 def as_pem(holder, *chain):
     key = holder.key.private_bytes(
         PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()

@@ -112,7 +112,7 @@ CONTROLS = [
     Control(
         "limit-in-doubt",
         RULES,
-        "admits(set.matchers[index].range, range.low, range.high)",
+        "admits(&matchers[index], range, 0U)",
         "true",
         "core:a_fragment_without_its_first_passes_only_if_no_rule_could_stop_it",
     ),

@@ -2,11 +2,14 @@
 """`make image`, with the real SPL and U-Boot but placeholders for NXP's files."""
 
 import re
+import ssl
 import struct
 import subprocess
 
 import pytest
 
+from cna.device_key import DEVELOPMENT_SECRET, device_key
+from lab import provisioning
 from lab.image import hab
 from lab.image.fit import Linux
 from lab.image.hardware import Firmware, write_images
@@ -54,23 +57,28 @@ def inputs(tmp_path_factory):
     return folder
 
 
-@pytest.fixture(scope="module")
-def made(inputs, tmp_path_factory):
-    """The folder that `make image` filled."""
-    output = tmp_path_factory.mktemp("out")
+def make_image(inputs, output, **more):
     variables = {
         "VENDOR": inputs,
         "INITRAMFS": inputs / "initramfs",
         "ROOTFS": inputs / "rootfs",
         "BOOTARGS": BOOTARGS,
         "OUTPUT": output,
+        **more,
     }
-    result = subprocess.run(
+    return subprocess.run(
         ["make", "image", *(f"{name}={value}" for name, value in variables.items())],
         cwd=CHECKOUT,
         capture_output=True,
         text=True,
     )
+
+
+@pytest.fixture(scope="module")
+def made(inputs, tmp_path_factory):
+    """The folder that `make image` filled."""
+    output = tmp_path_factory.mktemp("out")
+    result = make_image(inputs, output)
     assert result.returncode == 0, result.stderr
     assert "DO NOT FLASH" in result.stderr
     return output
@@ -156,6 +164,49 @@ def test_the_emmc_holds_linux_and_the_root_file_system(made):
         assert emmc.read(MIB).rstrip(b"\0") == placeholder("rootfs")
     assert fdt_bytes(slot, "/images/initramfs") == placeholder("initramfs")
     assert fdt_value(fdt_bytes(slot, "/images/fdt"), "/chosen", "bootargs") == BOOTARGS
+
+
+def agent_config(folder, certificate, development_key="false"):
+    """cna.toml as the lab provisions it, so that the two share one build."""
+    agent = f"""development_key = {development_key}
+operator_ca = "{provisioning.operator().ca}"
+certificate = "{certificate}"
+"""
+    text = (CHECKOUT / "cna.toml").read_text()
+    text = text.replace("\nsecure_mib = 4", "\nsecure_mib = 8")
+    text = text.replace("\ndevelopment_key = false", f"\n{agent}")
+    (folder / "board.toml").write_text(text)
+    return folder / "board.toml"
+
+
+def test_the_agents_image_has_its_certificate_and_no_secret(inputs, tmp_path):
+    root = provisioning.ROOT_SECRET
+    certificate = provisioning.device_certificate(root, "192.0.2.2")
+    config = agent_config(tmp_path, certificate)
+    result = make_image(inputs, tmp_path, SERVICE="agent", CONFIG=config)
+    assert result.returncode == 0, result.stderr
+    assert "without HAB=1, Linux can get at the fused secret" in result.stderr
+
+    flash = (tmp_path / "flash.bin.DO-NOT-FLASH").read_bytes()
+    assert fdt_value(flash[FIT_OFFSET:], "/images/atf", "load", "x") == "bf800000"
+    assert ssl.PEM_cert_to_DER_cert(certificate.read_text()) in flash
+    key = device_key(root).private_numbers().private_value.to_bytes(32)
+    assert not any(secret in flash for secret in (root, key, DEVELOPMENT_SECRET))
+
+
+def test_the_agents_image_needs_provisioning(inputs, tmp_path):
+    result = make_image(inputs, tmp_path, SERVICE="agent")
+    assert result.returncode != 0
+    assert "agent.certificate: is missing" in result.stderr
+    assert not any(tmp_path.iterdir())
+
+
+def test_the_development_key_is_not_for_signing(inputs, tmp_path):
+    certificate = provisioning.device_certificate(None, "192.0.2.2")
+    config = agent_config(tmp_path, certificate, development_key="true")
+    result = make_image(inputs, tmp_path, SERVICE="agent", CONFIG=config, HAB=1)
+    assert result.returncode != 0
+    assert "HAB=1 needs agent.development_key = false" in result.stderr
 
 
 def test_a_hab_image_has_an_ivt_where_spl_looks_for_one(inputs, tmp_path):

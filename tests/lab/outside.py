@@ -53,11 +53,11 @@ def is_running(pid):
 
 
 class Lab:
-    def __init__(self, folder):
+    def __init__(self, folder, *variables):
         self.folder = folder
         description = folder / "board.json"
         stale = description.stat().st_mtime_ns if description.exists() else None
-        self.make = make_lab(f"DIR={folder}")
+        self.make = make_lab(f"DIR={folder}", *variables)
 
         def is_up():
             assert self.make.poll() is None, self.make.stdout.read()

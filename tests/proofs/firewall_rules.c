@@ -105,6 +105,7 @@ void prove_firewall_rules(void)
 
 	HAVOC(policy);
 	HAVOC(set);
+	HAVOC(matchers);
 	if (!t_policy_is_valid(&policy)) {
 		return;
 	}

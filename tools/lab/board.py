@@ -175,7 +175,8 @@ class Board(Target):
             return
         self.run("lab-restore", timeout)
         self._agent.clear_policy()
-        super().wait_reachable(timeout)
+        if self.has_driver:
+            self.peer.ping(self.linux, timeout=timeout)
 
     @property
     def alive(self) -> bool:

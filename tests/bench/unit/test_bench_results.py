@@ -26,6 +26,9 @@ def measurements(**changes):
         "cna/trusted-rtt": {"rtt_p50_ms": 1},
         "cna/both-tx": {"linux_share": 0.53, "trusted_share": 0.47},
         "split/both-tx": {"linux_share": 0.6, "trusted_share": 0.26},
+        "agent/linux-tx": {"linux_mbps": 931},
+        "agent/handshake": {"secure_longest_us": 700},
+        "agent/handshake-in-flood": {"secure_longest_us": 1001},
         "cna/cross-check": {"peer_a": 10, "host_a": 9.9, "peer_b": 10, "host_b": 10.2},
         **changes,
     }
@@ -44,10 +47,17 @@ def test_headline_figures_follow_from_the_experiments_that_ran():
             "el3_longest_us": 70,
             "tx_split_error": 0.15,
             "cross_check_error": 0.02,
+            "agent_linux_tx_ratio": 0.98,
+            "agent_secure_longest_us": 1001,
         }
     )
     missed = [target.key for target in results.missed(figures)]
-    assert missed == ["linux_tx_ratio", "tx_split_error"]
+    assert missed == [
+        "linux_tx_ratio",
+        "tx_split_error",
+        "agent_linux_tx_ratio",
+        "agent_secure_longest_us",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ from lab.image.vendor import VendorFiles
 from lab.upstream import linux
 from lab.upstream.firmware import firmware
 from lab.upstream.paths import BUILD, CHECKOUT
+from lab.upstream.service import LINKED
 from lab.upstream.step import BuildError, say
 
 
@@ -23,6 +24,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="lab.image", description=__doc__)
     add = parser.add_argument
     add("--config", type=Path, default=CHECKOUT / "cna.toml")
+    add("--service", default=LINKED, help="a name under apps/, or a folder")
     add("--vendor", type=Path, default=CHECKOUT / "vendor", help="NXP's files")
     add("--ranks", type=int, choices=(1, 2), default=2, help="of the board's DRAM")
     add("--hab", type=int, choices=(0, 1), default=0, help="1: ready to be signed")
@@ -41,9 +43,14 @@ def assemble(arguments: argparse.Namespace) -> Images:
     config = configuration.load(arguments.config)
     if arguments.kernel and not arguments.initramfs:
         raise BuildError("KERNEL needs INITRAMFS: the lab's holds the lab's modules")
+    if arguments.hab and config.agent.development_key:
+        raise BuildError(
+            "HAB=1 needs agent.development_key = false: "
+            "once signed, Linux could install this firmware at any time"
+        )
 
     parts = Firmware(
-        bl31=firmware(config).bin,
+        bl31=firmware(config, service=arguments.service).bin,
         bl31_address=config.secure_base,
         vendor=vendor,
         ranks=arguments.ranks,
@@ -63,9 +70,20 @@ def assemble(arguments: argparse.Namespace) -> Images:
         say("Note: the lab's initramfs gives a root shell to anyone on the console.")
     if config.echo.benchmark:
         say("Warning: echo.benchmark lets anyone on the wire make this board flood.")
+    if arguments.service != LINKED:
+        warn_about_keys(config.agent.development_key, bool(arguments.hab))
     if vendor.has_placeholder:
         say(f"DO NOT FLASH these images: {vendor.folder} holds placeholders.")
     return images
+
+
+def warn_about_keys(development_key: bool, signed: bool) -> None:
+    if development_key:
+        say("Warning: the development key is public. Use it for evaluation only.")
+        return
+    say("Note: on a fused board, the first boot sets the eMMC's RPMB key for good.")
+    if not signed:
+        say("Warning: without HAB=1, Linux can get at the fused secret: docs/keys.md.")
 
 
 def device_tree(given: Path | None) -> Path:

@@ -1,0 +1,68 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""What becomes of the agent and the policy when the board goes down."""
+
+import pytest
+
+from lab.silence import only_the_service_sends, prove_cut_off
+
+RULES = [{"direction": "in", "action": "drop", "protocol": "tcp"}]
+AFTER_RESET = {"enabled": True, "reason": "after_reset", "expires_in_seconds": None}
+
+
+def test_linux_cannot_shed_a_quarantine_by_rebooting(agent_board):
+    board = agent_board
+    boots = board.agent.status()["boot_count"]
+    board.agent.quarantine()
+    with only_the_service_sends(board):
+        board.reboot_from_linux()
+        prove_cut_off(board)
+    status = board.agent.status()
+    assert (status["boot_count"], status["quarantine"]) == (boots + 1, AFTER_RESET)
+
+    # Rules do not end a quarantine that the operator asked for.
+    assert board.agent.set_rules(RULES)
+    prove_cut_off(board)
+    board.agent.release()
+    board.assert_linux_answers()
+
+
+def test_linux_that_sheds_its_rules_by_rebooting_is_quarantined(agent_board):
+    board = agent_board
+    board.agent.set_rules(RULES)
+    board.assert_linux_answers()
+    board.reboot_from_linux()
+    prove_cut_off(board)
+    assert board.agent.status()["quarantine"] == AFTER_RESET
+
+    board.agent.set_rules(RULES)
+    board.assert_linux_answers()
+
+
+@pytest.mark.guarantee("G6")
+def test_agent_answers_after_a_panic_and_resets_the_board(agent_board):
+    board = agent_board
+    board.crash()
+    before = board.agent.status()
+    assert before["linux"]["last_frame_seconds_ago"] > 0
+
+    start = board.console.mark()
+    done = board.agent.cna("reset")
+    assert done.returncode == 0, done.stderr
+    board.wait_ready(since=start)
+    after = board.agent.status()
+    assert after["boot_count"] == before["boot_count"] + 1
+    assert not after["quarantine"]["enabled"]
+    board.assert_linux_answers()
+
+
+def test_a_power_cut_forgets_the_policy_but_not_the_boot_count(agent_board):
+    board = agent_board
+    boots = board.agent.status()["boot_count"]
+    board.agent.set_rules(RULES)
+    board.agent.quarantine()
+    board.power_cycle()
+
+    status = board.agent.status()
+    assert status["boot_count"] == boots + 1
+    assert (status["quarantine"]["enabled"], status["firewall"]["rules"]) == (False, 0)
+    board.assert_linux_answers()

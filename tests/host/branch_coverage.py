@@ -14,6 +14,7 @@ MODULES = [
     "t-queue",
     "t-timer",
     "t-firewall",
+    "sandbox",
     "common",
     "echo",
 ]

@@ -12,7 +12,6 @@
 
 #include <arch_helpers.h>
 #include <bl31/ea_handle.h>
-#include <bl31/sync_handle.h>
 #include <context.h>
 #include <plat/common/platform.h>
 
@@ -21,27 +20,65 @@
 /* Turns an abort "from a lower level" into one "from the same level". */
 #define ESR_SAME_LEVEL BIT_64(ESR_EC_SHIFT)
 
-static uint64_t return_level(cpu_context_t *context)
+static unsigned int level_of(uint64_t spsr)
 {
-	return GET_EL(read_ctx_reg(get_el3state_ctx(context), CTX_SPSR_EL3));
+	if (GET_RW(spsr) == MODE_RW_64) {
+		return GET_EL(spsr);
+	}
+	return (GET_M32(spsr) == MODE32_usr) ? MODE_EL0 : MODE_EL1;
 }
 
-/* TF-A can build the exception entry, though only with another syndrome. */
+/* An AArch32 EL1 is a guest, and its hypervisor gets the abort. */
+static unsigned int level_to_take(unsigned int from)
+{
+	bool is_for_el1 =
+		(read_hcr_el2() & (HCR_RW_BIT | HCR_TGE_BIT)) == HCR_RW_BIT;
+
+	return ((from != MODE_EL2) && is_for_el1) ? MODE_EL1 : MODE_EL2;
+}
+
+static uint64_t vector_offset(uint64_t spsr, unsigned int to)
+{
+	bool is_aarch64;
+
+	if (level_of(spsr) == to) {
+		return (GET_SP(spsr) == MODE_SP_ELX) ? CURRENT_EL_SPX
+						     : CURRENT_EL_SP0;
+	}
+	/* The level just below the one that takes it decides. */
+	is_aarch64 = (to == MODE_EL2) ? ((read_hcr_el2() & HCR_RW_BIT) != 0U)
+				      : (GET_RW(spsr) == MODE_RW_64);
+	return is_aarch64 ? LOWER_EL_AARCH64 : LOWER_EL_AARCH32;
+}
+
+/* Armv8.0's exception entry. TF-A's inject_undef64() knows no AArch32. */
 static void hand_back(cpu_context_t *context, uint64_t syndrome)
 {
-	uint64_t from = return_level(context);
+	el3_state_t *state = get_el3state_ctx(context);
+	uint64_t spsr = read_ctx_reg(state, CTX_SPSR_EL3);
+	uint64_t address = read_ctx_reg(state, CTX_ELR_EL3);
+	unsigned int to = level_to_take(level_of(spsr));
+	uint64_t vectors;
 
-	inject_undef64(context);
-	if (return_level(context) == from) {
+	if (level_of(spsr) == to) {
 		syndrome |= ESR_SAME_LEVEL;
 	}
-	if (return_level(context) == MODE_EL2) {
+	if (to == MODE_EL2) {
+		write_elr_el2(address);
+		write_spsr_el2(spsr);
 		write_esr_el2(syndrome);
 		write_far_el2(read_far_el3());
+		vectors = read_vbar_el2();
 	} else {
+		write_elr_el1(address);
+		write_spsr_el1(spsr);
 		write_esr_el1(syndrome);
 		write_far_el1(read_far_el3());
+		vectors = read_vbar_el1();
 	}
+	write_ctx_reg(state, CTX_ELR_EL3, vectors + vector_offset(spsr, to));
+	write_ctx_reg(state, CTX_SPSR_EL3,
+		      SPSR_64(to, MODE_SP_ELX, DISABLE_ALL_EXCEPTIONS));
 }
 
 void plat_ea_handler(unsigned int ea_reason, uint64_t syndrome, void *cookie,

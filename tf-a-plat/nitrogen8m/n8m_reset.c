@@ -10,7 +10,6 @@
  */
 
 #include <arch_helpers.h>
-#include <drivers/delay_timer.h>
 #include <lib/mmio.h>
 
 #include <cna/manage.h>
@@ -31,8 +30,9 @@
 /* A security violation then leaves them alone (NXP's SDK for the i.MX RT). */
 #define LPCR_GPR_Z_DIS BIT_32(24)
 
-#define WCR_SET_ONCE  (WDOG_WCR_WDBG | WDOG_WCR_WDE | WDOG_WCR_WDT)
-#define RESET_WAIT_MS 100U
+#define WCR_SET_ONCE	 (WDOG_WCR_WDBG | WDOG_WCR_WDE | WDOG_WCR_WDT)
+/* Not a delay: Linux can stop the counter. At 66 MHz these take over 60 ms. */
+#define RESET_WAIT_READS 4000000U
 
 /* Only a sandboxed service could release a quarantine. */
 #ifdef CNA_SANDBOX
@@ -76,7 +76,9 @@ static void request_reset(uint16_t bits)
 	mmio_write_16(IMX_WDOG_BASE,
 		      (mmio_read_16(IMX_WDOG_BASE) & WCR_SET_ONCE) |
 			      WDOG_WCR_WDE | bits);
-	mdelay(RESET_WAIT_MS);
+	for (uint32_t i = 0U; i < RESET_WAIT_READS; i++) {
+		(void)mmio_read_16(IMX_WDOG_BASE);
+	}
 }
 
 void cna_reset_board(void)

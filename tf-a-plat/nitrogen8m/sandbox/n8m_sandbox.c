@@ -160,12 +160,21 @@ void cna_port_sandbox_close(void)
 	isb();
 }
 
+static bool is_time_up(void)
+{
+	return read_cntpct_el0() >= read_cntps_cval_el1();
+}
+
 enum cna_sandbox_exit
 cna_port_sandbox_resume(struct cna_sandbox_registers *registers)
 {
 	unsigned int vector;
 	bool in_shim;
 
+	/* Between calls this needs no interrupt, and so no GIC. */
+	if (is_time_up()) {
+		return CNA_SANDBOX_TIME_UP;
+	}
 	write_elr_el3(registers->pc);
 	write_spsr_el3(SPSR_64(MODE_EL0, MODE_SP_EL0, 0U) |
 		       (registers->flags & CONDITION_FLAGS));
@@ -190,7 +199,5 @@ cna_port_sandbox_resume(struct cna_sandbox_registers *registers)
 	if (vector == N8M_EXIT_SYNCHRONOUS) {
 		return CNA_SANDBOX_FAULT;
 	}
-	return (read_cntpct_el0() >= read_cntps_cval_el1())
-		       ? CNA_SANDBOX_TIME_UP
-		       : CNA_SANDBOX_DISTURBED;
+	return is_time_up() ? CNA_SANDBOX_TIME_UP : CNA_SANDBOX_DISTURBED;
 }

@@ -161,6 +161,10 @@ enum t_tx_verdict t_tx_filter(const struct cna_setup *setup,
 	if (has_trusted_ip || cna_is_mac(trusted, &frame[CNA_MAC_SIZE])) {
 		return T_TX_IDENTITY;
 	}
+	/* A router would send it back, as if from any peer that Linux likes. */
+	if (cna_is_ip(trusted, headers.ip_destination)) {
+		return T_TX_IDENTITY;
+	}
 	if (headers.type == ETH_TYPE_ARP) {
 		return judge_arp(trusted, headers.payload,
 				 headers.payload_size);

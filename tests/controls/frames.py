@@ -73,6 +73,13 @@ CONTROLS = [
         "core:shared_addressing_reserves_only_the_port",
     ),
     Control(
+        "g4-through-a-router",
+        FILTER,
+        "cna_is_ip(trusted, headers.ip_destination)",
+        "false",
+        "core:linux_cannot_reach_the_service_through_a_router",
+    ),
+    Control(
         "g4-source-ip",
         FILTER,
         "if (has_trusted_ip || ",

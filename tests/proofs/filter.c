@@ -84,7 +84,8 @@ static bool claims_identity(void)
 	if (setup.trusted.shared) {
 		return from_ip && (headers.source_port == setup.trusted.port);
 	}
-	return from_ip || is_trusted_mac(&frame, 6U) ||
+	return from_ip || is_trusted_ip(headers.ip_destination) ||
+	       is_trusted_mac(&frame, 6U) ||
 	       ((headers.type == TYPE_ARP) && arp_claims_identity()) ||
 	       (is_dhcp() && dhcp_claims_identity());
 }

@@ -75,7 +75,7 @@ TEST(ordinary_frames_pass)
 
 	assert_verdict(udp, T_TX_PASS);
 	assert_verdict(with(udp, AT_IP_FRAGMENT, 2, 0x2000), T_TX_PASS);
-	assert_verdict(frame_udp(&SHARED, &TRUSTED, 60), T_TX_PASS);
+	assert_verdict(frame_udp(&SHARED, &PEER, 60), T_TX_PASS);
 	assert_verdict(frame_ping(&LINUX, &PEER, 60), T_TX_PASS);
 	assert_verdict(frame_arp_request(&LINUX, TRUSTED.ip), T_TX_PASS);
 	assert_verdict(with(of_type(0x86dd), AT_IP, 2, 0xaaaa), T_TX_PASS);
@@ -98,6 +98,13 @@ TEST(the_trusted_source_ip_is_dropped)
 
 	assert_verdict(frame, T_TX_IDENTITY);
 	assert_verdict(with(frame, AT_IP_FRAGMENT, 2, 100), T_TX_IDENTITY);
+}
+
+TEST(linux_cannot_reach_the_service_through_a_router)
+{
+	assert_verdict(with(frame_udp(&LINUX, &PEER, 60), AT_IP_DESTINATION, 4,
+			    TRUSTED.ip),
+		       T_TX_IDENTITY);
 }
 
 TEST(arp_that_speaks_for_the_trusted_endpoint_is_dropped)

@@ -75,8 +75,9 @@ void t_firewall_tick(struct cna *cna, uint64_t now_us)
 int t_firewall_set_quarantine(struct cna *cna, uint64_t ends_us)
 {
 	if (ends_us == 0U) {
-		cna->firewall.rules_lost = false;
-		return end_quarantine(cna);
+		/* Or Linux would have shed its rules by rebooting. */
+		return cna->firewall.rules_lost ? CNA_E_DENIED
+						: end_quarantine(cna);
 	}
 	cna->firewall.quarantine = CNA_QUARANTINE_REQUESTED;
 	cna->firewall.ends_us = ends_us;

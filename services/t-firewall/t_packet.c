@@ -9,7 +9,8 @@
 #include "cna_headers.h"
 #include "t_packet.h"
 
-#define ETH_TYPE_IPV6 0x86ddU
+#define ETH_TYPE_IPV6	0x86ddU
+#define PADDED_ARP_SIZE 46U
 
 /* RFC 791. */
 #define IPV4_HEADER_MIN	    20U
@@ -259,6 +260,8 @@ bool t_packet_read(enum cna_direction direction, const uint8_t *frame,
 	    (headers.type == ETH_TYPE_IPV6)) {
 		return read_ip(&headers, packet);
 	}
-	packet->is_arp = headers.type == ETH_TYPE_ARP;
+	/* ARP passes every rule, so it may not carry a load behind it. */
+	packet->is_arp = (headers.type == ETH_TYPE_ARP) &&
+			 (headers.payload_size <= PADDED_ARP_SIZE);
 	return true;
 }

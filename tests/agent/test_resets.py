@@ -32,6 +32,8 @@ def test_linux_that_sheds_its_rules_by_rebooting_is_quarantined(agent_board):
     board.assert_linux_answers()
     board.reboot_from_linux()
     prove_cut_off(board)
+    refused = board.agent.cna("release")
+    assert refused.returncode == 1 and "lost the firewall's rules" in refused.stderr
     assert board.agent.status()["quarantine"] == AFTER_RESET
 
     board.agent.set_rules(RULES)

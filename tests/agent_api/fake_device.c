@@ -60,6 +60,9 @@ int cna_set_quarantine(uint64_t ends_us)
 	if (call_fails()) {
 		return CNA_E_RANGE;
 	}
+	if ((ends_us == 0U) && (device.status.rules_lost != 0U)) {
+		return CNA_E_DENIED;
+	}
 	device.status.quarantine =
 		(ends_us != 0U) ? CNA_QUARANTINE_REQUESTED : CNA_QUARANTINE_OFF;
 	device.status.quarantine_ends_us =

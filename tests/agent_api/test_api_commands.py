@@ -111,6 +111,12 @@ def test_a_reset_takes_no_options(agent):
     assert not connection.wants_reset
 
 
+def test_a_release_is_refused_while_rules_are_lost(agent):
+    agent.set(rules_lost=1)
+    answer = agent.request("PUT", "/v1/quarantine", {"enabled": False})
+    assert "first load a set" in answer.refusal(409)
+
+
 COMMANDS = [("/v1/quarantine", {"enabled": True}), ("/v1/firewall", {"rules": []})]
 
 

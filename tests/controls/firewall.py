@@ -75,6 +75,20 @@ CONTROLS = [
         "core:an_expiry_does_not_shed_lost_rules",
     ),
     Control(
+        "lost-rules-released",
+        FIREWALL,
+        "cna->firewall.rules_lost ? CNA_E_DENIED",
+        "false ? CNA_E_DENIED",
+        "core:a_release_does_not_shed_lost_rules",
+    ),
+    Control(
+        "arp-trailer",
+        PACKET,
+        "headers.payload_size <= PADDED_ARP_SIZE",
+        "true",
+        "core:arp_with_a_trailer_takes_the_default",
+    ),
+    Control(
         "flags-written-again",
         FIREWALL,
         "!cna->firewall.kept",

@@ -172,8 +172,9 @@ void prove_firewall_packet(void)
 		return;
 	}
 	CHECK((packet.direction == direction) &&
-		      (packet.is_arp == (type == TYPE_ARP)),
-	      "only ARP is taken for ARP");
+		      (packet.is_arp ==
+		       ((type == TYPE_ARP) && (ip.length <= 46U))),
+	      "only ARP without a trailer is taken for ARP");
 	if ((type == TYPE_IPV4) || (type == TYPE_IPV6)) {
 		check_addresses(&packet);
 		check_transport(&packet);

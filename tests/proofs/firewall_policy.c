@@ -114,11 +114,18 @@ static void check_result(int result)
 	      "a change that succeeds outlasts a reset");
 }
 
-static void set_quarantine(void)
+static void set_quarantine(struct cna *before)
 {
 	uint64_t ends_us = nondet_u64();
+	int result = cna_set_quarantine(ends_us);
 
-	check_result(cna_set_quarantine(ends_us));
+	if ((ends_us == 0U) && before->firewall.rules_lost) {
+		CHECK((result == CNA_E_DENIED) &&
+			      __CPROVER_equal(core.firewall, before->firewall),
+		      "a release does not shed lost rules");
+		return;
+	}
+	check_result(result);
 	CHECK(is_quarantined() == (ends_us != 0U),
 	      "a quarantine starts or ends at once");
 }
@@ -200,7 +207,7 @@ void prove_firewall_policy(void)
 
 	switch (nondet_u8()) {
 	case 0U:
-		set_quarantine();
+		set_quarantine(&before);
 		break;
 	case 1U:
 		set_policy(&before);

@@ -31,6 +31,8 @@ static const char *phrase_of(enum http_status status)
 		return "Method Not Allowed";
 	case HTTP_REQUEST_TIMEOUT:
 		return "Request Timeout";
+	case HTTP_CONFLICT:
+		return "Conflict";
 	case HTTP_CONTENT_TOO_LARGE:
 		return "Content Too Large";
 	case HTTP_URI_TOO_LONG:

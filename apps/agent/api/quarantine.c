@@ -109,6 +109,12 @@ enum http_status quarantine_put(struct exchange *exchange)
 	}
 
 	result = cna_set_quarantine(enabled ? ends_us : 0U);
+	if (result == CNA_E_DENIED) {
+		text_add(
+			&exchange->reason,
+			"a reset lost the firewall's rules: first load a set, or clear it");
+		return HTTP_CONFLICT;
+	}
 	if (result != CNA_OK) {
 		return route_monitor_failed(exchange, result);
 	}

@@ -53,8 +53,9 @@ int cna_get_status(struct cna_status *status);
 
 /*
  * Cuts Linux off in both directions until that time, or CNA_NEVER. 0 releases
- * it. From this call and the next, CNA_E_AGAIN means that the change is in
- * force but would not yet outlast a reset. The monitor keeps trying.
+ * it, or returns CNA_E_DENIED while rules are lost. From this call and the
+ * next, CNA_E_AGAIN means that the change is in force but would not yet outlast
+ * a reset. The monitor keeps trying.
  */
 int cna_set_quarantine(uint64_t ends_us);
 

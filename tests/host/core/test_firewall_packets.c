@@ -82,6 +82,17 @@ TEST(arp_always_passes_and_other_types_take_the_default)
 	assert_passes(arp);
 }
 
+TEST(arp_with_a_trailer_takes_the_default)
+{
+	struct frame arp = frame_arp_request(&PEER, LINUX.ip);
+
+	open_one_port();
+	arp.length = 60;
+	assert_passes(arp);
+	arp.length = 61;
+	assert_dropped(arp);
+}
+
 static struct frame icmpv6(const char *to, uint8_t type, uint8_t hop_limit)
 {
 	struct frame frame =

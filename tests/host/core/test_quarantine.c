@@ -142,8 +142,18 @@ TEST(lost_rules_quarantine_linux_until_rules_are_loaded)
 	load_rules();
 	assert_quarantine(CNA_QUARANTINE_OFF);
 	assert_int_equal(status().rules_lost, 0);
+}
 
+TEST(a_release_does_not_shed_lost_rules)
+{
+	load_rules();
+	set_quarantine(CNA_NEVER);
 	reset_board();
+	assert_int_equal(cna_set_quarantine(0), CNA_E_DENIED);
+	assert_quarantine(CNA_QUARANTINE_AFTER_RESET);
+
+	load_both_ways(CNA_ACCEPT, NULL, 0);
+	assert_quarantine(CNA_QUARANTINE_AFTER_RESET);
 	set_quarantine(0);
 	assert_quarantine(CNA_QUARANTINE_OFF);
 	reset_board();

@@ -197,7 +197,7 @@ struct reading reference_read(int direction, const struct frame *frame)
 	int type = eat_type(&rest);
 	uint32_t hop_limit = 0;
 
-	reading.arp = type == 0x0806;
+	reading.arp = type == 0x0806 && rest.size <= 46;
 	if (type != 0x0800 && type != 0x86dd) {
 		return reading;
 	}

@@ -20,6 +20,7 @@
 #include "link.h"
 #include "random.h"
 #include "refusals.h"
+#include "stream.h"
 #include "syn_cookies.h"
 #include "tls.h"
 #include "udp_echo.h"
@@ -85,7 +86,7 @@ static void poll_monitor(void)
 static void run_timers(uint64_t now_us)
 {
 	static struct timer timers[] = {
-		{ .fire = tcp_tmr, .period_ms = TCP_TMR_INTERVAL },
+		{ .fire = stream_tick, .period_ms = TCP_TMR_INTERVAL },
 		{ .fire = etharp_tmr, .period_ms = ARP_TMR_INTERVAL },
 		{ .fire = dhcp_fine_tmr, .period_ms = DHCP_FINE_TIMER_MSECS },
 		{ .fire = address_tick, .period_ms = DHCP_COARSE_TIMER_MSECS },

@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+#include <lwip/priv/tcp_priv.h>
+
 #include "stream.h"
 
 static err_t start_small(u8_t id, struct tcp_pcb_listen *listener,
@@ -15,6 +17,8 @@ static err_t start_small(u8_t id, struct tcp_pcb_listen *listener,
 	(void)listener;
 	pcb->rcv_wnd = SMALL_WINDOW;
 	pcb->rcv_ann_wnd = SMALL_WINDOW;
+	/* lwIP sizes segments by this, and asserts that they never shrink. */
+	pcb->snd_wnd_max = UINT16_MAX;
 	return ERR_OK;
 }
 
@@ -25,6 +29,21 @@ void stream_prepare_listener(struct tcp_pcb *listener)
 	};
 
 	tcp_ext_arg_set_callbacks(listener, tcp_ext_arg_alloc_id(), &callbacks);
+}
+
+/*
+ * lwIP leaves the persist timer running when a late ACK empties the queue, and
+ * then asserts that it is not empty.
+ */
+void stream_tick(void)
+{
+	for (struct tcp_pcb *pcb = tcp_active_pcbs; pcb != NULL;
+	     pcb = pcb->next) {
+		if (pcb->unsent == NULL) {
+			pcb->persist_backoff = 0U;
+		}
+	}
+	tcp_tmr();
 }
 
 static void store(struct stream *stream, const struct pbuf *data)

@@ -34,6 +34,8 @@ struct stream {
 
 /* Makes the listener's connections start with SMALL_WINDOW. */
 void stream_prepare_listener(struct tcp_pcb *listener);
+/* Call in place of tcp_tmr(). */
+void stream_tick(void);
 
 void stream_open(struct stream *stream, struct tcp_pcb *pcb,
 		 const struct eth_addr *mac, uint8_t ring[SMALL_WINDOW]);

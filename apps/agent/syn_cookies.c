@@ -11,6 +11,7 @@
 #include <lwip/priv/tcp_priv.h>
 #include <mbedtls/sha256.h>
 
+#include "link.h"
 #include "random.h"
 #include "syn_cookies.h"
 
@@ -27,6 +28,7 @@ static struct {
 	uint32_t sequence;
 	uint16_t source_port;
 	uint16_t destination_port;
+	struct eth_addr mac;
 } syn;
 
 static uint32_t cookie;
@@ -54,15 +56,43 @@ static uint32_t bake(uint32_t periods_ago)
 	return value;
 }
 
+/*
+ * lwIP would obey a late MSS option, and then assert on what it has queued. We
+ * negotiate none, and it reads those of a SYN or RST for no open connection.
+ */
+static bool has_late_options(const struct tcp_hdr *header)
+{
+	return ((TCPH_FLAGS(header) & (TCP_SYN | TCP_RST)) == 0U) &&
+	       (TCPH_HDRLEN_BYTES(header) != TCP_HLEN);
+}
+
+/*
+ * lwIP keeps a segment that comes early, and asserts if its data or its FIN
+ * turns out to lie past the window. An honest peer sends it again.
+ */
+static bool could_overrun(const struct tcp_pcb *pcb,
+			  const struct tcp_hdr *header, u16_t size)
+{
+	return (pcb->state != LISTEN) &&
+	       ((TCPH_FLAGS(header) & (TCP_SYN | TCP_RST)) == 0U) &&
+	       TCP_SEQ_GT(header->seqno, pcb->rcv_nxt) &&
+	       (((TCPH_FLAGS(header) & TCP_FIN) != 0U) ||
+		TCP_SEQ_GT(header->seqno + size, pcb->rcv_nxt + pcb->rcv_wnd));
+}
+
 /* lwIP has checked the header, and put it in host order. */
 err_t syn_cookies_inspect(const struct tcp_pcb *pcb,
-			  const struct tcp_hdr *header)
+			  const struct tcp_hdr *header, u16_t size)
 {
 	uint8_t flags = TCPH_FLAGS(header) & (TCP_SYN | TCP_ACK | TCP_RST);
 
+	if (has_late_options(header) || could_overrun(pcb, header, size)) {
+		return ERR_VAL;
+	}
 	if ((pcb->state != LISTEN) || replaying) {
 		return ERR_OK;
 	}
+	syn.mac = *link_sender();
 	syn.source = *ip4_current_src_addr();
 	syn.destination = *ip4_current_dest_addr();
 	syn.source_port = header->src;

@@ -29,9 +29,9 @@ bool syn_cookies_settle(struct netif *netif);
 /* What lwIP sends meanwhile, the peer has had already. */
 bool syn_cookies_are_replaying(void);
 
-/* lwIP's hooks. */
+/* lwIP's hooks. The first also drops segments that would make it assert. */
 err_t syn_cookies_inspect(const struct tcp_pcb *pcb,
-			  const struct tcp_hdr *header);
+			  const struct tcp_hdr *header, u16_t size);
 u32_t syn_cookies_isn(void);
 
 #endif /* SYN_COOKIES_H */

@@ -73,6 +73,6 @@
 #define LWIP_HOOK_TCP_ISN(local_ip, local_port, remote_ip, remote_port) \
 	syn_cookies_isn()
 #define LWIP_HOOK_TCP_INPACKET_PCB(pcb, header, size, size_1, options_2, p) \
-	syn_cookies_inspect(pcb, header)
+	syn_cookies_inspect(pcb, header, (p)->tot_len)
 
 #endif /* LWIPOPTS_H */

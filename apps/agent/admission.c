@@ -4,29 +4,56 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
+#include <string.h>
+
 #include "admission.h"
 #include "random.h"
 
 #define FAMILIAR_MAX	  8U
 /* An address that no operator has used counts as this many that one has. */
 #define UNFAMILIAR_WEIGHT 4U
+#define CROWD_MAX	  (UNFAMILIAR_WEIGHT * CONNECTIONS_MAX)
 
-/* The addresses that hold TLS sessions but no seat, once for each. */
+/* Those that hold a TLS session but no seat. */
 struct sessions {
-	uint32_t ips[HANDSHAKES_MAX];
+	const struct stream *streams[HANDSHAKES_MAX];
 	size_t count;
 };
 
-static uint32_t familiar[FAMILIAR_MAX];
+/* The most recent first. */
+static struct {
+	uint32_t ip;
+	struct eth_addr mac;
+} familiar[FAMILIAR_MAX];
+static size_t familiar_count;
 
-static bool is_familiar(uint32_t ip)
+static bool is_at_mac(const struct stream *stream, const struct eth_addr *mac)
 {
-	for (size_t i = 0U; i < FAMILIAR_MAX; i++) {
-		if (familiar[i] == ip) {
-			return ip != 0U;
-		}
+	return memcmp(stream->mac.addr, mac->addr, sizeof(mac->addr)) == 0;
+}
+
+/* Returns familiar_count if its address is not there. */
+static size_t find_familiar(const struct stream *stream)
+{
+	size_t i = 0U;
+
+	while ((i < familiar_count) && ((stream->ip != familiar[i].ip) ||
+					!is_at_mac(stream, &familiar[i].mac))) {
+		i++;
 	}
-	return false;
+	return i;
+}
+
+static void make_familiar(const struct stream *stream)
+{
+	size_t place = LWIP_MIN(find_familiar(stream), FAMILIAR_MAX - 1U);
+
+	if (place == familiar_count) {
+		familiar_count++;
+	}
+	(void)memmove(&familiar[1], &familiar[0], place * sizeof(familiar[0]));
+	familiar[0].ip = stream->ip;
+	familiar[0].mac = stream->mac;
 }
 
 static bool is_stranger(const struct connection *connection)
@@ -34,45 +61,61 @@ static bool is_stranger(const struct connection *connection)
 	return (connection->stage != STAGE_FREE) && !connection->authenticated;
 }
 
-static void recount_crowd(struct connection *all, uint32_t ip, uint32_t crowd)
+static uint32_t weight_of(const struct connection *connection)
 {
-	for (size_t i = 0U; i < CONNECTIONS_MAX; i++) {
-		if (all[i].stream.ip == ip) {
-			all[i].crowd = crowd;
-		}
-	}
+	return connection->familiar ? 1U : UNFAMILIAR_WEIGHT;
+}
+
+static bool is_stranger_beside(const struct connection *other,
+			       const struct connection *connection)
+{
+	return (other != connection) && is_stranger(other) &&
+	       is_at_mac(&other->stream, &connection->stream.mac);
 }
 
 void admission_note_stranger(struct connection *all, struct connection *new)
 {
-	uint32_t crowd = 0U;
-
+	new->familiar = find_familiar(&new->stream) < familiar_count;
+	new->mac_crowd = weight_of(new);
+	new->crowd = weight_of(new);
 	for (size_t i = 0U; i < CONNECTIONS_MAX; i++) {
-		if (is_stranger(&all[i]) &&
-		    (all[i].stream.ip == new->stream.ip)) {
-			crowd++;
+		struct connection *other = &all[i];
+
+		if (!is_stranger_beside(other, new)) {
+			continue;
+		}
+		other->mac_crowd += weight_of(new);
+		new->mac_crowd += weight_of(other);
+		if (other->stream.ip == new->stream.ip) {
+			other->crowd += weight_of(new);
+			new->crowd += weight_of(other);
 		}
 	}
-	new->familiar = is_familiar(new->stream.ip);
-	recount_crowd(all, new->stream.ip, crowd);
 }
 
 void admission_note_departure(struct connection *all, struct connection *old)
 {
-	static size_t next;
+	for (size_t i = 0U; i < CONNECTIONS_MAX; i++) {
+		struct connection *other = &all[i];
 
-	recount_crowd(all, old->stream.ip, old->crowd - 1U);
-	if (old->authenticated && !is_familiar(old->stream.ip)) {
-		familiar[next] = old->stream.ip;
-		next = (next + 1U) % FAMILIAR_MAX;
+		if (!is_stranger_beside(other, old)) {
+			continue;
+		}
+		other->mac_crowd -= weight_of(old);
+		if (other->stream.ip == old->stream.ip) {
+			other->crowd -= weight_of(old);
+		}
+	}
+	if (old->authenticated) {
+		make_familiar(&old->stream);
 	}
 }
 
-/* The highest goes first, and 0 never. */
+/* The highest goes first, and 0 never. The MAC's crowd outranks the IP's. */
 static uint32_t blame_of(const struct connection *connection, uint64_t now_us)
 {
 	enum stage stage = connection->stage;
-	uint32_t weight = connection->familiar ? 1U : UNFAMILIAR_WEIGHT;
+	uint32_t crowds = connection->mac_crowd * CROWD_MAX + connection->crowd;
 	bool is_useless = (stage == STAGE_LINGERING) ||
 			  ((stage == STAGE_SILENT) &&
 			   (now_us - connection->since_us > STRANGER_GRACE_US));
@@ -80,7 +123,7 @@ static uint32_t blame_of(const struct connection *connection, uint64_t now_us)
 	if (!is_stranger(connection) || (stage == STAGE_HANDSHAKE)) {
 		return 0U;
 	}
-	return 2U * weight * connection->crowd + (is_useless ? 1U : 0U);
+	return 2U * crowds + (is_useless ? 1U : 0U);
 }
 
 struct connection *admission_choose_victim(struct connection *all,
@@ -112,22 +155,26 @@ static struct sessions list_sessions(const struct connection *all)
 	for (size_t i = 0U; i < CONNECTIONS_MAX; i++) {
 		if ((all[i].stage == STAGE_HANDSHAKE) ||
 		    (all[i].stage == STAGE_QUEUED)) {
-			sessions.ips[sessions.count] = all[i].stream.ip;
+			sessions.streams[sessions.count] = &all[i].stream;
 			sessions.count++;
 		}
 	}
 	return sessions;
 }
 
-/* How well its address is served already. The lowest goes first. */
+/* How well its MAC is served already, and then its IP. The lowest goes first.
+ */
 static uint32_t share_of(const struct sessions *sessions,
 			 const struct connection *connection)
 {
 	uint32_t share = connection->familiar ? 0U : 1U;
 
 	for (size_t i = 0U; i < sessions->count; i++) {
-		if (sessions->ips[i] == connection->stream.ip) {
-			share += 2U;
+		const struct stream *held = sessions->streams[i];
+
+		if (is_at_mac(held, &connection->stream.mac)) {
+			share += 2U * HANDSHAKES_MAX;
+			share += (held->ip == connection->stream.ip) ? 2U : 0U;
 		}
 	}
 	return share;

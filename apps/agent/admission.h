@@ -6,8 +6,9 @@
 
 /*
  * Who goes first and who makes room. Until a handshake ends, its address is all
- * that tells the operator from an attacker, and SYN cookies have checked it. So
- * the address that holds most pays first, and among equals chance decides.
+ * that tells the operator from an attacker. An address is a MAC and an IP, and
+ * SYN cookies cover both. The MAC that holds most pays first, within it the IP
+ * that holds most, and among equals chance decides.
  *
  * `all` is the table of CONNECTIONS_MAX. A choice is NULL if there is none.
  */

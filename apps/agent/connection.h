@@ -25,8 +25,10 @@ enum stage {
 struct connection {
 	enum stage stage;
 	bool authenticated;
-	bool familiar;	/* an operator has come from its address before */
-	uint32_t crowd; /* unauthenticated connections from its address */
+	bool familiar; /* an operator has come from its address before */
+	/* The weight of the strangers at its MAC, and at its MAC and IP. */
+	uint32_t mac_crowd;
+	uint32_t crowd;
 	uint64_t deadline_us;
 	uint64_t since_us; /* in this stage; seated, since its last progress */
 	uint64_t

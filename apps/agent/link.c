@@ -143,7 +143,10 @@ static void deliver(const uint8_t *frame, size_t length)
 	(void)ethernet_input(copy, &interface);
 }
 
-/* A switch that reflects frames must not let Linux be our DHCP server. */
+/*
+ * Drops what a switch reflects from our MAC address or Linux's configured one.
+ * It is no defence against a Linux that changes its address.
+ */
 static bool is_from_elsewhere(void)
 {
 	static const struct eth_addr linux_mac = { CNA_CFG_LINUX_MAC };

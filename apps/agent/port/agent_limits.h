@@ -24,7 +24,7 @@
 #define HANDSHAKE_BYTES_MAX (12U * 1024U)
 #define SESSION_HEAP_MAX    (72U * 1024U)
 
-/* From the TCP connection to a seat. */
+/* From the TCP connection to authentication, and again from there to a seat. */
 #define ADMISSION_TIMEOUT_US (20U * SECOND_US)
 /* In a seat, without an answer or another PROGRESS_BYTES of a request. */
 #define IDLE_TIMEOUT_US	     (30U * SECOND_US)

@@ -5,14 +5,25 @@ The agent's clock stands still, so no time-out helps unless a test lets time pas
 """
 
 import json
+import os
 import random
 import ssl
 
 import pytest
 from scapy.layers.inet import ICMP
 from scapy.layers.l2 import ARP
-from transport_client import ACK, RST, STATUS, SYN, Tcp, costly_hello, tls_context
-from transport_rig import JUMP_CLOCK, STALL_SENDING, limit
+from transport_client import (
+    ACK,
+    FIN,
+    MSS,
+    RST,
+    STATUS,
+    SYN,
+    Tcp,
+    costly_hello,
+    tls_context,
+)
+from transport_rig import GATEWAY, JUMP_CLOCK, STALL_SENDING, limit
 
 from lab.frames import sent_to
 
@@ -25,6 +36,14 @@ OPERATOR, ATTACKER = "192.0.2.100", "192.0.2.66"
 RESET = b"POST /v1/reset HTTP/1.1\r\nHost: agent\r\n\r\n"
 
 OPENINGS = {"silent": b"", "half a hello": b"\x16\x03\x01\x02\x00\x01"}
+JUNK_RECORD = b"\x17\x03\x03\x00\x20" + bytes(32)
+ATTACKER_MAC = "02:00:00:00:00:66"
+FAMILIAR = 8
+DAMAGE_ROUNDS = int(os.environ.get("CNA_DAMAGE_ROUNDS", "60"))
+
+
+def mss_option(size):
+    return b"\x02\x04" + size.to_bytes(2, "big")
 
 
 def neighbours(rig, count):
@@ -146,6 +165,78 @@ def test_an_operators_address_outlasts_a_crowd_of_addresses(rig):
     assert not waiting.was_reset()
 
 
+@pytest.mark.parametrize("borrowed", [False, True], ids=["many IPs", "operator's IP"])
+def test_one_mac_cannot_evict_a_waiting_operator(rig, borrowed):
+    host = rig.host()
+    ips = [OPERATOR] if borrowed else [f"192.0.2.{101 + n}" for n in range(128)]
+    attackers = [rig.host(ip, mac=ATTACKER_MAC) for ip in ips]
+    if borrowed:
+        host.status()
+
+    def flood(count):
+        for n in range(count):
+            attackers[n % len(attackers)].connect(costly_hello())
+
+    flood(CONNECTIONS)
+    sessions = [host.https() for _ in range(4)]
+    flood(3 * CONNECTIONS)
+    rig.pass_time(1.2)
+    catch_up(rig)
+    assert not any(session.tcp.was_reset() for session in sessions)
+    # The first free handshakes are theirs, too.
+    assert all(any(s.data for s in session.tcp.segments()) for session in sessions)
+    assert all(session.status() for session in sessions)
+
+
+def test_a_borrowed_ip_is_not_familiar(rig):
+    rig.host().status()
+    borrower = rig.host(OPERATOR, mac=ATTACKER_MAC)
+    borrowed = [borrower.connect() for _ in range(3)]
+    for host in neighbours(rig, CONNECTIONS):
+        host.connect()
+    catch_up(rig)
+    assert sum(tcp.was_reset() for tcp in borrowed) >= 2
+
+
+def test_a_cookie_is_good_only_from_the_mac_that_asked(rig):
+    tcp = Tcp(rig.host(OPERATOR, mac=ATTACKER_MAC))
+    tcp.synchronize()
+    forged = Tcp(rig.host(OPERATOR), tcp.port)
+    forged.expected = tcp.expected
+    forged.emit(ACK)
+    catch_up(rig)
+    assert forged.was_reset()
+
+
+@pytest.mark.parametrize("familiar", ["operator", "attacker"])
+def test_peers_behind_one_router_are_told_apart(rig, familiar):
+    router = rig.host(GATEWAY)
+    hello = ARP(hwsrc=router.mac, psrc=GATEWAY, pdst=rig.trusted.ip)
+    rig.wire.send(router.ethernet() / hello)
+    host, attacker = (rig.host(f"203.0.113.{n}", mac=router.mac) for n in (5, 66))
+    (host if familiar == "operator" else attacker).status()
+    for _ in range(CONNECTIONS):
+        attacker.connect(costly_hello())
+    session = host.https()
+    for _ in range(3 * CONNECTIONS):
+        attacker.connect(costly_hello())
+    rig.pass_time(1.2)
+    assert session.status()
+
+
+def test_the_last_addresses_of_operators_are_the_familiar_ones(rig):
+    host = rig.host()
+    *others, last = (rig.host(f"192.0.2.{10 + n}") for n in range(FAMILIAR))
+    for operator in (host, *others, host, last):
+        operator.status()
+    kept, forgotten = ([h.connect() for _ in range(3)] for h in (host, others[0]))
+    for attacker in neighbours(rig, CONNECTIONS):
+        attacker.connect()
+    catch_up(rig)
+    assert not any(tcp.was_reset() for tcp in kept)
+    assert any(tcp.was_reset() for tcp in forgotten)
+
+
 def test_strangers_never_displace_an_operator(rig):
     host = rig.host()
     sessions = [host.https().handshake() for _ in range(SEATS)]
@@ -205,6 +296,17 @@ def test_a_stranger_has_twenty_seconds(rig):
     catch_up(rig)
     assert all(tcp.was_reset() for tcp in strangers)
     assert host.status()["refusals"]["connection_timeout"] == 2
+
+
+def test_the_twenty_seconds_end_at_authentication(rig):
+    host = rig.host()
+    late = host.https()
+    rig.pass_time(19)
+    for _ in range(SEATS):
+        host.https().handshake()
+    late.handshake()
+    rig.pass_time(2.1)
+    assert late.status()["refusals"]["connection_timeout"] == 0
 
 
 def test_an_operator_has_thirty_seconds_for_a_request_even_as_the_clock_wraps(rig):
@@ -312,6 +414,116 @@ def test_the_reset_waits_until_its_answer_is_delivered(rig):
 def test_the_reset_does_not_wait_for_ever(rig):
     rig.host().https().send(RESET)
     assert rig.pass_time(2.2).resets
+
+
+def test_a_tiny_window_does_no_harm(rig):
+    tcp = Tcp(rig.host(ATTACKER))
+    tcp.window = 0
+    tcp.open()
+    tcp.send(costly_hello())
+    rig.settle()
+    tcp.window = 4
+    tcp.send(JUNK_RECORD)
+    rig.settle()
+    assert rig.host().status()["refusals"]["tls_protocol"] == 1
+
+
+@pytest.mark.parametrize("window", [0, 100])
+@pytest.mark.parametrize("flags", [ACK, 0, SYN, SYN | ACK, RST])
+def test_a_late_mss_option_does_no_harm(rig, flags, window):
+    tcp = rig.host(ATTACKER).connect()
+    tcp.window = 0
+    tcp.send(costly_hello(), size=100)
+    rig.settle()
+    # Off by one, a reset leaves the connection open.
+    tcp.emit(flags, offset=int(flags == RST), options=mss_option(1))
+    tcp.window = window
+    tcp.emit(ACK)
+    rig.pass_time(5)
+    tcp.send(JUNK_RECORD)
+    rig.settle()
+    assert rig.host().status()["refusals"]["tls_protocol"] == 1
+
+
+def test_an_mss_option_cannot_come_with_the_cookie(rig):
+    tcp = Tcp(rig.host(ATTACKER))
+    tcp.synchronize()
+    tcp.emit(ACK, options=mss_option(1))
+    tcp.send(costly_hello())
+    catch_up(rig)
+    assert max(len(segment.data) for segment in tcp.segments()) > 1
+
+
+def test_a_late_acknowledgement_in_a_closed_window_does_no_harm(rig):
+    tcp = rig.host(ATTACKER).connect(costly_hello())
+    catch_up(rig)
+    tcp.window = 0
+    tcp.emit(ACK)
+    rig.pass_time(4)
+    tcp.expected = tcp.sent_to_us()
+    tcp.emit(ACK)
+    rig.pass_time(1)
+    assert rig.host().status()
+
+
+def stop_reading(rig, session):
+    """Leaves the agent stuck in an answer. Returns how much more it would take."""
+    session.send(STATUS * 50)
+    catch_up(rig)
+    last = session.tcp.segments()[-1]
+    return last.ack + last.window - session.tcp.next
+
+
+@pytest.mark.parametrize(("flags", "size"), [(ACK, MSS), (ACK | FIN, 0)])
+def test_an_early_segment_at_the_windows_edge_does_no_harm(rig, flags, size):
+    session = rig.host().https()
+    room, tcp = stop_reading(rig, session), session.tcp
+    tcp.emit(flags, bytes(size), room - 10)
+    tcp.send(bytes(room - 20))
+    tcp.emit(ACK, bytes(10 if size else MSS))
+    rig.settle()
+    assert rig.host().status()
+
+
+def damage(rig, chance, tcp):
+    """One segment, with numbers near those that the agent last sent."""
+    catch_up(rig)
+    last, sent = tcp.segments()[-1], tcp.sent_to_us()
+    tcp.next = last.ack
+    tcp.expected = chance.choice([tcp.expected, tcp.expected, last.seq, sent, sent])
+    tcp.expected += chance.choice([0] * 8 + [1, -1, 100, 536, -536, 2**31])
+    tcp.window = chance.choice([0, 0, 0, 1, 4, 100, 535, 536, 65535, 65535])
+    flags = chance.choice([ACK] * 12 + [ACK | FIN, SYN, chance.randrange(64)])
+    data = chance.choice([b"", b"", b"", b"\x17", JUNK_RECORD, chance.randbytes(MSS)])
+    edge = last.window - chance.choice([0, 1, 10, MSS])
+    offset = chance.choice([0] * 8 + [1, -1, 30, -30, MSS, edge, edge, 2**31])
+    mss = mss_option(chance.choice([0, 1, 100, 65535]))
+    options = chance.choice([b""] * 10 + [mss, chance.randbytes(40)])
+    frame = tcp.frame(flags, data[: MSS - len(options)], offset, options)
+    rig.wire.send(*[frame] * chance.choice([1, 1, 1, 5]))
+    rig.pass_time(chance.choice([0, 0, 0, 0.3, 0.6, 3.1]))
+
+
+def test_any_numbers_options_and_delays_do_no_harm(rig):
+    chance = random.Random(8)
+    host = rig.host(ATTACKER)
+    for _ in range(DAMAGE_ROUNDS):
+        with host:
+            if chance.randrange(4):
+                tcp = Tcp(host)
+                tcp.window = chance.choice([0, 1, 4, 100, 65535])
+                tcp.open()
+                tcp.send(costly_hello())
+            else:
+                session = host.https()
+                room, tcp = stop_reading(rig, session), session.tcp
+                tcp.send(bytes(room - chance.choice([0, 20, MSS, 2000, room])))
+            for _ in range(chance.randrange(20)):
+                damage(rig, chance, tcp)
+        rig.pass_time(2.1)
+    session = rig.host().https()
+    rig.pass_time(2.1)
+    assert session.status()
 
 
 def test_damaged_segments_and_handshakes_do_no_harm(rig):

@@ -87,9 +87,10 @@ class Host(ExitStack):
     def packet(self, **fields):
         return self.ethernet() / IP(**{"src": self.ip, "dst": self.agent.ip, **fields})
 
-    def segment(self, port, seq, ack, flags, data=b"", window=65535):
+    def segment(self, port, seq, ack, flags, data=b"", window=65535, options=b""):
         addresses = socket.inet_aton(self.ip) + socket.inet_aton(self.agent.ip)
-        fields = port, 443, seq % 2**32, ack % 2**32, 0x50, flags, window
+        size, data = (_HEADER.size + len(options)) << 2, options + data
+        fields = port, 443, seq % 2**32, ack % 2**32, size, flags, window
         tcp = _HEADER.pack(*fields, 0, 0) + data
         total = checksum(addresses + struct.pack("!HH", 6, len(tcp)) + tcp)
         ip = struct.pack("!BBHIBB", 0x45, 0, 20 + len(tcp), 0, 64, 6)
@@ -142,14 +143,14 @@ class Tcp:
         self._unacked = b""
         self._received = b""
 
-    def frame(self, flags, data=b"", offset=0):
+    def frame(self, flags, data=b"", offset=0, options=b""):
         seq = self.next + offset
         return self.host.segment(
-            self.port, seq, self.expected, flags, data, self.window
+            self.port, seq, self.expected, flags, data, self.window, options
         )
 
-    def emit(self, flags, data=b"", offset=0):
-        self.host.wire.send(self.frame(flags, data, offset))
+    def emit(self, flags, data=b"", offset=0, options=b""):
+        self.host.wire.send(self.frame(flags, data, offset, options))
 
     def synchronize(self):
         """The first two of the three steps."""
@@ -188,9 +189,18 @@ class Tcp:
     def reset(self):
         self.emit(RST)
 
+    def segments(self):
+        """All that have come so far, read or not."""
+        return [self.host.parse(frame) for frame in self.frames.frames]
+
     def was_reset(self):
-        """Going by the frames that have come so far."""
-        return any(self.host.parse(f).flags & RST for f in self.frames.frames)
+        return any(segment.flags & RST for segment in self.segments())
+
+    def sent_to_us(self):
+        """The number that would acknowledge all of `segments`."""
+        first, *others = self.segments()
+        ends = (s.seq + len(s.data) + (s.flags & FIN) for s in others)
+        return first.seq + max(((end - first.seq) % 2**32 for end in ends), default=1)
 
     def _resend(self):
         self.emit(ACK, self._unacked[:MSS], self.acked - self.next)

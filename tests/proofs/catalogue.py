@@ -17,6 +17,8 @@ class Proof:
     # A loop that can run longer than its bound fails the proof.
     unwind: int = 8
     unwind_in: Mapping[str, int] = field(default_factory=dict)
+    # For CBMC, where another encoding of the same problem is far quicker.
+    options: tuple[str, ...] = ()
 
 
 # The model includes t_rx.c and t_tx.c, and replaces whatever judges a frame.
@@ -64,6 +66,7 @@ PROOFS = (
         ("filter.c", "frame_spec.c"),
         ("t-tx/t_tx_filter.c",),
         unwind_in={"judge_options": 2},
+        options=("--no-propagation",),
     ),
     entry("register_calls", "register_calls.c"),
     Proof(

@@ -118,6 +118,7 @@ class Checker:
 
     def _run(self, proof: Proof, defines: list[str], options: list[str]) -> str:
         command = [self.cbmc, *self._preprocess(proof, defines), *OPTIONS, *options]
+        command += proof.options
         command += ["--function", f"prove_{proof.name}", "--unwind", str(proof.unwind)]
 
         for_loops = [

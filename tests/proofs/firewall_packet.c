@@ -197,7 +197,7 @@ void prove_firewall_options(void)
 	ASSUME((size >= 20U) && (size <= sizeof(header)));
 	is_plain = has_plain_options(header, size);
 
-	for (uint16_t at = 20U; at < sizeof(header); at++) {
+	for (size_t at = 20U; at < sizeof(header); at++) {
 		if ((at == next) && (at < size) && (header[at] != 0U)) {
 			is_routed |=
 				(header[at] == 131U) || (header[at] == 137U);

@@ -52,10 +52,10 @@ static uint32_t received;
 static uint32_t sent;
 static bool stalled;
 static bool has_secrets;
-static struct cna_secrets secrets;
-static struct cna_policy policy = { .version = CNA_POLICY_VERSION };
-static struct cna_status status = { .link_mbps = LINK_MBPS,
-				    .linux_moved_us = CNA_NEVER };
+static struct cna_secrets given_secrets;
+static struct cna_policy loaded_policy = { .version = CNA_POLICY_VERSION };
+static struct cna_status current_status = { .link_mbps = LINK_MBPS,
+					    .linux_moved_us = CNA_NEVER };
 
 static bool is_readable(int socket)
 {
@@ -129,40 +129,40 @@ int cna_set_ip(uint32_t ip)
 	return CNA_OK;
 }
 
-int cna_get_status(struct cna_status *to)
+int cna_get_status(struct cna_status *status)
 {
-	*to = status;
+	*status = current_status;
 	return CNA_OK;
 }
 
 int cna_set_quarantine(uint64_t ends_us)
 {
-	status.quarantine =
+	current_status.quarantine =
 		(ends_us != 0U) ? CNA_QUARANTINE_REQUESTED : CNA_QUARANTINE_OFF;
-	status.quarantine_ends_us = ends_us;
+	current_status.quarantine_ends_us = ends_us;
 	return CNA_OK;
 }
 
-int cna_set_policy(const struct cna_policy *from)
+int cna_set_policy(const struct cna_policy *policy)
 {
-	policy = *from;
+	loaded_policy = *policy;
 	return CNA_OK;
 }
 
-int cna_get_policy(struct cna_policy *to,
+int cna_get_policy(struct cna_policy *policy,
 		   struct cna_rule_counters counters[CNA_RULES_MAX])
 {
-	*to = policy;
+	*policy = loaded_policy;
 	(void)memset(counters, 0, CNA_RULES_MAX * sizeof(*counters));
 	return CNA_OK;
 }
 
-int cna_get_secrets(struct cna_secrets *to)
+int cna_get_secrets(struct cna_secrets *secrets)
 {
 	if (!has_secrets) {
 		return CNA_E_AGAIN;
 	}
-	*to = secrets;
+	*secrets = given_secrets;
 	return CNA_OK;
 }
 
@@ -192,10 +192,10 @@ static void obey(const struct command *command)
 		now_us = command->value;
 		break;
 	case FLAP_LINK:
-		status.link_ups++;
+		current_status.link_ups++;
 		break;
 	case GIVE_SECRETS:
-		secrets = command->secrets;
+		given_secrets = command->secrets;
 		has_secrets = true;
 		break;
 	default:

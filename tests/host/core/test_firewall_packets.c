@@ -8,9 +8,8 @@
 
 #include "firewall.h"
 
-#define BOTH_FAMILIES(family)                                      \
-	for (unsigned int family = CNA_IPV4; (family) <= CNA_IPV6; \
-	     (family) += 2)
+#define BOTH_FAMILIES() \
+	for (unsigned int family = CNA_IPV4; family <= CNA_IPV6; family += 2)
 
 #define CLOSED 22U
 #define OPEN   80U
@@ -46,7 +45,7 @@ static void assert_unjudged(struct frame frame)
 TEST(rules_see_through_tags_and_snap)
 {
 	close_one_port();
-	BOTH_FAMILIES(family)
+	BOTH_FAMILIES()
 	{
 		struct frame closed = packet_to(family, TCP, CLOSED);
 		struct frame open = packet_to(family, TCP, OPEN);
@@ -206,7 +205,7 @@ TEST(ipv6_that_cannot_be_judged_is_dropped)
 
 static void check_fragments_follow_the_first(void)
 {
-	BOTH_FAMILIES(family)
+	BOTH_FAMILIES()
 	{
 		assert_passes(fragment(family, OPEN, 1, 0));
 		assert_dropped(fragment(family, CLOSED, 2, 0));
@@ -227,7 +226,7 @@ TEST(later_fragments_share_the_fate_of_the_first)
 TEST(a_later_fragment_cannot_borrow_another_datagram)
 {
 	open_one_port();
-	BOTH_FAMILIES(family)
+	BOTH_FAMILIES()
 	{
 		struct frame frame = fragment(family, OPEN, 1, 8);
 		bool is_ipv6 = family == CNA_IPV6;
@@ -251,7 +250,7 @@ TEST(a_fragment_without_its_first_passes_only_if_no_rule_could_stop_it)
 
 	rule_set_prefix(&elsewhere, &elsewhere.source, "10.0.0.0", 8);
 	all_tcp.protocol = TCP;
-	BOTH_FAMILIES(family)
+	BOTH_FAMILIES()
 	{
 		struct frame orphan = fragment(family, OPEN, 1, 8);
 
@@ -272,7 +271,7 @@ TEST(a_fragment_without_its_first_passes_only_if_no_rule_could_stop_it)
 TEST(tiny_and_overlapping_fragments_cannot_reach_a_closed_port)
 {
 	close_one_port();
-	BOTH_FAMILIES(family)
+	BOTH_FAMILIES()
 	{
 		struct frame tiny = fragment(family, OPEN, 1, 0);
 
@@ -290,7 +289,7 @@ TEST(tiny_and_overlapping_fragments_cannot_reach_a_closed_port)
 TEST(a_header_inside_a_fragment_is_refused)
 {
 	close_one_port();
-	BOTH_FAMILIES(family)
+	BOTH_FAMILIES()
 	{
 		struct frame frame = packet_to(family, TCP, OPEN);
 

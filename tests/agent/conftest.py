@@ -11,6 +11,9 @@ from lab.errors import LabError
 
 CONFORMANCE = Path(__file__).resolve().parents[1] / "conformance"
 
+# Some tests import it before others name it as a plugin.
+pytest.register_assert_rewrite("transport_rig")
+
 sys.path.append(str(CONFORMANCE))
 _shared = runpy.run_path(str(CONFORMANCE / "conftest.py"))
 globals().update({name: _shared[name] for name in _shared if not name.startswith("_")})

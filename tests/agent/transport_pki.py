@@ -52,7 +52,8 @@ def issue(name, issuer, key=None, uses=CLIENT, is_ca=False, extra=(), year=2020)
 
 
 def name_of(holder):
-    return holder.certificate.subject.get_attributes_for_oid(NameOID.COMMON_NAME)[0].value
+    subject = holder.certificate.subject
+    return subject.get_attributes_for_oid(NameOID.COMMON_NAME)[0].value
 
 
 def as_pem(holder, *chain):

@@ -1,21 +1,17 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """Where a root secret goes in the i.MX8MQ's fuses, as n8m_secrets.c reads it."""
 
-import hmac
 import struct
 
-SECRET_SIZE = 32
+from cna.device_key import derive
+
 FIRST_WORD = 128
 WORDS_PER_BANK = 4
 
 
 def fuse_words(root_secret: bytes) -> dict[int, int]:
     """Each word's value by its number: eight of the secret, then its check."""
-    if len(root_secret) != SECRET_SIZE:
-        raise ValueError(
-            f"a root secret has {SECRET_SIZE} bytes, not {len(root_secret)}"
-        )
-    check = hmac.digest(root_secret, b"cna fuse check v1", "sha256")
+    check = derive(root_secret, b"cna fuse check v1")
     words = struct.unpack("<9I", root_secret + check[:4])
     return dict(enumerate(words, FIRST_WORD))
 

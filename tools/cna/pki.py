@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from ipaddress import ip_address
 from pathlib import Path
+from typing import TypeVar
 
 from cryptography import x509
 from cryptography.exceptions import UnsupportedAlgorithm
@@ -32,6 +33,7 @@ NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._@-]{0,63}")
 PUBLIC, PRIVATE = 0o644, 0o600
 
 NewFiles = Mapping[Path, tuple[bytes, int]]
+Extension = TypeVar("Extension", bound=x509.ExtensionType)
 
 
 @dataclass(frozen=True)
@@ -128,6 +130,17 @@ def load_certificate(path: Path) -> x509.Certificate:
         return x509.load_pem_x509_certificate(read_text(path).encode())
     except (ValueError, x509.InvalidVersion) as error:
         raise FileError(path, "is not a PEM certificate") from error
+
+
+def extension(certificate: x509.Certificate, kind: type[Extension]) -> Extension | None:
+    try:
+        return certificate.extensions.get_extension_for_class(kind).value
+    except x509.ExtensionNotFound:
+        return None
+
+
+def usages(certificate: x509.Certificate) -> list[x509.ObjectIdentifier]:
+    return list(extension(certificate, x509.ExtendedKeyUsage) or ())
 
 
 def is_encrypted(key_file: Path) -> bool:
@@ -241,9 +254,8 @@ def _issue(
 
 def _key_identifier(authority: Authority) -> x509.AuthorityKeyIdentifier:
     """A CA from another tool may identify its key in another way."""
-    for extension in authority.certificate.extensions:
-        if isinstance(extension.value, x509.SubjectKeyIdentifier):
-            return x509.AuthorityKeyIdentifier(extension.value.digest, None, None)
+    if own := extension(authority.certificate, x509.SubjectKeyIdentifier):
+        return x509.AuthorityKeyIdentifier(own.digest, None, None)
     return x509.AuthorityKeyIdentifier.from_issuer_public_key(
         authority.key.public_key()
     )

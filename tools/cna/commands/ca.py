@@ -149,12 +149,8 @@ def _certified_in(path: Path) -> tuple[ec.EllipticCurvePublicKey, list[str]]:
         raise CnaError(str(error)) from error
     public_key = old.public_key()
     assert isinstance(public_key, ec.EllipticCurvePublicKey)
-    return public_key, [
-        str(name.value)
-        for extension in old.extensions
-        if isinstance(extension.value, x509.SubjectAlternativeName)
-        for name in extension.value
-    ]
+    names = pki.extension(old, x509.SubjectAlternativeName) or ()
+    return public_key, [str(name.value) for name in names]
 
 
 def _settings(ca_folder: Path, certificate: Path, development: bool) -> str:

@@ -12,6 +12,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.serialization import Encoding
 from cryptography.x509.oid import ExtendedKeyUsageOID, SignatureAlgorithmOID
 
+from cna import pki
 from cna.device_key import device_key
 from cna.errors import FileError
 from cna.files import read_text
@@ -46,7 +47,7 @@ def device_certificate(path: Path) -> bytes:
         raise ValueError(f"{path} must hold the device's certificate and no other")
     if _is_authority(certificate):
         raise ValueError(f"{path} is a CA's certificate, not a device's")
-    if _usages(certificate) != [ExtendedKeyUsageOID.SERVER_AUTH]:
+    if pki.usages(certificate) != [ExtendedKeyUsageOID.SERVER_AUTH]:
         raise ValueError(
             f"{path} is not a device's certificate: its extended key usage must be "
             "serverAuth alone, so that one device cannot command another"
@@ -95,14 +96,5 @@ def _suits_the_agent(certificate: x509.Certificate) -> bool:
 
 
 def _is_authority(certificate: x509.Certificate) -> bool:
-    return any(
-        isinstance(extension.value, x509.BasicConstraints) and extension.value.ca
-        for extension in certificate.extensions
-    )
-
-
-def _usages(certificate: x509.Certificate) -> list[x509.ObjectIdentifier]:
-    for extension in certificate.extensions:
-        if isinstance(extension.value, x509.ExtendedKeyUsage):
-            return list(extension.value)
-    return []
+    constraints = pki.extension(certificate, x509.BasicConstraints)
+    return constraints is not None and constraints.ca

@@ -4,7 +4,6 @@
 import ssl
 from pathlib import Path
 
-from cryptography import x509
 from cryptography.x509.oid import ExtendedKeyUsageOID
 
 from cna import passphrases, pki
@@ -27,7 +26,7 @@ def tls_context(ca: Path, cert: Path, key: Path) -> ssl.SSLContext:
 
     # OpenSSL's errors name neither the file nor the cause, so look first.
     certificate = pki.load_certificate(cert)
-    if not _is_for_clients(certificate):
+    if ExtendedKeyUsageOID.CLIENT_AUTH not in pki.usages(certificate):
         raise FileError(
             cert, "is not an operator's certificate. `cna ca operator` makes one."
         )
@@ -39,11 +38,3 @@ def tls_context(ca: Path, cert: Path, key: Path) -> ssl.SSLContext:
     except (OSError, ValueError) as error:
         raise FileError(cert, f"cannot be used with {key}: {error}") from error
     return context
-
-
-def _is_for_clients(certificate: x509.Certificate) -> bool:
-    return any(
-        isinstance(extension.value, x509.ExtendedKeyUsage)
-        and ExtendedKeyUsageOID.CLIENT_AUTH in extension.value
-        for extension in certificate.extensions
-    )

@@ -7,8 +7,8 @@ from typing import Any
 
 from cna.config import Config
 from lab import baseline, provisioning, system
+from lab.upstream import service as services
 from lab.upstream.firmware import Firmware, build_bl31, firmware
-from lab.upstream.service import LINKED
 
 SPLIT_PERCENT = 25
 
@@ -18,11 +18,11 @@ class Setup:
     name: str
     mode: str
     settings: Mapping[str, Any] = field(default_factory=dict)
-    service: str = LINKED
+    service: str = services.LINKED
 
     def config(self) -> Config:
         config = system.load_config(settings=self.settings, service=self.service)
-        if self.service == provisioning.AGENT:
+        if self.service == services.AGENT:
             return provisioning.provision(config).config
         return config
 
@@ -43,6 +43,6 @@ def _cna(name: str, trusted_share_percent: int) -> Setup:
 STOCK = Setup("stock", "stock")
 CNA = _cna("cna", 50)
 SPLIT = _cna("split", SPLIT_PERCENT)
-AGENT = Setup("agent", "cna", service=provisioning.AGENT)
+AGENT = Setup("agent", "cna", service=services.AGENT)
 # Those that a real board can be measured with.
 SETUPS = {setup.name: setup for setup in (STOCK, CNA, SPLIT)}

@@ -2,7 +2,6 @@
 """The agent's transport in the real firmware, where the monitor preempts it."""
 
 import itertools
-import json
 import ssl
 
 import pytest
@@ -14,16 +13,11 @@ from transport_pki import NEW_KEY, authority, issue, load_chain, name_of
 from transport_rig import limit
 
 from lab import provisioning
+from lab.demo_agent import curl_status
 from lab.frames import Endpoint, contains
 
 VLAN = 100
 CROWD = limit("CONNECTIONS_MAX") + 16
-
-
-def curl_status(board, *options):
-    done = board.agent.curl("/v1/status", *options, operator=board.agent.operator)
-    assert done.returncode == 0, done.stderr
-    return json.loads(done.stdout)
 
 
 @pytest.mark.parametrize("version", ["1.2", "1.3"])

@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """An operator sees and quarantines a device, by curl and by the cna command."""
 
-import json
 import time
 
 import pytest
@@ -9,22 +8,11 @@ from scapy.layers.inet import TCP
 from scapy.layers.l2 import Ether
 
 from lab import provisioning
+from lab.demo_agent import cna, curl_status
 from lab.errors import LabError
 from lab.frames import sent_by
 from lab.silence import prove_cut_off
 from lab.traffic import linux_flood
-
-
-def curl_status(board):
-    done = board.agent.curl("/v1/status", "--fail", operator=board.agent.operator)
-    assert done.returncode == 0, done.stderr
-    return json.loads(done.stdout)
-
-
-def cna(board, *arguments):
-    done = board.agent.cna(*arguments)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
 
 
 def test_curl_reads_the_status_while_linux_floods(agent_board):

@@ -24,11 +24,11 @@ from lab.frames import Endpoint
 from lab.process import Process
 from lab.stream import StreamLink
 from lab.upstream import pins
-from lab.upstream.cache import cached, workspace
+from lab.upstream.cache import cached
 from lab.upstream.paths import CHECKOUT
+from lab.upstream.service import build_tree
 from lab.upstream.sources import source_tree
 from lab.upstream.step import JOBS
-from lab.upstream.trees import files_under, mirror, write_if_changed
 from lab.wire import Wire
 
 SOURCES = Path(os.environ.get("CNA_FIRMWARE_ROOT") or CHECKOUT)
@@ -64,16 +64,8 @@ def program(dhcp=False, vlan=None):
         "host": Path(__file__).with_name("transport_host"),
     }
 
-    def link(tree):
-        for place, target in upstream.items():
-            (tree / place).symlink_to(target)
-
     def produce(step):
-        names = [str(name) for path in ours.values() for name in files_under(path)]
-        with workspace("agent-host", [*upstream.values(), *names], link) as tree:
-            for place, source in ours.items():
-                mirror(source, tree / place)
-            write_if_changed(tree / "generated/cna_config.h", header)
+        with build_tree("agent-host", ours, upstream, header) as tree:
             step.run(["make", "-s", "-f", "host/Makefile", f"-j{JOBS}"], cwd=tree)
             shutil.copy(tree / "out/agent", step.out)
 

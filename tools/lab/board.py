@@ -20,6 +20,7 @@ from lab.stream import StreamLink
 from lab.target import MODES, Target
 from lab.tcp_host import AgentForward
 from lab.upstream.qemu import qemu
+from lab.upstream.service import AGENT, LINKED
 
 _SEND_TIMEOUT = 60.0
 # QEMU queues, and then drops, what does not fit in a socket's buffer.
@@ -39,7 +40,7 @@ class Board(Target):
         *,
         config: Path | None = None,
         settings: Mapping[str, Any] | None = None,
-        service: str | Path = "echo",
+        service: str | Path = LINKED,
         firmware_root: Path | None = None,
         bl31: Path | None = None,
         cores: int = 4,
@@ -61,7 +62,7 @@ class Board(Target):
             raise LabError(f"the mode is one of {', '.join(MODES)}, not {mode!r}")
         chosen = system.load_config(config, settings, service)
         operator = None
-        if mode == "cna" and service == provisioning.AGENT:
+        if mode == "cna" and service == AGENT:
             chosen, root_secret, operator = provisioning.provision(
                 chosen, root_secret, keep=settings or {}
             )

@@ -6,7 +6,6 @@ import sys
 from collections.abc import Callable
 from types import FrameType
 
-from cna.config import ConfigError
 from cna.errors import CnaError
 from lab.errors import LabError
 from lab.upstream.step import BuildError
@@ -33,7 +32,7 @@ def run(name: str, main: Callable[[], None], status_if_stopped: int) -> int:
         main()
     except Stopped:
         return status_if_stopped
-    except (LabError, BuildError, CnaError, ConfigError, OSError) as error:
+    except (LabError, BuildError, CnaError, OSError) as error:
         print(f"{name}: {error}", file=sys.stderr)
         return 1
     return 0

@@ -17,7 +17,7 @@ from lab.errors import LabError
 from lab.frames import contains
 from lab.traffic import linux_flood, round_trip_file
 from lab.upstream.paths import BUILD
-from lab.upstream.service import LINKED
+from lab.upstream.service import AGENT, LINKED
 
 Step = Callable[[Board], str]
 
@@ -149,7 +149,7 @@ def main() -> None:
     log = arguments.output / "console.log"
 
     has_own_address = system.load_config(arguments.config).trusted.addressing == "own"
-    service = provisioning.AGENT if has_own_address else LINKED
+    service = AGENT if has_own_address else LINKED
     # Made now, or the cache's messages would come between the steps.
     provisioning.stranger()
     with Board(config=arguments.config, service=service, wait=False) as board:

@@ -14,8 +14,9 @@ from lab.traffic import linux_flood
 QUARANTINE = ("--request", "PUT", "--data", '{"enabled": true}')
 
 
-def curl_status(board: Board) -> Any:
-    done = board.agent.curl("/v1/status", "--fail", operator=board.agent.operator)
+def curl_status(board: Board, *options: str) -> Any:
+    agent = board.agent
+    done = agent.curl("/v1/status", "--fail", *options, operator=agent.operator)
     if done.returncode != 0:
         raise LabError(done.stderr.strip())
     return json.loads(done.stdout)

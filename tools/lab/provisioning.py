@@ -17,7 +17,6 @@ from lab.tcp_host import LOOPBACK
 from lab.upstream.cache import Input, cached
 from lab.upstream.step import Step
 
-AGENT = "agent"
 # Public, and so fit only for an emulated board.
 ROOT_SECRET = hashlib.sha256(b"the lab board's root secret").digest()
 

@@ -20,8 +20,7 @@ from lab.frames import sent_by
 from lab.lab_folder import DESCRIPTION, LabFolder
 from lab.peer import Peer
 from lab.ports import ConsolePort, WirePort
-from lab.provisioning import AGENT
-from lab.upstream.service import LINKED, find
+from lab.upstream.service import AGENT, LINKED, find
 
 BOARD_JSON_VERSION = 1
 _POLL_SECONDS = 0.1

@@ -8,13 +8,14 @@ from typing import Any
 
 import cna.config
 from cna.config import Config
+from cna.config.model import AGENT_SECURE_MIB
 from lab import baseline, initramfs
 from lab.image import lab_emmc
 from lab.image.devicetree import cna_dtb
 from lab.upstream import linux
 from lab.upstream.firmware import firmware
 from lab.upstream.paths import CHECKOUT
-from lab.upstream.service import LINKED, SECURE_MIB
+from lab.upstream.service import LINKED
 
 # Level 5 puts warnings on the console, where tests look for them. With fixed
 # addresses, QEMU translates a program's code once rather than at every run.
@@ -30,8 +31,8 @@ def load_config(
     config = cna.config.load(path)
     if settings:
         config = config.derive(settings)
-    if service != LINKED and config.memory.secure_mib < SECURE_MIB:
-        config = config.derive({"memory.secure_mib": SECURE_MIB})
+    if service != LINKED and config.memory.secure_mib < AGENT_SECURE_MIB:
+        config = config.derive({"memory.secure_mib": AGENT_SECURE_MIB})
     config.check_lab()
     return config
 

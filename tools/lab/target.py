@@ -14,6 +14,7 @@ from lab.peer import DEFAULT_TIMEOUT, Peer
 from lab.segment import Segment
 from lab.shell import KERNEL_MESSAGE, PANIC, Job, Result, Shell
 from lab.tcp_host import TcpHost
+from lab.upstream.service import LINKED
 from lab.wire import Wire
 
 MODES = ("cna", "native", "stock")
@@ -34,7 +35,7 @@ _KERNEL_WARNING = re.compile(
 
 class Target(ABC):
     features: frozenset[str]
-    service: str | Path = "echo"
+    service: str | Path = LINKED
 
     def __init__(self, config: Config, mode: str, has_driver: bool = True) -> None:
         self.config = config

@@ -5,7 +5,7 @@ import hashlib
 import re
 import shutil
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from cna.config import Config, c_header
@@ -19,8 +19,6 @@ from lab.upstream.trees import files_under, mirror, write_if_changed
 # The one service that runs in EL3. Every other is sandboxed.
 LINKED = "echo"
 AGENT = "agent"
-# What the lab gives a sandboxed service's firmware.
-SECURE_MIB = 8
 MAKE = ("make", "-f", "runtime/Makefile", f"CROSS_COMPILE={CROSS_COMPILE}")
 # A service gets a tree by naming its variable in service.mk.
 UPSTREAM = {"LWIP_DIR": ("lwip", pins.LWIP), "MBEDTLS_DIR": ("mbedtls", pins.MBED_TLS)}
@@ -78,21 +76,30 @@ def build(config: Config, folder: Path, source_root: Path = CHECKOUT) -> Path:
     return cached("service", key, produce)
 
 
-@contextmanager
-def laid_out(config: Config, folder: Path, source_root: Path) -> Iterator[Path]:
+def laid_out(
+    config: Config, folder: Path, source_root: Path
+) -> AbstractContextManager[Path]:
     """Lock a tree that is ready for MAKE."""
     ours, upstream = our_folders(folder, source_root), _upstream_trees(folder)
+    return build_tree("service", ours, upstream, c_header(config))
+
+
+@contextmanager
+def build_tree(
+    name: str, ours: Mapping[str, Path], upstream: Mapping[str, Path], header: str
+) -> Iterator[Path]:
+    """Lock a tree with copies of our folders, links upstream, and cna_config.h."""
 
     def link(tree: Path) -> None:
         for place, target in upstream.items():
             (tree / place).symlink_to(target)
 
     # Make's dependency files go stale when a source moves.
-    names = [str(name) for path in ours.values() for name in files_under(path)]
-    with workspace("service", [*upstream.values(), *names], link) as tree:
+    names = [str(file) for path in ours.values() for file in files_under(path)]
+    with workspace(name, [*upstream.values(), *names], link) as tree:
         for place, source in ours.items():
             mirror(source, tree / place)
-        write_if_changed(tree / "generated/cna_config.h", c_header(config))
+        write_if_changed(tree / "generated/cna_config.h", header)
         yield tree
 
 

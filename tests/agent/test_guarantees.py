@@ -11,7 +11,7 @@ import test_g3_cpu as g3
 import test_g4_identity as g4
 import test_g6_survival as g6
 from monitor_calls import MAX_LINUX_FRAMES
-from rogue_driver import guest_files
+from rogue_driver import Rogue, guest_files
 from rogue_traffic import counter_stopped, from_linux, whole_output
 from shared_target import SharedTarget
 
@@ -64,6 +64,14 @@ def test_without_a_timer_linux_stops_and_both_resume_with_it(rogue, board):
     assert len(output) == taken <= MAX_LINUX_FRAMES
     assert board.agent.status()["service"]["restarts"] == 0
     assert rogue.send(from_linux(board), 600) == 600
+
+
+@pytest.mark.guarantee("G6")
+def test_an_interrupt_that_linux_leaves_pending_ends_no_slice(new_board):
+    """On one core, so that every slice meets the pending interrupt."""
+    board = new_board(service="agent", cores=1, files=guest_files())
+    Rogue(board).hang(leave_gic_open=True)
+    assert board.agent.status()["service"]["restarts"] == 0
 
 
 def reused(module, name):

@@ -235,10 +235,10 @@ class Rogue:
         """End every repeat(), and return how many rounds each has made."""
         return _numbers(*self.run("stop"))
 
-    def hang(self):
+    def hang(self, leave_gic_open=False):
         console = self.target.console
         start = console.mark()
-        _type(console, ["hang"])
+        _type(console, [f"hang {leave_gic_open:d}"])
         console.expect("rogue: every core hangs", since=start)
 
 

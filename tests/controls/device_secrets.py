@@ -19,6 +19,13 @@ CONTROLS = [
         "::test_boot_loaders_calls_are_closed",
     ),
     Control(
+        name="service-waits-for-ever",
+        file=SECRETS,
+        old="stage = STAGE_NO_SEED;",
+        new="",
+        test=f"{CALLS}::test_there_is_no_seed_until_there_is_a_count",
+    ),
+    Control(
         name="rpmb-key-twice",
         file=SECRETS,
         old="due = stage == STAGE_KEY;",

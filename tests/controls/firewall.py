@@ -9,6 +9,42 @@ POLICY = "services/t-firewall/t_policy.c"
 RULES = "services/t-firewall/t_rules.c"
 RX = "services/t-rx/t_rx.c"
 TX = "services/t-tx/t_tx.c"
+RESET = "tf-a-plat/nitrogen8m/n8m_reset.c"
+
+POLICY_CHECKS = {
+    "version": "policy->version == CNA_POLICY_VERSION",
+    "default-in": "policy->default_action[CNA_TO_LINUX] <= CNA_DROP",
+    "default-out": "policy->default_action[CNA_FROM_LINUX] <= CNA_DROP",
+    "rule-count": "policy->rule_count <= CNA_RULES_MAX",
+    "direction": "rule->direction < CNA_DIRECTIONS",
+    "action": "rule->action <= CNA_LIMIT",
+    "family": "rule->family == CNA_ANY_FAMILY",
+    "reserved": "(rule->reserved[0] | rule->reserved[1] | rule->reserved[2]) =="
+    "\n\t\t0U",
+    "reserved-in-match": "match->reserved == 0U",
+    "protocol": "protocol <= UINT8_MAX",
+    "extension-header": "!cna_is_extension_header(protocol)",
+    "port-order": "match->first_port <= match->last_port",
+    "ports-need-protocol": "cna_has_ports(rule->protocol)",
+    "host-bits": "host_bits == 0U",
+    "prefix-length": "match->prefix_length <=\n"
+    "\t\t((family == CNA_ANY_FAMILY) ? 0U : longest)",
+    "rate": "value <= CNA_RATE_MAX",
+    "rate-needs-limit": "(value != 0U) == (action == CNA_LIMIT)",
+}
+# The condition, and what it becomes.
+OPTION_CHECKS = {
+    "source-route": ("ip[at] == OPTION_LOOSE_ROUTE", "false"),
+    "strict-route": ("ip[at] == OPTION_STRICT_ROUTE", "false"),
+    "option-too-short": ("ip[at + 1U] < 2U", "false"),
+    "option-too-long": ("return at <= size", "return true"),
+}
+IPV6_CHECKS = {
+    "routing-header": ("header[3] != 0U", "false"),
+    "ipv6-length": ("walk->end <= headers->payload_size", "true"),
+    "ipv6-version": ("(ip[0] >> 4) != 6U", "false"),
+    "extension-too-long": ("return walk->at <= walk->end", "return true"),
+}
 
 CONTROLS = [
     Control(
@@ -102,19 +138,15 @@ CONTROLS = [
         "false",
         "core:a_bad_rule_set_leaves_the_old_one_in_force",
     ),
-    Control(
-        "policy-rule-count",
-        POLICY,
-        "policy->rule_count <= CNA_RULES_MAX",
-        "true",
-        "core:a_bad_rule_set_leaves_the_old_one_in_force",
-    ),
-    Control(
-        "policy-host-bits",
-        POLICY,
-        "host_bits == 0U",
-        "true",
-        "core:a_bad_rule_set_leaves_the_old_one_in_force",
+    *(
+        Control(
+            f"policy-{name}",
+            POLICY,
+            old,
+            "true",
+            "core:a_bad_rule_set_leaves_the_old_one_in_force",
+        )
+        for name, old in POLICY_CHECKS.items()
     ),
     Control(
         "rule-in-doubt",
@@ -151,26 +183,27 @@ CONTROLS = [
         "true",
         "core:a_limit_gives_a_burst_and_then_its_rate",
     ),
-    Control(
-        "source-route",
-        PACKET,
-        "ip[at] == OPTION_LOOSE_ROUTE",
-        "false",
-        "core:ipv4_options_hide_neither_ports_nor_a_route",
+    *(
+        Control(name, PACKET, *edit, "core:ipv4_options_hide_neither_ports_nor_a_route")
+        for name, edit in OPTION_CHECKS.items()
+    ),
+    *(
+        Control(name, PACKET, *edit, "core:ipv6_that_cannot_be_judged_is_dropped")
+        for name, edit in IPV6_CHECKS.items()
     ),
     Control(
-        "routing-header",
+        "malformed-headers",
         PACKET,
-        "header[3] != 0U",
-        "false",
-        "core:ipv6_that_cannot_be_judged_is_dropped",
+        "if (headers.malformed)",
+        "if (false)",
+        "core:rules_see_through_tags_and_snap",
     ),
     Control(
-        "ipv6-length",
+        "discovery-was-routed",
         PACKET,
-        "walk->end <= headers->payload_size",
+        "walk->ip[7] == UINT8_MAX",
         "true",
-        "core:ipv6_that_cannot_be_judged_is_dropped",
+        "core:a_default_of_drop_spares_neighbour_discovery",
     ),
     Control(
         "extension-headers",
@@ -229,8 +262,15 @@ CONTROLS = [
         "core:a_default_of_drop_spares_neighbour_discovery",
     ),
     Control(
+        "snvs-flags-unread",
+        RESET,
+        "? (word & FLAGS_MASK)",
+        "? 0U",
+        "tests/agent/test_resets.py::test_linux_cannot_shed_a_quarantine_by_rebooting",
+    ),
+    Control(
         "snvs-clock",
-        "tf-a-plat/nitrogen8m/n8m_reset.c",
+        RESET,
         "i++) {\n\t\tn8m_snvs_clock_on();",
         "i++) {",
         "tests/agent/test_firewall.py::test_linux_cannot_keep_a_policy_from_snvs_by_gating_its_clock",

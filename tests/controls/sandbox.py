@@ -8,19 +8,39 @@ CALLS = "services/sandbox/sandbox_calls.c"
 HEALTH = "services/sandbox/sandbox_health.c"
 SHARE = "services/sandbox/sandbox_share.c"
 TASK = "services/sandbox/sandbox_task.c"
+MEMORY = "tf-a-plat/nitrogen8m/sandbox/n8m_sandbox_memory.c"
 SWITCH = "tf-a-plat/nitrogen8m/sandbox/n8m_sandbox.c"
 
 POINTERS = "a_pointer_outside_the_services_memory_is_refused"
 FAULT = "a_fault_restarts_the_service_and_loses_no_frame"
+ADDRESS = "an_address_is_set_whole_and_read_with_clean_padding"
+HOLDS = "a_service_that_keeps_failing_holds_linux_until_it_is_well"
+POINTER_CHECKS = {
+    "receive": "(frame == NULL) ? CNA_E_RANGE : cna_receive",
+    "send": "(frame == NULL) ? CNA_E_RANGE : cna_send",
+    "endpoint": "cna_get_endpoint();\n\n\tif (to == NULL)",
+    "status": "get_status(void *to)\n{\n\tif (to == NULL)",
+    "secrets": "get_secrets(void *to)\n{\n\tif (to == NULL)",
+    "new-policy": "from == NULL",
+    "policy": "policy == NULL",
+    "counters": "counters == NULL",
+}
+# Left as Linux set it, each register lets the service run that instruction.
+TRAPS = {
+    "simd": ("cpacr_el1", "0U"),
+    "virtual_counter": ("cntkctl_el1", "0U"),
+    "debug_channel": ("mdscr_el1", "MDSCR_TRAP_CHANNEL"),
+    "cycle_counter": ("pmuserenr_el0", "0U"),
+}
 
 
 def on_host(name, file, old, new, test):
     return Control(f"sandbox-{name}", file, old, new, f"sandbox:{test}")
 
 
-def in_switch(name, old, new, test):
+def in_switch(name, old, new, test, file=SWITCH):
     node = f"tests/agent/test_sandbox_isolation.py::test_{test}"
-    return Control(f"sandbox-{name}", SWITCH, old, new, node)
+    return Control(f"sandbox-{name}", file, old, new, node)
 
 
 CONTROLS = [
@@ -82,7 +102,7 @@ CONTROLS = [
         TURNS,
         "CNA_CFG_PASS_ON_FAILURE == 0",
         "false",
-        "a_service_that_keeps_failing_holds_linux_until_it_is_well",
+        HOLDS,
     ),
     on_host(
         "blames-the-busy",
@@ -112,11 +132,98 @@ CONTROLS = [
         "if (!t_queue_is_empty(",
         "the_nics_ring_is_kept_clear_while_a_frame_waits_for_a_long_run",
     ),
+    *(
+        on_host(
+            f"unchecked-{name}", CALLS, old, old.replace("NULL", "&copies"), POINTERS
+        )
+        for name, old in POINTER_CHECKS.items()
+    ),
+    on_host("wide-address", CALLS, "x0 > UINT32_MAX", "false", ADDRESS),
+    on_host(
+        "secrets-after-failure",
+        CALLS,
+        "result == CNA_OK",
+        "true",
+        "secrets_are_handed_over_only_by_a_call_that_succeeds",
+    ),
+    on_host(
+        "unknown-call",
+        CALLS,
+        "return CNA_E_NOT_SUPPORTED;",
+        "return CNA_OK;",
+        "a_call_of_another_version_is_refused",
+    ),
+    on_host(
+        "insecure-tick",
+        TURNS,
+        "missing_protections & CNA_PROTECT_TICK",
+        "missing_protections & 0U",
+        "a_tick_that_failed_the_self_check_is_no_timer",
+    ),
+    on_host("fault-ignored", TURNS, "slice.end == SANDBOX_FAULTED", "false", FAULT),
+    on_host(
+        "stall-ignored",
+        HEALTH,
+        "health->neglect_us >= NEGLECT_MAX_US",
+        "false",
+        "a_service_that_stops_draining_is_restarted_and_linux_resumes",
+    ),
+    on_host("no-pause", HEALTH, "health->start_us += PAUSE_US;", "", HOLDS),
+    on_host(
+        "no-probation",
+        HEALTH,
+        "now_us - health->start_us >= PROBATION_US",
+        "true",
+        HOLDS,
+    ),
+    on_host(
+        "full-queue-blocks-pass",
+        TURNS,
+        "t_queue_is_full(&cna->rx.trusted)",
+        "false",
+        "pass_lets_linux_by_a_service_that_keeps_failing",
+    ),
+    *(
+        in_switch(
+            name.replace("_", "-"),
+            f"SWAP({register}, {value});",
+            f"SWAP({register}, {value}); RESTORE({register});",
+            f"instruction_faults[{name}]",
+        )
+        for name, (register, value) in TRAPS.items()
+    ),
     in_switch(
-        "simd",
-        "SWAP(cpacr_el1, 0U);",
-        "SWAP(cpacr_el1, read_cpacr_el1());",
-        "instruction_faults[simd]",
+        "masks-interrupts",
+        "SCTLR_SA0_BIT |",
+        "SCTLR_SA0_BIT | SCTLR_UMA_BIT |",
+        "instruction_faults[mask_interrupts]",
+    ),
+    in_switch(
+        "flushes-caches",
+        "SCTLR_SA0_BIT |",
+        "SCTLR_SA0_BIT | SCTLR_UCI_BIT |",
+        "instruction_faults[cache_flush]",
+    ),
+    in_switch(
+        "writable-constants",
+        "MT_RO_DATA | SERVICE",
+        "MT_RW_DATA | SERVICE",
+        "no_page_is_both_writable_and_executable",
+        MEMORY,
+    ),
+    Control(
+        "sandbox-linux-interrupts",
+        SWITCH,
+        "write_icc_pmr_el1(GIC_HIGHEST_NS_PRIORITY);",
+        "",
+        "tests/agent/test_guarantees.py::test_an_interrupt_that_linux_leaves_pending_ends_no_slice",
+    ),
+    Control(
+        "sandbox-stopped-counter",
+        SWITCH,
+        "read_cntpct_el0() != first",
+        "read_cntpct_el0() >= first",
+        "tests/agent/test_sandbox_failures.py::test_without_a_timer_there_is_no_slice_and_linux_stops",
     ),
     in_switch(
         "leaks-to-linux", "RESTORE(tpidrro_el0);", "", "no_register_leaks_either_way"

@@ -89,12 +89,16 @@ int rogue_stop(const u64 *arg, struct rogue_output *out)
 	return err;
 }
 
+static bool leave_gic_open;
+
 static int hang_core(void *running)
 {
 	/* Every mask that the normal world has. */
 	local_daif_mask();
-	gic_write_pmr(0);
-	gic_write_grpen1(0);
+	if (!leave_gic_open) {
+		gic_write_pmr(0);
+		gic_write_grpen1(0);
+	}
 
 	if (atomic_dec_and_test(running))
 		pr_emerg("rogue: every core hangs\n");
@@ -103,10 +107,11 @@ static int hang_core(void *running)
 	return 0;
 }
 
-/* hang: never returns. */
+/* hang OPEN: never returns. With OPEN, the GIC still signals interrupts. */
 int rogue_hang(const u64 *arg, struct rogue_output *out)
 {
 	atomic_t running = ATOMIC_INIT(num_online_cpus());
 
+	leave_gic_open = arg[0];
 	return stop_machine(hang_core, &running, cpu_online_mask);
 }

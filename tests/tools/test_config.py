@@ -47,6 +47,7 @@ def test_defaults_are_the_values_in_the_shipped_file(minimal):
         "service",
         "firewall",
         "agent",
+        "update",
     ):
         assert getattr(minimal, section) == getattr(shipped, section)
     assert minimal.trusted.echo_port == shipped.trusted.echo_port
@@ -116,6 +117,11 @@ def test_other_spellings_mean_the_same(load, minimal, content):
         ("agent.operator_ca", "a\0b", "a file's name"),
         ("agent.operator_ca", ["a.pem"], "text in quotes"),
         ("agent.certificate", "absent.pem", "absent.pem cannot be read"),
+        ("update.public_key", "absent.pub", "absent.pub cannot be read"),
+        ("update.board", 'a"b', "up to 31 letters"),
+        ("update.board", "b" * 32, "up to 31 letters"),
+        ("update.board", 8, "text in quotes"),
+        ("update.lease_seconds", 3600, "needs update.public_key"),
         ("timer.maxhz", 500, "Did you mean timer.max_hz?"),
         ("Timer.max_hz", 500, "Did you mean timer.max_hz?"),
         ("linux.echo_port", 7, "Did you mean trusted.echo_port?"),
@@ -143,6 +149,7 @@ def test_a_bad_value_names_file_key_and_reason(minimal, key, value, reason):
         ("agent.prefix_length", 1, 30),
         ("agent.vlan", 1, 4094),
         ("agent.https_port", 1, 65535),
+        ("update.trial_seconds", 1, 86400),
     ],
 )
 def test_limits_are_inclusive(minimal, key, lowest, highest):
@@ -216,6 +223,8 @@ def test_the_preprocessor_reads_each_setting_from_the_header(minimal):
             "agent.gateway": "10.1.0.1",
             "agent.vlan": 100,
             "agent.https_port": 8443,
+            "update.board": "Gateway-2",
+            "update.trial_seconds": 90,
         }
     )
     macros = subprocess.check_output(
@@ -250,6 +259,10 @@ def test_the_preprocessor_reads_each_setting_from_the_header(minimal):
         "AGENT_CERTIFICATE_SIZE": "0",
         "HAS_DEVELOPMENT_SECRET": "0",
         "DEVELOPMENT_SECRET": "{ 0 }",
+        "UPDATES": "0",
+        "BOARD": '"Gateway-2"',
+        "TRIAL_SECONDS": "90",
+        "LEASE_SECONDS": "0",
     }
 
 

@@ -4,8 +4,9 @@
 import argparse
 from pathlib import Path
 
-from cna import config
+from cna import config, durations
 from cna.commands import Commands, add_command, add_group
+from cna.output import counted
 
 
 def add_to(commands: Commands) -> None:
@@ -43,6 +44,7 @@ def summary(checked: config.Config) -> str:
         "development key": "ON: never ship this" if agent.development_key else "off",
         "agent's network": _agent_network(checked),
         "agent's build": _agent_readiness(checked),
+        "updates": _updates(checked),
     }
     return "\n".join(f"  {name:18}{value}" for name, value in rows.items())
 
@@ -63,3 +65,14 @@ def _agent_readiness(checked: config.Config) -> str:
         keys = (problem.partition(":")[0] for problem in error.problems)
         return f"not until you set {', '.join(keys)}"
     return f"ready; operator CAs: {len(checked.agent.operator_ca)}"
+
+
+def _updates(checked: config.Config) -> str:
+    update = checked.update
+    if not update.enabled:
+        return "off: Linux is not verified"
+    lease = durations.brief(update.lease_seconds) if update.lease_seconds else "off"
+    return (
+        f"for {update.board}, {counted(len(update.public_key), 'key')}, "
+        f"trial {durations.brief(update.trial_seconds)}, lease {lease}"
+    )

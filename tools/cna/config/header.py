@@ -43,6 +43,10 @@ def c_header(config: Config) -> str:
         "DEVELOPMENT_SECRET": _byte_list(
             DEVELOPMENT_SECRET if agent.development_key else b""
         ),
+        "UPDATES": int(config.update.enabled),
+        "BOARD": f'"{config.update.board}"',
+        "TRIAL_SECONDS": config.update.trial_seconds,
+        "LEASE_SECONDS": config.update.lease_seconds,
     }
     lines = [
         "/* Generated from the configuration file. Do not edit. */",

@@ -85,6 +85,20 @@ class Agent:
 
 
 @dataclass(frozen=True)
+class Update:
+    """`public_key` has each key as PEM, and is empty if no file is named."""
+
+    public_key: tuple[bytes, ...] = field(repr=False)
+    board: str
+    trial_seconds: int
+    lease_seconds: int
+
+    @property
+    def enabled(self) -> bool:
+        return bool(self.public_key)
+
+
+@dataclass(frozen=True)
 class Lab:
     host_ip: str
     prefix_length: int
@@ -101,6 +115,7 @@ class Config:
     service: Service
     firewall: Firewall
     agent: Agent
+    update: Update
     lab: Lab
     file: str = field(compare=False)
     given: Mapping[str, object] = field(compare=False, repr=False)
@@ -123,6 +138,7 @@ class Config:
             service=Service(**_section(settings, "service.")),
             firewall=Firewall(**_section(settings, "firewall.")),
             agent=Agent(**_section(settings, "agent.")),
+            update=Update(**_section(settings, "update.")),
             lab=Lab(**_section(settings, "lab.")),
             file=file,
             given=dict(given),

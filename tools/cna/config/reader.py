@@ -11,7 +11,10 @@ from cna.errors import FileError
 from cna.files import read_text
 
 CURLY_QUOTES = "\u2018\u2019\u201c\u201d"
-TEXT_KEYS = "mac|ip|host_ip|addressing|on_failure|gateway|operator_ca|certificate"
+TEXT_KEYS = (
+    "mac|ip|host_ip|addressing|on_failure|gateway|operator_ca|certificate"
+    "|public_key|board"
+)
 
 
 def read_settings(path: Path) -> dict[str, object]:

@@ -8,12 +8,14 @@ from ipaddress import IPv4Address, IPv4Network
 from pathlib import Path
 from typing import Any
 
-from cna.config import certificates, values
+from cna.config import certificates, update_keys, values
 from cna.config.errors import ConfigError
 
 VERSION = 1
 # Code, stacks, page tables and the NIC's rings and buffers.
 FIRMWARE_MIB = 3
+DEFAULT_BOARD = "nitrogen8m"
+DAY = 86400
 
 Settings = dict[str, Any]
 
@@ -51,6 +53,10 @@ KEYS = {
     "agent.operator_ca": Key(values.file_name, (), certificates.authorities),
     "agent.certificate": Key(values.file_name, b"", certificates.device_certificate),
     "agent.development_key": Key(values.boolean, False),
+    "update.public_key": Key(values.file_name, (), update_keys.public_keys),
+    "update.board": Key(values.board_name, DEFAULT_BOARD),
+    "update.trial_seconds": Key(values.integer(1, DAY), 600),
+    "update.lease_seconds": Key(values.integer(0, 365 * DAY), 0),
     "lab.host_ip": Key(values.ip_address),
     "lab.prefix_length": Key(values.integer(8, 29), 24),
 }
@@ -139,6 +145,8 @@ def _conflicts(settings: Settings) -> Iterator[str]:
             f"memory.queue_kib: {queue_kib} KiB does not fit in {secure_mib} MiB, of "
             f"which the firmware takes {FIRMWARE_MIB}. Raise memory.secure_mib."
         )
+    if settings["update.lease_seconds"] and not settings["update.public_key"]:
+        yield "update.lease_seconds: needs update.public_key, for the hold to be of use"
     yield from _agent_conflicts(settings)
 
 

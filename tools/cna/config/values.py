@@ -13,6 +13,7 @@ MAC_SPELLINGS = re.compile(
     r"xx([:-])(xx\1){4}xx|xxxx\.xxxx\.xxxx|x{12}".replace("x", "[0-9a-f]")
 )
 DHCP_PORTS = (67, 68)
+BOARD_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9,._+-]{0,30}")
 
 
 def shown(value: object) -> str:
@@ -97,6 +98,16 @@ def ip_address(value: object) -> str:
     if in_this_network or special:
         raise ValueError(f"{address} cannot be a host's address on a network")
     return str(address)
+
+
+def board_name(value: object) -> str:
+    """Case is kept: U-Boot compares it byte for byte."""
+    if not _text(value) or not BOARD_NAME.fullmatch(str(value).strip()):
+        raise ValueError(
+            "must be up to 31 letters, digits and , . _ + -, "
+            f"starting with a letter or digit, not {shown(value)}"
+        )
+    return str(value).strip()
 
 
 def file_name(value: object) -> Path:

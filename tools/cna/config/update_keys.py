@@ -1,0 +1,57 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""The public keys that U-Boot checks a system image with."""
+
+import re
+from pathlib import Path
+
+from cryptography import x509
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric import rsa
+
+from cna.config.certificates import MALFORMED
+from cna.errors import FileError
+from cna.files import read_text
+
+# The sizes that U-Boot's RSA code knows.
+BITS = (2048, 3072, 4096)
+MAX_KEYS = 4
+PEM_BLOCK = re.compile(r"-----BEGIN ([A-Z ]+)-----.*?-----END \1-----", re.DOTALL)
+
+
+def public_keys(path: Path) -> tuple[bytes, ...]:
+    """Each key in a file of public keys or certificates, as a public key's PEM.
+
+    Raises ValueError with the reason.
+    """
+    try:
+        text = read_text(path)
+    except FileError as error:
+        raise ValueError(f"{path} {error.problems[0]}") from error
+    if "PRIVATE KEY" in text:
+        raise ValueError(f"{path} holds a private key. Give the public key's file.")
+    blocks = list(PEM_BLOCK.finditer(text))
+    if not blocks or len(blocks) != text.count("-----BEGIN"):
+        raise ValueError(f"{path} is not a PEM public key. `cna image key` makes one.")
+    if len(blocks) > MAX_KEYS:
+        raise ValueError(f"{path} holds {len(blocks)} keys; the limit is {MAX_KEYS}")
+    return tuple(dict.fromkeys(public_pem(_load(path, block)) for block in blocks))
+
+
+def public_pem(key: rsa.RSAPublicKey) -> bytes:
+    return key.public_bytes(
+        serialization.Encoding.PEM, serialization.PublicFormat.SubjectPublicKeyInfo
+    )
+
+
+def _load(path: Path, block: re.Match[str]) -> rsa.RSAPublicKey:
+    key: object
+    try:
+        if block[1] == "CERTIFICATE":
+            key = x509.load_pem_x509_certificate(block[0].encode()).public_key()
+        else:
+            key = serialization.load_pem_public_key(block[0].encode())
+    except MALFORMED as error:
+        raise ValueError(f"{path} is not a valid PEM public key") from error
+    if not isinstance(key, rsa.RSAPublicKey) or key.key_size not in BITS:
+        raise ValueError(f"{path} must hold RSA keys of 2048, 3072 or 4096 bits")
+    return key

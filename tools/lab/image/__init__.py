@@ -3,10 +3,12 @@
 
 from pathlib import Path
 
+from cna.fit import Release
 from lab.image import layout
 from lab.image.emmc import write_at, write_user_area
 from lab.image.fit import Linux, firmware_fit, linux_fit
 from lab.image.flash import flash_bin
+from lab.image.trust import Trust
 
 # QEMU wants a power of two, and above 2 GiB it addresses sectors as the board's does.
 LAB_EMMC_SIZE = 4096 * layout.MIB
@@ -22,11 +24,27 @@ def lab_emmc(
     initramfs: Path,
     bootargs: str,
     output: Path,
+    trust: Trust | None = None,
+    release: Release | None = None,
+) -> Path:
+    """An eMMC with this Linux in slot A, signed if `release` has a key."""
+    slot = linux_fit(Linux(kernel, dtb, initramfs, bootargs), release)
+    return lab_emmc_with(
+        slot, bl31=bl31, bl31_address=bl31_address, output=output, trust=trust
+    )
+
+
+def lab_emmc_with(
+    slot: bytes,
+    *,
+    bl31: Path,
+    bl31_address: int,
+    output: Path,
+    trust: Trust | None = None,
 ) -> Path:
     """Write a whole eMMC, as a sparse file: two boot partitions and the user area."""
     # The emulated board stands in for the boot ROM and SPL, so it needs no loader.
-    flash = flash_bin(b"", firmware_fit(bl31, bl31_address))
-    slot = linux_fit(Linux(kernel, dtb, initramfs, bootargs))
+    flash = flash_bin(b"", firmware_fit(bl31, bl31_address, trust))
     with output.open("wb") as image:
         write_at(image, layout.FLASH_OFFSET, flash)
         write_user_area(image, LAB_USER_AREA, LAB_EMMC_SIZE - LAB_USER_AREA, slot)

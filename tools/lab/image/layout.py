@@ -15,7 +15,6 @@ FLASH_FIT_OFFSET = 0x300 * SECTOR - FLASH_OFFSET
 
 SPL_ADDRESS = 0x7E1000
 U_BOOT_ADDRESS = 0x40200000
-KERNEL_ADDRESS = 0x40400000
 
 # Version 1 of the user area. The slots' type carries the version: U-Boot's
 # slot.c loads no other.

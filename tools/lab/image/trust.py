@@ -1,0 +1,70 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""What U-Boot accepts: public keys and a board's name, in its own device tree."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from cryptography.hazmat.primitives.asymmetric.rsa import RSAPublicKey
+from cryptography.hazmat.primitives.serialization import load_pem_public_key
+
+from cna import fdt, fit
+from cna.config import Config
+from lab.image.files import run_tool
+from lab.upstream import uboot
+from lab.upstream.service import LINKED
+
+
+@dataclass(frozen=True)
+class Trust:
+    keys: tuple[RSAPublicKey, ...]
+    board: str = fit.DEFAULT_BOARD
+
+
+def trust_of(config: Config, service: str | Path) -> Trust | None:
+    """None if that firmware has no updates."""
+    if not config.update.enabled or service == LINKED:
+        return None
+    keys = map(load_pem_public_key, config.update.public_key)
+    rsa_keys = tuple(key for key in keys if isinstance(key, RSAPublicKey))
+    return Trust(rsa_keys, config.update.board)
+
+
+def u_boot_with(trust: Trust | None) -> bytes:
+    """u-boot.bin, which is the code and then the device tree."""
+    whole = uboot.build().bin.read_bytes()
+    if trust is None:
+        return whole
+    start = whole.rindex(fdt.MAGIC)
+    return whole[:start] + control_tree(whole[start:], trust)
+
+
+def control_tree(dtb: bytes, trust: Trust) -> bytes:
+    fit.check_board(trust.board)
+    keys = "".join(map(_key_node, trust.keys))
+    with TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        (folder / "built.dtb").write_bytes(dtb)
+        source = run_tool(["dtc", "-q", "-O", "dts", "built.dtb"], folder)
+        source += f"""/ {{
+            cna {{ board = "{trust.board}"; }};
+            signature {{ required-mode = "any"; {keys} }};
+        }};"""
+        run_tool(["dtc", "-q", "-I", "dts", "-o", "control.dtb", "-"], folder, source)
+        return (folder / "control.dtb").read_bytes()
+
+
+def _key_node(key: RSAPublicKey) -> str:
+    """As `mkimage -K -r` writes it, which needs the private key or a certificate."""
+    numbers, bits = key.public_numbers(), key.key_size
+    name = fit.key_name(key)
+    return f"""key-{name} {{
+        required = "conf";
+        algo = "{fit.algorithm(key)}";
+        key-name-hint = "{name}";
+        rsa,num-bits = <{bits}>;
+        rsa,modulus = [{numbers.n.to_bytes(bits // 8, "big").hex()}];
+        rsa,exponent = [{numbers.e.to_bytes(8, "big").hex()}];
+        rsa,r-squared = [{pow(4, bits, numbers.n).to_bytes(bits // 8, "big").hex()}];
+        rsa,n0-inverse = <{-pow(numbers.n, -1, 2**32) % 2**32}>;
+    }};"""

@@ -23,6 +23,8 @@
 #define CNA_BOARD_NAME_SIZE  32U	/* with the final zero */
 #define CNA_REASON_SIZE	     96U	/* likewise */
 
+#define CNA_REQUEST_GRACE_US 3000000U
+
 #define CNA_SLOTS     2U /* A is 0, B is 1 */
 #define CNA_SLOT_NONE CNA_SLOTS
 
@@ -36,6 +38,7 @@ enum cna_update_state {
 	CNA_UPDATE_HOLD,       /* no Linux: an upload is welcome */
 	CNA_UPDATE_INSTALLING, /* the boot loader has the upload */
 	CNA_UPDATE_INSTALLED,  /* the next boot is its trial */
+	CNA_UPDATE_RESETTING,  /* a request awaits its reset */
 };
 
 /* What the monitor asks of the boot loader, across a reset. */
@@ -144,15 +147,17 @@ struct cna_update_status {
 int cna_update_get_status(struct cna_update_status *status);
 
 /*
- * Leaves an enum cna_update_request for the boot loader and resets the board,
- * so answer the operator first. It returns only to refuse: CNA_E_DENIED in
- * another state than these, CNA_E_INVALID for an unknown request, and
- * CNA_E_AGAIN if the request would not outlast the reset.
+ * Leaves an enum cna_update_request for the boot loader, where any reset finds
+ * it and Linux cannot reach it. Answer the operator, then call
+ * cna_reset_board(). The monitor does so itself after CNA_REQUEST_GRACE_US, or
+ * at once if Linux keeps it from storing the request.
  *
  * HOLD     in any state. Every hold also quarantines Linux, without an end.
  * NONE     in HOLD or INSTALLED: leaves the hold.
  * CONFIRM  in TRIAL.
  * REVERT   in TRIAL or INSTALLED.
+ *
+ * CNA_E_DENIED in another state, and CNA_E_INVALID for an unknown request.
  */
 int cna_update_request(uint32_t request);
 

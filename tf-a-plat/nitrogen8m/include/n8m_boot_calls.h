@@ -50,7 +50,8 @@
  * x1 the address of a struct cna_boot_report in the normal world's RAM, x2 its
  * size. Refused if a field is out of range, or the stage is out of turn:
  * BOOTING once, outside a hold; HOLDING at the start of a hold; HOLDING or
- * INSTALLED for a submitted upload. BOOTING with the running slot in
+ * INSTALLED for a submitted upload. Refused too once a request awaits its
+ * reset: the boot loader then waits for that reset. BOOTING with the running slot in
  * CNA_SLOT_TRIAL starts the trial's time, whose end is a plain reset.
  */
 #define N8M_BOOT_REPORT 0xc2000115U

@@ -36,6 +36,15 @@ TF_A = Pin(
     upstream_sha256="332c08d71867b7f0dce0bce4cb2abd80f19cb3e0a2de6fe07245c111189d6fb7",
 )
 
+# What the tests give as TFA_SRC.
+TF_A_2_8 = Pin(
+    package="arm-trusted-firmware",
+    suite="bookworm",
+    version="2.8.0+dfsg-1",
+    series="2.8.",
+    upstream_sha256="a4ecc35e0b893fe8682c075fc1bdb858de87e4cb18fbed9a1597e2c9f6d320de",
+)
+
 QEMU = Pin(
     package="qemu",
     suite="trixie",

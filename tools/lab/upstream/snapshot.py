@@ -40,7 +40,7 @@ def snapshot(name: str, origin: Path, products: re.Pattern[str]) -> Path:
         store.save_index()
 
     def produce(step: Step) -> None:
-        for parent in {os.path.dirname(place) for place in [*files, *links]}:
+        for parent in {place.rpartition("/")[0] for place in [*files, *links]}:
             (step.out / parent).mkdir(parents=True, exist_ok=True)
         for place, content in files.items():
             try:

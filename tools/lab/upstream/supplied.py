@@ -80,7 +80,8 @@ def supplied(project: Project, supported: Sequence[str]) -> Tree | None:
 
 @functools.cache
 def _announced(project: Project, folder: str, supported: tuple[str, ...]) -> Tree:
-    tree = open_tree(project, Path(os.path.expanduser(folder)), supported)
+    path = Path(folder).expanduser() if folder.startswith("~/") else Path(folder)
+    tree = open_tree(project, path, supported)
     say(f"Using {project.name} {tree.version} from {tree.origin}")
     return tree
 

@@ -9,6 +9,7 @@
 #include <cna/manage.h>
 #include <cna/port.h>
 #include <cna/sandbox_abi.h>
+#include <cna/update.h>
 
 #include "sandbox_calls.h"
 
@@ -19,6 +20,7 @@ static struct {
 	struct cna_secrets secrets;
 	struct cna_policy policy;
 	struct cna_rule_counters counters[CNA_RULES_MAX];
+	struct cna_update_status update;
 } copies;
 
 /* An offset below its region has wrapped round, and is too large. */
@@ -126,8 +128,36 @@ static int get_policy(void *policy, void *counters)
 			 sizeof(copies.counters));
 }
 
+static int get_update_status(void *to)
+{
+	if (to == NULL) {
+		return CNA_E_RANGE;
+	}
+	return hand_over(cna_update_get_status(&copies.update), to,
+			 &copies.update, sizeof(copies.update));
+}
+
+/* Too large for any call, where a cast could make a valid number of it. */
+static uint32_t saturate(uint64_t number)
+{
+	return (number > UINT32_MAX) ? UINT32_MAX : (uint32_t)number;
+}
+
+static int begin_upload(uint64_t size, const void *sha256)
+{
+	return (sha256 == NULL) ? CNA_E_RANGE
+				: cna_update_begin(saturate(size), sha256);
+}
+
+static int write_upload(uint64_t offset, const void *data, uint64_t length)
+{
+	return (data == NULL) ? CNA_E_RANGE
+			      : cna_update_write(saturate(offset), data,
+						 saturate(length));
+}
+
 int64_t sandbox_call(const struct cna_sandbox_memory *memory, uint64_t number,
-		     uint64_t x0, uint64_t x1)
+		     uint64_t x0, uint64_t x1, uint64_t x2)
 {
 	switch (number) {
 	case CNA_CALL_RECEIVE:
@@ -158,6 +188,19 @@ int64_t sandbox_call(const struct cna_sandbox_memory *memory, uint64_t number,
 	case CNA_CALL_RESET_BOARD:
 		cna_reset_board();
 		return CNA_OK;
+	case CNA_CALL_UPDATE_STATUS:
+		return get_update_status(
+			writable(memory, x0, sizeof(copies.update)));
+	case CNA_CALL_UPDATE_REQUEST:
+		return cna_update_request(saturate(x0));
+	case CNA_CALL_UPDATE_BEGIN:
+		return begin_upload(x1, readable(memory, x0, CNA_DIGEST_SIZE));
+	case CNA_CALL_UPDATE_WRITE:
+		return write_upload(x2, readable(memory, x0, x1), x1);
+	case CNA_CALL_UPDATE_SUBMIT:
+		return cna_update_submit();
+	case CNA_CALL_UPDATE_RENEW_LEASE:
+		return cna_update_renew_lease();
 	default:
 		return CNA_E_NOT_SUPPORTED;
 	}

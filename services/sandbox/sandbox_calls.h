@@ -13,6 +13,6 @@
 
 /* Returns the service's x0. Call it without the lock. */
 int64_t sandbox_call(const struct cna_sandbox_memory *memory, uint64_t number,
-		     uint64_t x0, uint64_t x1);
+		     uint64_t x0, uint64_t x1, uint64_t x2);
 
 #endif /* SANDBOX_CALLS_H */

@@ -62,7 +62,7 @@ static void serve_call(struct sandbox_task *task, struct sandbox_slice *slice)
 {
 	uint64_t *x = task->registers.x;
 	int64_t result =
-		sandbox_call(task->memory, x[CALL_REGISTER], x[0], x[1]);
+		sandbox_call(task->memory, x[CALL_REGISTER], x[0], x[1], x[2]);
 
 	if ((result == CNA_E_RANGE) || (result == CNA_E_NOT_SUPPORTED)) {
 		slice->bad_calls++;

@@ -49,7 +49,6 @@ def compile_secrets(sources, folder, development):
 class Monitor:
     def __init__(self, library, fuses):
         self._code = ctypes.CDLL(library)
-        self._code.n8m_boot_call.restype = ctypes.c_bool
         registers = (ctypes.c_uint32 * 0x800).in_dll(self._code, "ocotp")
         for word, value in fuses.items():
             registers[(0x400 + 0x10 * word) // 4] = value
@@ -59,7 +58,7 @@ class Monitor:
         """The bytes of x1 to x4, or None if the call is refused."""
         results = (ctypes.c_uint64 * 4)()
         arguments = (ctypes.c_uint64 * 4)(x1, x2, x3)
-        if self._code.n8m_boot_call(ctypes.c_uint32(function), arguments, results):
+        if self._code.n8m_boot_call(ctypes.c_uint32(function), arguments, results) == 0:
             return bytes(results)
         assert not any(results)
         return None

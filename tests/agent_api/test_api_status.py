@@ -16,6 +16,7 @@ PROTECTIONS = {
 # The counters whose place does not follow from their name.
 PLACES = {
     "BAD_POLICIES": "refusals.bad_policy",
+    "BAD_UPDATE_CALLS": "refusals.bad_update_call",
     "SERVICE_CPU_US": "service.cpu_seconds",
     "SERVICE_NO_TIMER": "service.turns_without_timer",
     "SERVICE_DROPPED": "service.dropped_frames",

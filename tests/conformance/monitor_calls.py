@@ -64,6 +64,7 @@ COUNTERS = (
     "trusted_tx_bytes",
     "linux_rx_bytes",
     "trusted_rx_bytes",
+    "bad_update_calls",
 )
 
 # The bound of G1 and of G3.

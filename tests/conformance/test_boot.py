@@ -25,7 +25,10 @@ def emmc(tmp_path, pytestconfig):
     """An image of this test's own, to damage."""
     config = system.load_config(pytestconfig.getoption("cna_config"))
     firmware_root = pytestconfig.getoption("firmware_root")
-    return system.build_emmc(tmp_path, config, "cna", firmware_root=firmware_root)
+    linux = system.build_linux(tmp_path, config, "cna")
+    return system.build_emmc(
+        tmp_path, config, "cna", linux, firmware_root=firmware_root
+    )
 
 
 def read(emmc, offset, size):

@@ -31,7 +31,9 @@ def test_suite_runs_through_a_tap_and_a_pty(tmp_path):
     if reason := unavailable():
         pytest.skip(reason)
     # Nothing can be downloaded from inside the namespace.
-    system.build_emmc(tmp_path, system.load_config(), "cna")
+    config = system.load_config()
+    linux = system.build_linux(tmp_path, config, "cna")
+    system.build_emmc(tmp_path, config, "cna", linux)
     qemu()
 
     report = tmp_path / "junit.xml"

@@ -54,25 +54,25 @@ void bl31_early_platform_setup2(u_register_t arg0, u_register_t arg1,
 	console_set_scope(&console, CONSOLE_FLAG_BOOT);
 	imx8m_caam_init();
 	n8m_read_soc_revision();
+	n8m_update_early_setup();
 	n8m_lock_memory();
 
 	SET_PARAM_HEAD(&bl33, PARAM_EP, VERSION_1, NON_SECURE);
 	bl33.pc = PLAT_NS_IMAGE_OFFSET;
 	bl33.spsr = SPSR_64(MODE_EL2, MODE_SP_ELX, DISABLE_ALL_EXCEPTIONS);
 	/* Where U-Boot's i.MX8M code expects to hear of secure memory. */
-	bl33.args.arg1 = BL31_BASE;
-	bl33.args.arg2 = BL31_SIZE;
+	bl33.args.arg1 = IMX_DRAM_BASE + n8m_normal_ram_size();
+	bl33.args.arg2 = N8M_DRAM_SIZE - n8m_normal_ram_size();
 }
 
 void bl31_plat_arch_setup(void)
 {
-	static const mmap_region_t outside[] = {
+	const mmap_region_t outside[] = {
 		MAP_REGION_FLAT(IMX_AIPS_BASE, IMX_AIPS_SIZE, DEVICE_MAP),
 		MAP_REGION_FLAT(IMX_TZASC_BASE, PAGE_SIZE, DEVICE_MAP),
 		MAP_REGION_FLAT(IMX_GIC_BASE, IMX_GIC_SIZE, DEVICE_MAP),
-		/* Non-secure and cacheable, so that it is coherent with Linux.
-		 */
-		MAP_REGION_FLAT(IMX_DRAM_BASE, N8M_LINUX_RAM_SIZE,
+		/* Non-secure and cacheable, to be coherent with Linux. */
+		MAP_REGION_FLAT(IMX_DRAM_BASE, n8m_normal_ram_size(),
 				MT_RW_DATA | MT_NS),
 		{ 0 },
 	};
@@ -90,6 +90,10 @@ void bl31_plat_arch_setup(void)
 		{ 0 },
 	};
 
+	if (n8m_is_hold_boot()) {
+		mmap_add_region(N8M_STAGING_BASE, N8M_STAGING_BASE,
+				N8M_STAGING_SIZE, MT_RW_DATA | MT_SECURE);
+	}
 	setup_page_tables(image, outside);
 	enable_mmu_el3(0);
 }
@@ -111,6 +115,7 @@ void bl31_platform_setup(void)
 	 */
 	n8m_tick_setup();
 	n8m_ethernet_start(n8m_self_check());
+	n8m_update_start();
 }
 
 entry_point_info_t *bl31_plat_get_next_image_ep_info(uint32_t type)

@@ -137,7 +137,7 @@ void n8m_ethernet_start(uint32_t missing_protections)
 {
 	const struct cna_setup setup = {
 		.linux_ram_base = IMX_DRAM_BASE,
-		.linux_ram_size = N8M_LINUX_RAM_SIZE,
+		.linux_ram_size = n8m_normal_ram_size(),
 		.trusted = {
 			.mac = CNA_CFG_TRUSTED_MAC,
 			.port = CNA_CFG_ECHO_PORT,

@@ -28,6 +28,10 @@
 	(TZC_ATTR_REGION_SIZE((uint32_t)__builtin_ctz(size) - 1U) | \
 	 (permissions) | TZC_ATTR_REGION_ENABLE)
 
+/* The first that the table below leaves unused. */
+#define STAGING_REGION 3U
+#define STAGING_OFFSET (N8M_STAGING_BASE - IMX_DRAM_BASE)
+
 CASSERT(IS_POWER_OF_TWO(BL31_SIZE), assert_carve_out_is_one_region);
 CASSERT(N8M_LINUX_RAM_SIZE + BL31_SIZE == N8M_DRAM_SIZE,
 	assert_carve_out_ends_dram);
@@ -68,6 +72,11 @@ void n8m_lock_memory(void)
 		tzc380_configure_region(i, regions[i].base,
 					regions[i].attributes);
 	}
+	if (n8m_is_hold_boot()) {
+		tzc380_configure_region(
+			STAGING_REGION, STAGING_OFFSET,
+			REGION(N8M_STAGING_SIZE, TZC_ATTR_SP_S_RW));
+	}
 	tzc380_set_action(ACTION_RV_LOWERR);
 
 	mmio_write_32(IMX_TZASC_BASE + LOCKDOWN_RANGE_OFF,
@@ -102,5 +111,6 @@ bool n8m_memory_is_locked(void)
 		GPR10_ON_AND_LOCKED) &&
 	       ((tzc_read(LOCKDOWN_RANGE_OFF) & LOCKDOWN_ENABLE) != 0U) &&
 	       !is_open(N8M_LINUX_RAM_SIZE) && !is_open(N8M_DRAM_SIZE - 1U) &&
+	       !(n8m_is_hold_boot() && is_open(STAGING_OFFSET)) &&
 	       !is_open((uint64_t)N8M_DRAM_SIZE + N8M_LINUX_RAM_SIZE);
 }

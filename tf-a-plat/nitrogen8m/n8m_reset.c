@@ -5,8 +5,8 @@
  */
 
 /*
- * The board's reset, and the flags that outlast it. Sources: Linux 5.10
- * (snvs_lpgpr.c, clk-imx8mq.c) and TF-A's imx8m_psci_common.c.
+ * The board's reset. Sources: Linux 5.10's clk-imx8mq.c and TF-A's
+ * imx8m_psci_common.c.
  */
 
 #include <arch_helpers.h>
@@ -21,52 +21,9 @@
 #define WDOG1_GATE (IMX_CCM_BASE + 0x4530U)
 #define GATE_ON	   3U
 
-/* The mark is the format's version. Neither a dead bus nor power-on has it. */
-#define SNVS_LPGPR0 (IMX_SNVS_BASE + 0x90U)
-#define FLAGS_MARK  0xc4a10000U
-#define FLAGS_MASK  (CNA_KEPT_QUARANTINE | CNA_KEPT_RULES)
-#define ATTEMPTS    4U
-
-/* A security violation then leaves them alone (NXP's SDK for the i.MX RT). */
-#define LPCR_GPR_Z_DIS BIT_32(24)
-
 #define WCR_SET_ONCE	 (WDOG_WCR_WDBG | WDOG_WCR_WDE | WDOG_WCR_WDT)
 /* Not a delay: Linux can stop the counter. At 66 MHz these take over 60 ms. */
 #define RESET_WAIT_READS 4000000U
-
-/* Only a sandboxed service could release a quarantine. */
-#ifdef CNA_SANDBOX
-#define IS_MANAGED true
-#else
-#define IS_MANAGED false
-#endif
-
-uint32_t cna_port_boot_flags(void)
-{
-	uint32_t word;
-
-	if (!IS_MANAGED) {
-		return 0U;
-	}
-	n8m_snvs_clock_on();
-	mmio_setbits_32(IMX_SNVS_BASE + SNVS_LPCR, LPCR_GPR_Z_DIS);
-	word = mmio_read_32(SNVS_LPGPR0);
-	return (((word & ~FLAGS_MASK) == FLAGS_MARK) ? (word & FLAGS_MASK)
-						     : 0U) |
-	       ((CNA_CFG_QUARANTINE_AT_BOOT != 0) ? CNA_BOOT_QUARANTINE : 0U);
-}
-
-bool cna_port_keep_flags(uint32_t flags)
-{
-	for (uint32_t i = 0U; i < ATTEMPTS; i++) {
-		n8m_snvs_clock_on();
-		mmio_write_32(SNVS_LPGPR0, FLAGS_MARK | flags);
-		if (mmio_read_32(SNVS_LPGPR0) == (FLAGS_MARK | flags)) {
-			return true;
-		}
-	}
-	return false;
-}
 
 /* WDA and SRS each ask for a reset when they are written as 0. */
 static void request_reset(uint16_t bits)
@@ -83,8 +40,10 @@ static void request_reset(uint16_t bits)
 
 void cna_reset_board(void)
 {
-	/* Linux moves no more frames. */
+	/* Linux moves no more frames, and its cores come to wait here too. */
 	cna_port_lock();
+	n8m_tick_other_cores();
+	n8m_keep_the_rest();
 	for (;;) {
 		/* WDOG_B resets the whole board, but its pad is Linux's. */
 		request_reset(WDOG_WCR_SRS);

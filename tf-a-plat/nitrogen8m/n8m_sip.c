@@ -61,17 +61,18 @@ static uintptr_t monitor_call(uint32_t smc_fid, const struct cna_smc_args *args,
 	SMC_RET2(handle, (u_register_t)result, value);
 }
 
-/* Out of its turn, the monitor refuses and counts it like any unknown call. */
+/* Once closed, the monitor refuses and counts it like any unknown call. */
 static uintptr_t boot_call(uint32_t smc_fid, const struct cna_smc_args *args,
 			   void *handle)
 {
 	uint64_t results[N8M_BOOT_RESULTS] = { 0U };
+	int64_t result = n8m_boot_call(smc_fid, args, results);
 
-	if (!n8m_boot_call(smc_fid, args, results)) {
+	if (result == CNA_E_NOT_SUPPORTED) {
 		return monitor_call(smc_fid, args, handle);
 	}
-	SMC_RET5(handle, CNA_OK, results[0], results[1], results[2],
-		 results[3]);
+	SMC_RET5(handle, (u_register_t)result, results[0], results[1],
+		 results[2], results[3]);
 }
 
 static uintptr_t n8m_sip_handler(uint32_t smc_fid, u_register_t x1,
@@ -87,7 +88,7 @@ static uintptr_t n8m_sip_handler(uint32_t smc_fid, u_register_t x1,
 			 imx_buildinfo_handler(smc_fid, x1, x2, x3, x4));
 	case IMX_SIP_GET_SOC_INFO:
 		SMC_RET1(handle, soc_revision);
-	case N8M_BOOT_VERSION ... N8M_BOOT_CLOSE:
+	case N8M_BOOT_VERSION ... N8M_BOOT_FETCH:
 		return boot_call(smc_fid, &args, handle);
 	default:
 		return monitor_call(smc_fid, &args, handle);

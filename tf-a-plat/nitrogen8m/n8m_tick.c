@@ -14,10 +14,15 @@
 #include <plat/common/platform.h>
 
 #include <cna/port.h>
+#include <cna/update_port.h>
 #include <n8m_private.h>
 #include <platform_def.h>
 
 #define US_PER_SECOND 1000000U
+
+/* In Group 0 by TF-A's plat_imx8_gic.c, so Linux can neither send nor mask it.
+ */
+#define TICK_NOW_SGI 8U
 
 /* NXP's SDK, MIMX8MQ6_cm4.h. */
 #define COUNTER_CNTCR U(0x306c0000)
@@ -57,10 +62,24 @@ static uint64_t handle_interrupt(uint32_t id, uint32_t flags, void *handle,
 		plat_ic_end_of_interrupt(raw);
 	}
 	/* Only now: an active interrupt could not preempt the sandbox. */
-	if (id == N8M_SECURE_TIMER_IRQ) {
+	if ((id == N8M_SECURE_TIMER_IRQ) || (id == TICK_NOW_SGI)) {
 		cna_tick();
+		if (N8M_HAS_UPDATES) {
+			cna_update_tick();
+		}
 	}
 	return 0U;
+}
+
+/* Not left to their timers, since Linux can stop the counter. */
+void n8m_tick_other_cores(void)
+{
+	for (unsigned int core = 0U; core < PLATFORM_CORE_COUNT; core++) {
+		/* In the only cluster, a core's number is its affinity. */
+		if (core != plat_my_core_pos()) {
+			plat_ic_raise_el3_sgi(TICK_NOW_SGI, core);
+		}
+	}
 }
 
 void n8m_tick_start_core(void)

@@ -46,6 +46,7 @@ BL31_SOURCES		+=	drivers/arm/tzc/tzc380.c		\
 ifdef CNA_SANDBOXED
 include ${PLAT_DIR}secrets/secrets.mk
 BL31_SOURCES		+=	$(wildcard ${CNA_ROOT}/services/sandbox/*.c) \
+				$(wildcard ${CNA_ROOT}/services/update/*.c) \
 				$(wildcard ${PLAT_DIR}sandbox/*.[cS])
 PLAT_INCLUDES		+=	-I${CNA_ROOT}/services/sandbox -I${CNA_SANDBOXED}
 BL31_CPPFLAGS		+=	-DCNA_SANDBOX \

@@ -19,6 +19,7 @@ PLATFORM = "tf-a-plat"
 ECHO = "apps/echo"
 SANDBOX = (
     "services/sandbox",
+    "services/update",
     "tf-a-plat/nitrogen8m/sandbox",
     "tf-a-plat/nitrogen8m/secrets",
 )

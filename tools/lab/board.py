@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from cna.fuses import fuse_words
-from lab import lasting, provisioning, system
+from lab import lasting, provisioning, releases, system
 from lab.agent import Agent
 from lab.errors import BoardDied, LabError
 from lab.initramfs import Files
@@ -41,6 +41,7 @@ class Board(Target):
         config: Path | None = None,
         settings: Mapping[str, Any] | None = None,
         service: str | Path = LINKED,
+        updates: bool = False,
         firmware_root: Path | None = None,
         bl31: Path | None = None,
         cores: int = 4,
@@ -60,6 +61,9 @@ class Board(Target):
     ) -> None:
         if mode not in MODES:
             raise LabError(f"the mode is one of {', '.join(MODES)}, not {mode!r}")
+        if updates:
+            key = {"update.public_key": releases.public_key_file()}
+            settings = {**key, **(settings or {})}
         chosen = system.load_config(config, settings, service)
         operator = None
         if mode == "cna" and service == AGENT:
@@ -74,18 +78,25 @@ class Board(Target):
         self._switched: dict[tuple[str, str], Any] = {}
         with self._cleanup as cleanup:
             folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="cna-"))
-            self.emmc = emmc or system.build_emmc(
+            # What slot A holds at first, and what a test makes releases of.
+            self.system = system.build_linux(
                 Path(folder),
                 self.config,
                 mode,
-                service=service,
-                firmware_root=firmware_root,
-                bl31=bl31,
                 # Linux would wait 5 s for each core that is not there.
                 kernel_args=f"nr_cpus={cores} {kernel_args}",
                 driver=driver,
                 ipv6=ipv6,
                 files=files,
+            )
+            self.emmc = emmc or system.build_emmc(
+                Path(folder),
+                self.config,
+                mode,
+                self.system,
+                service=service,
+                firmware_root=firmware_root,
+                bl31=bl31,
             )
             if root_secret is not None:
                 fuses = lasting.fuses_file(self.emmc)

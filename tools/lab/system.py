@@ -9,9 +9,12 @@ from typing import Any
 import cna.config
 from cna.config import Config
 from cna.config.model import AGENT_SECURE_MIB
-from lab import baseline, initramfs
-from lab.image import lab_emmc
+from cna.fit import Linux
+from lab import baseline, initramfs, releases
+from lab.image import lab_emmc_with
 from lab.image.devicetree import cna_dtb
+from lab.image.fit import linux_fit
+from lab.image.trust import trust_of
 from lab.upstream import linux
 from lab.upstream.firmware import firmware
 from lab.upstream.paths import CHECKOUT
@@ -37,29 +40,17 @@ def load_config(
     return config
 
 
-def build_emmc(
+def build_linux(
     folder: Path,
     config: Config,
     mode: str,
     *,
-    service: str | Path = LINKED,
-    firmware_root: Path | None = None,
-    bl31: Path | None = None,
     kernel_args: str = "",
     driver: bool = True,
     ipv6: bool = False,
     files: initramfs.Files | None = None,
-) -> Path:
-    """Build what is missing, and write emmc.img and initramfs.cpio in `folder`."""
-    if mode == "cna":
-        root = firmware_root or Path(os.environ.get("CNA_FIRMWARE_ROOT") or CHECKOUT)
-        bl31 = bl31 or firmware(config, root.resolve(), service).bin
-        bl31_address = config.secure_base
-        dtb = cna_dtb()
-    else:
-        bl31 = bl31 or baseline.build()
-        bl31_address = baseline.BL31_BASE
-        dtb = linux.stock_device_tree()
+) -> Linux:
+    """Build what is missing, and write initramfs.cpio in `folder`."""
     root_file_system = initramfs.build(
         folder / "initramfs.cpio",
         config,
@@ -68,12 +59,40 @@ def build_emmc(
         ipv6=ipv6,
         files=files,
     )
-    return lab_emmc(
-        bl31=bl31,
-        bl31_address=bl31_address,
+    return Linux(
         kernel=linux.kernel(),
-        dtb=dtb,
+        dtb=cna_dtb() if mode == "cna" else linux.stock_device_tree(),
         initramfs=root_file_system,
         bootargs=f"{KERNEL_ARGUMENTS} {kernel_args}".strip(),
+    )
+
+
+def build_emmc(
+    folder: Path,
+    config: Config,
+    mode: str,
+    system: Linux,
+    *,
+    service: str | Path = LINKED,
+    firmware_root: Path | None = None,
+    bl31: Path | None = None,
+) -> Path:
+    """Build what is missing, and write emmc.img in `folder`."""
+    trust = None
+    if mode == "cna":
+        root = firmware_root or Path(os.environ.get("CNA_FIRMWARE_ROOT") or CHECKOUT)
+        bl31 = bl31 or firmware(config, root.resolve(), service).bin
+        bl31_address = config.secure_base
+        trust = trust_of(config, service)
+    else:
+        bl31 = bl31 or baseline.build()
+        bl31_address = baseline.BL31_BASE
+    return lab_emmc_with(
+        releases.image(system, releases.release(board=trust.board))
+        if trust
+        else linux_fit(system),
+        bl31=bl31,
+        bl31_address=bl31_address,
         output=folder / "emmc.img",
+        trust=trust,
     )

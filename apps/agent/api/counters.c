@@ -51,6 +51,7 @@ const struct counter counters[] = {
 	REFUSAL(RX_FIREWALLED, "rx_firewalled"),
 	REFUSAL(RX_UNJUDGED, "rx_unjudged"),
 	REFUSAL(BAD_POLICIES, "bad_policy"),
+	REFUSAL(BAD_UPDATE_CALLS, "bad_update_call"),
 
 	ROW(SERVICE_RUNS, SERVICE, "runs", "Runs of the agent."),
 	ROW(SERVICE_PREEMPTIONS, SERVICE, "preemptions",

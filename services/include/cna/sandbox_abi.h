@@ -17,23 +17,29 @@
 #define CNA_SANDBOX_RAM_BASE   0x10000000
 
 /*
- * A call is an SVC with its number in x8 and its arguments in x0 and x1. The
+ * A call is an SVC with its number in x8 and its arguments in x0 to x2. The
  * result is in x0, and every other register is kept.
  */
 #define CNA_CALL_VERSION 1
 #define CNA_CALL(index)	 ((CNA_CALL_VERSION << 16) | (index))
 
-#define CNA_CALL_RUN_DONE	CNA_CALL(0) /* returns when the next run starts */
-#define CNA_CALL_RECEIVE	CNA_CALL(1)
-#define CNA_CALL_SEND		CNA_CALL(2)
-#define CNA_CALL_NOW_US		CNA_CALL(3)
-#define CNA_CALL_GET_ENDPOINT	CNA_CALL(4)
-#define CNA_CALL_SET_IP		CNA_CALL(5)
-#define CNA_CALL_GET_STATUS	CNA_CALL(6)
-#define CNA_CALL_SET_QUARANTINE CNA_CALL(7)
-#define CNA_CALL_SET_POLICY	CNA_CALL(8)
-#define CNA_CALL_GET_POLICY	CNA_CALL(9)
-#define CNA_CALL_GET_SECRETS	CNA_CALL(10)
-#define CNA_CALL_RESET_BOARD	CNA_CALL(11)
+#define CNA_CALL_RUN_DONE	    CNA_CALL(0) /* returns when the next run starts */
+#define CNA_CALL_RECEIVE	    CNA_CALL(1)
+#define CNA_CALL_SEND		    CNA_CALL(2)
+#define CNA_CALL_NOW_US		    CNA_CALL(3)
+#define CNA_CALL_GET_ENDPOINT	    CNA_CALL(4)
+#define CNA_CALL_SET_IP		    CNA_CALL(5)
+#define CNA_CALL_GET_STATUS	    CNA_CALL(6)
+#define CNA_CALL_SET_QUARANTINE	    CNA_CALL(7)
+#define CNA_CALL_SET_POLICY	    CNA_CALL(8)
+#define CNA_CALL_GET_POLICY	    CNA_CALL(9)
+#define CNA_CALL_GET_SECRETS	    CNA_CALL(10)
+#define CNA_CALL_RESET_BOARD	    CNA_CALL(11)
+#define CNA_CALL_UPDATE_STATUS	    CNA_CALL(12)
+#define CNA_CALL_UPDATE_REQUEST	    CNA_CALL(13)
+#define CNA_CALL_UPDATE_BEGIN	    CNA_CALL(14)
+#define CNA_CALL_UPDATE_WRITE	    CNA_CALL(15)
+#define CNA_CALL_UPDATE_SUBMIT	    CNA_CALL(16)
+#define CNA_CALL_UPDATE_RENEW_LEASE CNA_CALL(17)
 
 #endif /* CNA_SANDBOX_ABI_H */

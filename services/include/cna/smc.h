@@ -89,6 +89,7 @@ enum cna_counter {
 	CNA_COUNT_TRUSTED_TX_BYTES,
 	CNA_COUNT_LINUX_RX_BYTES,
 	CNA_COUNT_TRUSTED_RX_BYTES,
+	CNA_COUNT_BAD_UPDATE_CALLS, /* from the service or the boot loader */
 	CNA_COUNTERS
 };
 

@@ -3,8 +3,10 @@
 # Part of ../Makefile: the core as it is built for a sandboxed service.
 
 SANDBOXED := services/t-timer/t_timer.o \
-	$(call product,$(wildcard $(CNA_ROOT)/services/sandbox/*.c))
-SANDBOX_FLAGS = -DCNA_SANDBOX -Isandbox/config -I$(CNA_ROOT)/services/sandbox
+	$(call product,$(wildcard $(CNA_ROOT)/services/sandbox/*.c \
+		$(CNA_ROOT)/services/update/*.c))
+SANDBOX_FLAGS = -DCNA_SANDBOX -Isandbox/config -I$(CNA_ROOT)/services/sandbox \
+	-I$(CNA_ROOT)/services/update
 
 tests: $(OUT)/sandbox
 

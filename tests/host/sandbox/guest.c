@@ -153,6 +153,7 @@ static enum cna_sandbox_exit make_call(struct cna_sandbox_registers *registers,
 	registers->x[8] = number;
 	registers->x[0] = x0;
 	registers->x[1] = x1;
+	registers->x[2] = guest.x2;
 	return CNA_SANDBOX_CALL;
 }
 

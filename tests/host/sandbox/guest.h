@@ -33,6 +33,7 @@ extern struct guest {
 	bool timer_stopped;
 	bool has_secrets;
 	bool unrefereed;
+	uint64_t x2; /* of each call */
 
 	unsigned int lives;
 	unsigned int slices;

@@ -5,6 +5,7 @@
  */
 
 #include "system.h"
+#include "update_rig.h"
 
 struct settings settings;
 
@@ -13,6 +14,7 @@ void before_each_test(void)
 	settings = (struct settings){ .cpu_percent = 25 };
 	board_power_on();
 	guest_reset();
+	update_power_on();
 	driver_load();
 	assert_true(board_boot(CORES));
 	run_for(SECOND_US / 2);

@@ -6,7 +6,7 @@
 
 /* The service's calls, whose every argument is hostile. */
 
-#include <cna/manage.h>
+#include <cna/update.h>
 
 #include "system.h"
 
@@ -29,6 +29,9 @@ static const struct pointer_call {
 	{ CNA_CALL_SET_POLICY, sizeof(struct cna_policy), 0, false },
 	{ CNA_CALL_GET_POLICY, sizeof(struct cna_policy), RAM, true },
 	{ CNA_CALL_GET_SECRETS, sizeof(struct cna_secrets), 0, true },
+	{ CNA_CALL_UPDATE_STATUS, sizeof(struct cna_update_status), 0, true },
+	{ CNA_CALL_UPDATE_BEGIN, CNA_DIGEST_SIZE, 1, false },
+	{ CNA_CALL_UPDATE_WRITE, 100, 100, false },
 };
 
 static void assert_bad(int result, uint64_t number, uint64_t x0, uint64_t x1)
@@ -106,7 +109,7 @@ TEST(a_length_cannot_wrap_round)
 
 TEST(a_call_of_another_version_is_refused)
 {
-	const uint64_t numbers[] = { 0, 3, (2 << 16) | 3, CNA_CALL(12),
+	const uint64_t numbers[] = { 0, 3, (2 << 16) | 3, CNA_CALL(18),
 				     (1ULL << 32) | CNA_CALL_NOW_US };
 
 	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++) {

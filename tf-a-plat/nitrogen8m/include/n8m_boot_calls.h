@@ -51,8 +51,8 @@
  * size. Refused if a field is out of range, or the stage is out of turn:
  * BOOTING once, outside a hold; HOLDING at the start of a hold; HOLDING or
  * INSTALLED for a submitted upload. Refused too once a request awaits its
- * reset: the boot loader then waits for that reset. BOOTING with the running slot in
- * CNA_SLOT_TRIAL starts the trial's time, whose end is a plain reset.
+ * reset: the boot loader then waits for that reset. BOOTING with the running
+ * slot in CNA_SLOT_TRIAL starts the trial's time, whose end is a plain reset.
  */
 #define N8M_BOOT_REPORT 0xc2000115U
 
@@ -75,8 +75,8 @@
 #define N8M_BOOT_CALLS_VERSION 1U
 #define N8M_BOOT_RESULTS       4U
 
-/* False, with nothing changed, if it is not that call's turn. */
-bool n8m_boot_call(uint32_t function, const struct cna_smc_args *args,
-		   uint64_t results[N8M_BOOT_RESULTS]);
+/* Returns an enum cna_result. After an error, nothing has changed. */
+int n8m_boot_call(uint32_t function, const struct cna_smc_args *args,
+		  uint64_t results[N8M_BOOT_RESULTS]);
 
 #endif /* N8M_BOOT_CALLS_H */

@@ -28,6 +28,11 @@
 #define N8M_DRAM_SIZE	   U(0x80000000)
 #define N8M_LINUX_RAM_SIZE (BL31_BASE - IMX_DRAM_BASE)
 
+/* Below the carve-out, and aligned to its size as a TZASC region must be. */
+#define N8M_STAGING_SIZE U(0x4000000)
+#define N8M_STAGING_BASE \
+	((BL31_BASE - N8M_STAGING_SIZE) & ~(N8M_STAGING_SIZE - 1UL))
+
 /* Linux 5.10's imx8mq.dtsi. */
 #define N8M_ENET_BASE	     U(0x30be0000)
 #define N8M_ENET_IRQ	     U(152)

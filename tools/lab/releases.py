@@ -1,0 +1,55 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""Signed releases of the lab's Linux, under throw-away keys kept in the cache."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric import rsa
+
+from cna import fit
+from cna.config.update_keys import public_pem
+from lab.image.fit import linux_fit
+from lab.upstream.cache import cached
+from lab.upstream.step import Step
+
+FACTORY_VERSION = 1
+
+OURS, OTHER = "lab-signing-key", "lab-other-signing-key"
+
+
+def private_key_file(name: str = OURS) -> Path:
+    def produce(step: Step) -> None:
+        key = rsa.generate_private_key(public_exponent=65537, key_size=2048)
+        (step.out / "signing.pub").write_bytes(public_pem(key.public_key()))
+        (step.out / "signing.key").write_bytes(
+            key.private_bytes(
+                serialization.Encoding.PEM,
+                serialization.PrivateFormat.PKCS8,
+                serialization.NoEncryption(),
+            )
+        )
+
+    return cached(name, [], produce) / "signing.key"
+
+
+def public_key_file() -> Path:
+    return private_key_file().with_suffix(".pub")
+
+
+def release(
+    security_version: int = FACTORY_VERSION,
+    board: str = fit.DEFAULT_BOARD,
+    key: str | None = OURS,
+) -> fit.Release:
+    """`key` is OURS, OTHER, which no lab board trusts, or None for no signature."""
+    private = fit.load_private_key(private_key_file(key)) if key else None
+    return fit.Release(private, board, security_version)
+
+
+def image(linux: fit.Linux, signed: fit.Release, label: str | None = None) -> bytes:
+    """A FIT whose Linux shows `lab.release=LABEL` in /proc/cmdline."""
+    label = label or str(signed.security_version)
+    return linux_fit(
+        replace(linux, bootargs=f"{linux.bootargs} lab.release={label}"), signed
+    )

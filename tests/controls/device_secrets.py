@@ -13,8 +13,8 @@ CONTROLS = [
     Control(
         name="boot-calls-stay-open",
         file="tf-a-plat/nitrogen8m/n8m_boot_calls.c",
-        old="closed = true;",
-        new="",
+        old="\tif (closed) {",
+        new="\tif (false) {",
         test="tests/conformance/test_lockdown_calls.py"
         "::test_boot_loaders_calls_are_closed",
     ),

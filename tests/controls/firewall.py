@@ -9,7 +9,7 @@ POLICY = "services/t-firewall/t_policy.c"
 RULES = "services/t-firewall/t_rules.c"
 RX = "services/t-rx/t_rx.c"
 TX = "services/t-tx/t_tx.c"
-RESET = "tf-a-plat/nitrogen8m/n8m_reset.c"
+KEPT = "tf-a-plat/nitrogen8m/n8m_kept.c"
 
 POLICY_CHECKS = {
     "version": "policy->version == CNA_POLICY_VERSION",
@@ -263,14 +263,14 @@ CONTROLS = [
     ),
     Control(
         "snvs-flags-unread",
-        RESET,
-        "? (word & FLAGS_MASK)",
+        KEPT,
+        "? (value & mask)",
         "? 0U",
         "tests/agent/test_resets.py::test_linux_cannot_shed_a_quarantine_by_rebooting",
     ),
     Control(
         "snvs-clock",
-        RESET,
+        KEPT,
         "i++) {\n\t\tn8m_snvs_clock_on();",
         "i++) {",
         "tests/agent/test_firewall.py::test_linux_cannot_keep_a_policy_from_snvs_by_gating_its_clock",

@@ -7,10 +7,31 @@ The emulated controller finishes each command at once, so nothing polls.
 from soc_map import USDHC1
 
 SECTOR = 512
-USER_AREA = 8 << 20
+BOOT_PARTITION_SIZE = 4 << 20
+USER_AREA = 2 * BOOT_PARTITION_SIZE
+RESPONSE = USDHC1 + 0x10
 STATUS = USDHC1 + 0x30
 TRANSFER_COMPLETE = 1 << 1
 DMA_ERROR = 1 << 28
+
+# Values of PARTITION_ACCESS.
+USER, BOOT1, BOOT2, RPMB = range(4)
+# Bytes of EXT_CSD, and their bits.
+RST_N_FUNCTION = 162
+RST_N_OBEYED, RST_N_IGNORED = 1, 2
+BOOT_WP, BOOT_WP_STATUS = 173, 174
+PWR_WP_EN, PWR_WP_SECOND, PERM_WP_EN, PERM_WP_SECOND = 0x01, 0x02, 0x04, 0x08
+PERM_WP_DIS, PWR_WP_DIS, WP_ONLY_ONE = 0x10, 0x40, 0x80
+BOOT_BUS_CONDITIONS, BOOT_CONFIG_PROT, PARTITION_CONFIG = 177, 178, 179
+PWR_CONFIG_PROT, PERM_CONFIG_PROT = 0x01, 0x10
+BOOT_ACK = 0x40
+FROM_BOOT1, FROM_BOOT2, FROM_USER = (BOOT_ACK | n << 3 for n in (1, 2, 7))
+# How CMD6 changes a byte.
+SET_BITS, CLEAR_BITS, WRITE_BYTE = 1, 2, 3
+# Errors in the card's status.
+SWITCH_ERROR, ERROR, WP_VIOLATION = 1 << 7, 1 << 19, 1 << 26
+ADDRESS_ERROR, OUT_OF_RANGE = 1 << 30, 1 << 31
+ERRORS = SWITCH_ERROR | ERROR | WP_VIOLATION | ADDRESS_ERROR | OUT_OF_RANGE
 
 _DMA_ADDRESS, _BLOCKS, _ARGUMENT, _COMMAND = (USDHC1 + 4 * n for n in range(4))
 _SYSTEM_CONTROL = USDHC1 + 0x2C
@@ -20,7 +41,9 @@ _LONG_REPLY, _REPLY, _DATA = 1, 2, 0x20
 _DMA, _COUNTED, _FROM_CARD, _MULTIPLE, _AUTO_STOP = 0x1, 0x2, 0x10, 0x20, 0x4
 _SECTOR_ADDRESSING_ANY_VOLTAGE = 0x40FF_8080
 _CARD = 1 << 16
-_WRITE_PARTITION_CONFIG = 3 << 24 | 179 << 16
+_PARTITION_ACCESS = 0x7
+_GPIO2_DATA, _GPIO2_DIRECTION = 0x3021_0000, 0x3021_0004
+_RST_N = 1 << 10
 
 
 def select_card():
@@ -43,18 +66,58 @@ def card_to_memory(address, sector, count=1, size=SECTOR):
     return _transfer(18, _FROM_CARD, address, sector, count, size)
 
 
+def switch(index, value, how=WRITE_BYTE):
+    return [(_MODE, 0), *_command(6, how << 24 | index << 16 | value << 8, _REPLY)]
+
+
 def select_partition(number):
-    return _command(6, _WRITE_PARTITION_CONFIG | number << 8, _REPLY)
+    return [
+        *switch(PARTITION_CONFIG, _PARTITION_ACCESS, CLEAR_BITS),
+        *switch(PARTITION_CONFIG, number, SET_BITS),
+    ]
 
 
-def counted_transfer(address, count, to_card, reliable=False):
+def ask_status():
+    """RESPONSE then has the errors of the command before."""
+    return [(_MODE, 0), *_command(13, _CARD, _REPLY)]
+
+
+def ext_csd_to_memory(address):
+    return [
+        (_DMA_ADDRESS, address),
+        (_BLOCKS, 1 << 16 | SECTOR),
+        (_MODE, _DMA | _FROM_CARD),
+        *_command(8, 0, _REPLY | _DATA),
+    ]
+
+
+def erase(first, last):
+    return [
+        (_MODE, 0),
+        *_command(35, first, _REPLY),
+        *_command(36, last, _REPLY),
+        *_command(38, 0, _REPLY),
+    ]
+
+
+def pulse_rst_n():
+    return [(_GPIO2_DATA, 0), (_GPIO2_DIRECTION, _RST_N), (_GPIO2_DATA, _RST_N)]
+
+
+def counted_transfer(address, count, to_card, reliable=False, sector=0):
     """A transfer announced by CMD23, as the RPMB wants it."""
     index, direction = (25, 0) if to_card else (18, _FROM_CARD)
     return [
         (_MODE, 0),
         *_command(23, reliable << 31 | count, _REPLY),
-        *_transfer(index, direction, address, 0, count, SECTOR, stop=0),
+        *_transfer(index, direction, address, sector, count, SECTOR, stop=0),
     ]
+
+
+def read_boot_partition(image, number):
+    with image.open("rb") as file:
+        file.seek((number - BOOT1) * BOOT_PARTITION_SIZE)
+        return file.read(BOOT_PARTITION_SIZE)
 
 
 def read_sector(image, sector):

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""The files in which the emulated board keeps its fuses and its eMMC's RPMB."""
+"""The files in which the emulated board keeps its fuses and its eMMC's state."""
 
 import struct
 from collections.abc import Mapping
@@ -17,8 +17,16 @@ def rpmb_file(emmc: Path) -> Path:
     return emmc.with_name(f"{emmc.name}.rpmb")
 
 
+def ext_csd_file(emmc: Path) -> Path:
+    return emmc.with_name(f"{emmc.name}.ext_csd")
+
+
 def machine_properties(emmc: Path) -> dict[str, str]:
-    return {"fuses-file": str(fuses_file(emmc)), "rpmb-file": str(rpmb_file(emmc))}
+    return {
+        "fuses-file": str(fuses_file(emmc)),
+        "rpmb-file": str(rpmb_file(emmc)),
+        "ext-csd-file": str(ext_csd_file(emmc)),
+    }
 
 
 def write_fuses(file: Path, words: Mapping[int, int]) -> None:

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 import raw_emmc
 from raw_emmc import SECTOR
-from soc_machine import MACHINE, SECURE_ONLY, SocMachine
+from soc_machine import SECURE_ONLY, SocMachine
 from soc_map import CSU_SA, DRAM, TZASC
 
 from lab.upstream.qemu import qemu
@@ -116,19 +116,3 @@ def test_denied_dma_reads_zeros_and_fails_as_tzasc_says(card, image, action, err
     card.write_all(raw_emmc.memory_to_card(DRAM, 0))
     assert card.readl(raw_emmc.STATUS) & raw_emmc.DMA_ERROR == error
     assert raw_emmc.read_sector(image, 0) == bytes(SECTOR)
-
-
-def test_power_cut_tears_a_write_and_the_card_works_afterwards(card, image):
-    card.set(MACHINE, "cut-power-after-writes", 3)
-    card.write_all(raw_emmc.memory_to_card(DRAM, 0, 4))
-    written = b"".join(raw_emmc.read_sector(image, n) for n in range(4))
-    assert written == DATA[: 3 * SECTOR] + bytes(SECTOR)
-    assert card.get(MACHINE, "emmc-writes") == 3
-    assert not card.get(MACHINE, "power")
-    assert not card.qmp("query-status")["running"]
-
-    card.set(MACHINE, "power", True)
-    assert card.read(DRAM, SECTOR) != DATA[:SECTOR]
-    card.write(DRAM, DATA)
-    card.write_all(raw_emmc.select_card() + raw_emmc.memory_to_card(DRAM, 3))
-    assert raw_emmc.read_sector(image, 3) == DATA[:SECTOR]

@@ -24,7 +24,9 @@ class Card:
         self.select()
 
     def select(self):
-        self.machine.write_all(raw_emmc.select_card() + raw_emmc.select_partition(3))
+        self.machine.write_all(
+            raw_emmc.select_card() + raw_emmc.select_partition(raw_emmc.RPMB)
+        )
 
     def send(self, frames, reliable=False):
         self.machine.write(DRAM, rpmb.pack(frames))
@@ -122,14 +124,26 @@ def test_key_counter_and_data_outlast_qemu(tmp_path):
         assert (card.counter(), card.read(3)) == (1, [FIRST])
 
 
-def test_nothing_is_written_without_power(card):
-    card.machine.set(MACHINE, "cut-power-after-writes", 1)
+@pytest.mark.parametrize(
+    ("switch", "number"), [("cut-power-after-writes", 1), ("cut-power-during-write", 2)]
+)
+def test_power_cut_leaves_a_write_whole_or_undone(card, switch, number):
+    card.machine.set(MACHINE, switch, number)
     for counter, data in enumerate((FIRST, SECOND)):
         frame = Frame(data=data, counter=counter, blocks=1, type=rpmb.WRITE)
         card.send([frame._replace(mac=rpmb.mac(KEY, [frame]))], reliable=True)
+    assert not card.machine.get(MACHINE, "power")
     card.machine.set(MACHINE, "power", True)
     card.select()
     assert (card.counter(), card.read(0)) == (1, [FIRST])
+
+
+def test_key_and_each_accepted_request_count_as_one_write(card):
+    card.write(FIRST, SECOND, address=4)
+    card.write(FIRST, key=OTHER_KEY, counter=1)
+    card.read(4)
+    assert card.machine.get(MACHINE, "emmc-writes") == 2
+    assert card.machine.get("/machine/emmc", "write-log") == "rpmb 0 1\nrpmb 4 1\n"
 
 
 def test_counter_stops_at_its_end(tmp_path):

@@ -26,6 +26,7 @@
 #include "system/system.h"
 #include "target/arm/cpu.h"
 #include "target/arm/external-abort.h"
+#include "target/arm/spin-sleep.h"
 #include "target/arm/gtimer.h"
 
 #define SPIS 128
@@ -163,6 +164,7 @@ static void create_cpus(Imx8mq *soc)
     MemoryRegion *normal = imx8mq_bus_view(soc->bus, IMX8MQ_MASTER_CPU);
 
     arm_obey_scr_ea = true;
+    arm_spin_sleeps = true;
     if (qtest_enabled()) {
         normal = create_qtest_root(soc);
     }
@@ -293,6 +295,8 @@ static void create_slow_io(Imx8mq *soc, uint32_t gpio1_pull_downs)
         if (i == 0) {
             qdev_prop_set_uint32(gpio, "pull-downs", gpio1_pull_downs);
             soc->gpio1 = gpio;
+        } else if (i == 1) {
+            soc->gpio2 = gpio;
         }
         qdev_prop_set_bit(gpio, "has-upper-pin-irq", true);
         block_map(gpio, 0x30200000 + i * SLOT_SIZE);

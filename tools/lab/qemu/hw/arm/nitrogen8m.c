@@ -1,7 +1,8 @@
 /*
  * Boundary Devices Nitrogen8M, with 2 GiB of DRAM
  *
- * Source of the wiring: Linux 5.10 imx8mq-nitrogen.dts.
+ * Source of the wiring: Linux 5.10 imx8mq-nitrogen.dts. Of the eMMC's reset
+ * line: board/boundary/nitrogen8m/spl.c in the vendor's U-Boot.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -12,6 +13,7 @@
 #include "hw/arm/nitrogen8m.h"
 #include "hw/irq.h"
 #include "hw/qdev-properties.h"
+#include "hw/sd/emmc_boot.h"
 #include "hw/sd/emmc_rpmb.h"
 #include "hw/sd/sd.h"
 #include "qapi/error.h"
@@ -27,9 +29,9 @@
 #define PIN_POWER_BUTTON 7
 #define PIN_PHY_RESET 9
 #define PIN_PHY_IRQ 11
+#define GPIO2_PIN_EMMC_RESET 10
 
 #define EMMC_SIZE_UNIT (2 * MiB) /* the resolution of the card's CSD */
-#define EMMC_BOOT_FROM_PARTITION_1 0x48
 
 #define TYPE_NITROGEN8M MACHINE_TYPE_NAME("nitrogen8m")
 OBJECT_DECLARE_SIMPLE_TYPE(Nitrogen8m, NITROGEN8M)
@@ -40,40 +42,43 @@ struct Nitrogen8m {
     Imx8mq soc;
     MemoryRegion dram;
     DeviceState *emmc;
-    BlockBackend *emmc_image;
+    EmmcBoot *emmc_boot;
+    EmmcWrites emmc_writes;
     bool phy_irq_level;
     uint32_t boots;
 
     uint8_t enet_sa_index;
     char *rpmb_file;
+    char *ext_csd_file;
     bool power_cut;
-    uint64_t emmc_writes;
-    uint64_t writes_until_cut;
+    bool reset_cycles_emmc;
 };
 
 static void board_set_power_cut(Nitrogen8m *s, bool cut)
 {
     s->power_cut = cut;
     qemu_set_irq(qdev_get_gpio_in_named(s->soc.snvs_gpr, "power-lost", 0), cut);
-    if (s->emmc) {
-        qemu_set_irq(qdev_get_gpio_in_named(s->emmc, "power-lost", 0), cut);
-    }
+    emmc_writes_flush(&s->emmc_writes);
+    s->emmc_writes.power_lost = cut;
 }
 
-static void board_cut_power(Nitrogen8m *s)
+static void board_cut_power(void *opaque)
 {
-    s->writes_until_cut = 0;
+    Nitrogen8m *s = opaque;
+
+    s->emmc_writes.cut_after = 0;
+    s->emmc_writes.cut_during = 0;
     board_set_power_cut(s, true);
     vm_stop(RUN_STATE_PAUSED);
 }
 
-static void board_on_emmc_write(void *opaque, int line, int level)
+static void board_on_emmc_rst_n(void *opaque, int line, int level)
 {
     Nitrogen8m *s = opaque;
 
-    s->emmc_writes++;
-    if (s->writes_until_cut && --s->writes_until_cut == 0) {
-        board_cut_power(s);
+    if (!level && emmc_boot_obeys_rst_n(s->emmc_boot)) {
+        emmc_boot_end_power_on_period(s->emmc_boot);
+        device_cold_reset(s->emmc);
     }
 }
 
@@ -85,16 +90,21 @@ static void board_on_phy_irq(void *opaque, int line, int level)
     qemu_set_irq(qdev_get_gpio_in(s->soc.gpio1, PIN_PHY_IRQ), level);
 }
 
-static Object *board_create_rpmb(Nitrogen8m *s)
+/* Creates one of the eMMC's non-volatile parts, and links the card to it. */
+static Object *board_add_to_emmc(Nitrogen8m *s, const char *name,
+                                 const char *type, const char *file)
 {
-    DeviceState *rpmb = qdev_new(TYPE_EMMC_RPMB);
+    DeviceState *part = qdev_new(type);
 
-    object_property_add_child(OBJECT(s), "rpmb", OBJECT(rpmb));
-    if (s->rpmb_file) {
-        qdev_prop_set_string(rpmb, "file", s->rpmb_file);
+    object_property_add_child(OBJECT(s), name, OBJECT(part));
+    if (file) {
+        qdev_prop_set_string(part, "file", file);
     }
-    qdev_realize_and_unref(rpmb, NULL, &error_fatal);
-    return OBJECT(rpmb);
+    object_property_set_link(OBJECT(part), "writes", OBJECT(&s->emmc_writes),
+                             &error_abort);
+    qdev_realize_and_unref(part, NULL, &error_fatal);
+    object_property_set_link(OBJECT(s->emmc), name, OBJECT(part), &error_abort);
+    return OBJECT(part);
 }
 
 static void board_create_emmc(Nitrogen8m *s, BlockBackend *image)
@@ -106,18 +116,20 @@ static void board_create_emmc(Nitrogen8m *s, BlockBackend *image)
                      "than its two boot partitions of 4 MiB");
         exit(EXIT_FAILURE);
     }
-    s->emmc_image = image;
+    s->emmc_writes.image = image;
     s->emmc = qdev_new(TYPE_EMMC);
     qdev_prop_set_drive_err(s->emmc, "drive", image, &error_fatal);
     qdev_prop_set_uint64(s->emmc, "boot-partition-size",
                          NITROGEN8M_BOOT_PARTITION_SIZE);
-    qdev_prop_set_uint8(s->emmc, "boot-config", EMMC_BOOT_FROM_PARTITION_1);
-    object_property_set_link(OBJECT(s->emmc), "rpmb", board_create_rpmb(s),
+    object_property_set_link(OBJECT(s->emmc), "writes", OBJECT(&s->emmc_writes),
                              &error_abort);
+    board_add_to_emmc(s, "rpmb", TYPE_EMMC_RPMB, s->rpmb_file);
+    s->emmc_boot = EMMC_BOOT(
+        board_add_to_emmc(s, "ext-csd", TYPE_EMMC_BOOT, s->ext_csd_file));
     qdev_realize_and_unref(s->emmc, qdev_get_child_bus(s->soc.usdhc1, "sd-bus"),
                            &error_fatal);
-    qdev_connect_gpio_out_named(s->emmc, "block-written", 0,
-                                qemu_allocate_irq(board_on_emmc_write, s, 0));
+    qdev_connect_gpio_out(s->soc.gpio2, GPIO2_PIN_EMMC_RESET,
+                          qemu_allocate_irq(board_on_emmc_rst_n, s, 0));
 }
 
 static void board_connect_phy(Nitrogen8m *s)
@@ -163,13 +175,38 @@ static void board_lose_ram(Nitrogen8m *s)
     tb_flush(first_cpu);
 }
 
+static void board_boot(Nitrogen8m *s)
+{
+    static const struct {
+        const char *name;
+        uint64_t base;
+    } areas[] = {
+        [EMMC_BOOT1] = { "boot partition 1", 0 },
+        [EMMC_BOOT2] = { "boot partition 2", NITROGEN8M_BOOT_PARTITION_SIZE },
+        [EMMC_USER] = { "user area", 2 * NITROGEN8M_BOOT_PARTITION_SIZE },
+    };
+    EmmcArea area = emmc_boot_area(s->emmc_boot);
+    Error *error = NULL;
+    hwaddr entry;
+
+    board_on_emmc_rst_n(s, 0, 0); /* SPL pulses it */
+    if (!nitrogen8m_spl_load(s->emmc_writes.image, areas[area].base, &entry,
+                             &error)) {
+        error_reportf_err(error,
+                          "cannot boot from eMMC %s: ", areas[area].name);
+        exit(EXIT_FAILURE);
+    }
+    cpu_set_pc(first_cpu, entry);
+}
+
 static void board_reset(MachineState *machine, ResetType type)
 {
     Nitrogen8m *s = NITROGEN8M(machine);
     CPUState *cs;
-    Error *error = NULL;
-    hwaddr entry;
 
+    if (s->emmc && (s->power_cut || s->reset_cycles_emmc)) {
+        emmc_boot_end_power_on_period(s->emmc_boot);
+    }
     board_set_power_cut(s, false);
     board_lose_ram(s);
     CPU_FOREACH(cs) {
@@ -183,14 +220,9 @@ static void board_reset(MachineState *machine, ResetType type)
     board_on_phy_irq(s, 0, s->phy_irq_level);
 
     nitrogen8m_spl_set_up();
-    if (!s->emmc_image) {
-        return;
+    if (s->emmc) {
+        board_boot(s);
     }
-    if (!nitrogen8m_spl_load(s->emmc_image, &entry, &error)) {
-        error_reportf_err(error, "cannot boot from eMMC boot partition 1: ");
-        exit(EXIT_FAILURE);
-    }
-    cpu_set_pc(first_cpu, entry);
 }
 
 static bool board_is_built(Nitrogen8m *s, Error **errp)
@@ -277,6 +309,42 @@ static void set_rpmb_file(Object *obj, const char *path, Error **errp)
     set_file(NITROGEN8M(obj), &NITROGEN8M(obj)->rpmb_file, path, errp);
 }
 
+static void set_ext_csd_file(Object *obj, const char *path, Error **errp)
+{
+    set_file(NITROGEN8M(obj), &NITROGEN8M(obj)->ext_csd_file, path, errp);
+}
+
+static bool get_reset_cycles_emmc(Object *obj, Error **errp)
+{
+    return NITROGEN8M(obj)->reset_cycles_emmc;
+}
+
+static void set_reset_cycles_emmc(Object *obj, bool cycles, Error **errp)
+{
+    NITROGEN8M(obj)->reset_cycles_emmc = cycles;
+}
+
+static void board_init_emmc_switches(Nitrogen8m *s)
+{
+    EmmcWrites *writes = &s->emmc_writes;
+    Object *obj = OBJECT(s);
+
+    object_initialize_child(obj, "emmc", writes, TYPE_EMMC_WRITES);
+    writes->cut_power = board_cut_power;
+    writes->opaque = s;
+    object_property_add_uint64_ptr(obj, "emmc-writes", &writes->count,
+                                   OBJ_PROP_FLAG_READ);
+    object_property_add_uint64_ptr(obj, "cut-power-after-writes",
+                                   &writes->cut_after, OBJ_PROP_FLAG_READWRITE);
+    object_property_add_uint64_ptr(obj, "cut-power-during-write",
+                                   &writes->cut_during,
+                                   OBJ_PROP_FLAG_READWRITE);
+    object_property_add_bool(obj, "reset-cycles-emmc", get_reset_cycles_emmc,
+                             set_reset_cycles_emmc);
+    object_property_add_str(obj, "rpmb-file", NULL, set_rpmb_file);
+    object_property_add_str(obj, "ext-csd-file", NULL, set_ext_csd_file);
+}
+
 static void board_instance_init(Object *obj)
 {
     Nitrogen8m *s = NITROGEN8M(obj);
@@ -284,17 +352,12 @@ static void board_instance_init(Object *obj)
     s->enet_sa_index = IMX8MQ_ENET_SA_INDEX;
     object_property_add_uint8_ptr(obj, "enet-sa-index", &s->enet_sa_index,
                                   OBJ_PROP_FLAG_READWRITE);
-    object_property_add_uint64_ptr(obj, "emmc-writes", &s->emmc_writes,
-                                   OBJ_PROP_FLAG_READ);
-    object_property_add_uint64_ptr(obj, "cut-power-after-writes",
-                                   &s->writes_until_cut,
-                                   OBJ_PROP_FLAG_READWRITE);
+    board_init_emmc_switches(s);
     object_property_add_bool(obj, "power", get_power, set_power);
     object_property_add_bool(obj, "counter-stopped", get_counter_stopped,
                              set_counter_stopped);
     object_property_add_bool(obj, "m4-running", get_m4_running, NULL);
     object_property_add_str(obj, "fuses-file", NULL, set_fuses_file);
-    object_property_add_str(obj, "rpmb-file", NULL, set_rpmb_file);
     object_property_add_str(obj, "qtest-master", NULL, set_qtest_master);
 }
 

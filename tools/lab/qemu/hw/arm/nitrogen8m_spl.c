@@ -178,10 +178,11 @@ static bool load_configuration(const void *fit, int node, hwaddr *entry,
     return found_atf;
 }
 
-bool nitrogen8m_spl_load(BlockBackend *emmc, hwaddr *entry, Error **errp)
+bool nitrogen8m_spl_load(BlockBackend *emmc, uint64_t base, hwaddr *entry,
+                         Error **errp)
 {
     g_autofree void *fit = g_malloc(FIT_ROOM);
-    int result = blk_pread(emmc, FIT_OFFSET, FIT_ROOM, fit, 0);
+    int result = blk_pread(emmc, base + FIT_OFFSET, FIT_ROOM, fit, 0);
 
     if (result < 0) {
         error_setg_errno(errp, -result, "read failed");

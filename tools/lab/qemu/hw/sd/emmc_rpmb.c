@@ -10,6 +10,7 @@
 #include "hw/misc/kept_file.h"
 #include "hw/qdev-properties.h"
 #include "hw/sd/emmc_rpmb.h"
+#include "hw/sd/emmc_writes.h"
 #include "qemu/bswap.h"
 
 #define FILE_FORMAT "eMMC RPMB v1"
@@ -59,6 +60,7 @@ struct EmmcRpmb {
     DeviceState parent_obj;
 
     char *file;
+    EmmcWrites *writes;
     struct {
         uint32_t has_key;
         uint32_t counter;
@@ -116,6 +118,15 @@ static void rpmb_sign(EmmcRpmb *s, Frame *frames, unsigned count)
     }
 }
 
+static void rpmb_store_key(void *opaque)
+{
+    EmmcRpmb *s = opaque;
+
+    memcpy(s->kept.key, s->frames[0].mac, KEY_SIZE);
+    s->kept.has_key = cpu_to_be32(1);
+    kept_file_save(s->file, FILE_FORMAT, &s->kept, sizeof(s->kept));
+}
+
 static unsigned rpmb_program_key(EmmcRpmb *s)
 {
     if (!s->reliable || s->length != 1) {
@@ -124,8 +135,7 @@ static unsigned rpmb_program_key(EmmcRpmb *s)
     if (s->kept.has_key || s->fail_writes) {
         return RESULT_WRITE_FAILURE;
     }
-    memcpy(s->kept.key, s->frames[0].mac, KEY_SIZE);
-    s->kept.has_key = cpu_to_be32(1);
+    emmc_writes_atomic(s->writes, EMMC_RPMB_AREA, 0, rpmb_store_key, s);
     return RESULT_OK;
 }
 
@@ -157,24 +167,36 @@ static unsigned rpmb_check_write(EmmcRpmb *s)
     return s->fail_writes ? RESULT_WRITE_FAILURE : RESULT_OK;
 }
 
+static void rpmb_store_blocks(void *opaque)
+{
+    EmmcRpmb *s = opaque;
+    unsigned address = be16_to_cpu(s->frames[s->length - 1].address);
+
+    if (s->drop_writes) {
+        return;
+    }
+    for (unsigned i = 0; i < s->length; i++) {
+        memcpy(s->kept.blocks[address + i], s->frames[i].data, BLOCK_SIZE);
+    }
+    s->kept.counter = cpu_to_be32(be32_to_cpu(s->kept.counter) + 1);
+    kept_file_save(s->file, FILE_FORMAT, &s->kept, sizeof(s->kept));
+}
+
 static unsigned rpmb_write(EmmcRpmb *s)
 {
     const Frame *last = &s->frames[s->length - 1];
     unsigned result = rpmb_check_write(s);
 
-    if (result == RESULT_OK && !s->drop_writes) {
-        for (unsigned i = 0; i < s->length; i++) {
-            memcpy(s->kept.blocks[be16_to_cpu(last->address) + i],
-                   s->frames[i].data, BLOCK_SIZE);
-        }
-        s->kept.counter = cpu_to_be32(be32_to_cpu(s->kept.counter) + 1);
+    if (result == RESULT_OK) {
+        emmc_writes_atomic(s->writes, EMMC_RPMB_AREA,
+                           be16_to_cpu(last->address), rpmb_store_blocks, s);
     }
     s->outcome.counter = s->kept.counter;
     s->outcome.address = last->address;
     return result;
 }
 
-static bool rpmb_take_request(EmmcRpmb *s)
+static void rpmb_take_request(EmmcRpmb *s)
 {
     unsigned request = be16_to_cpu(s->frames[0].type);
     unsigned result;
@@ -184,7 +206,7 @@ static bool rpmb_take_request(EmmcRpmb *s)
         if (s->length == 1) {
             s->question = s->frames[0];
         }
-        return false;
+        return;
     }
 
     s->outcome = (Frame){ 0 };
@@ -193,10 +215,6 @@ static bool rpmb_take_request(EmmcRpmb *s)
     if (request == REQUEST_WRITE) {
         rpmb_sign(s, &s->outcome, 1);
     }
-    if (result == RESULT_OK) {
-        kept_file_save(s->file, FILE_FORMAT, &s->kept, sizeof(s->kept));
-    }
-    return result == RESULT_OK;
 }
 
 static void rpmb_answer_counter(EmmcRpmb *s)
@@ -271,13 +289,15 @@ void emmc_rpmb_start(EmmcRpmb *s, unsigned frames, bool reliable)
     memset(s->frames, 0, s->length * sizeof(Frame));
 }
 
-bool emmc_rpmb_put(EmmcRpmb *s, const uint8_t *frame)
+void emmc_rpmb_put(EmmcRpmb *s, const uint8_t *frame)
 {
     if (s->position == s->length) {
-        return false;
+        return;
     }
     memcpy(&s->frames[s->position++], frame, sizeof(Frame));
-    return s->position == s->length && rpmb_take_request(s);
+    if (s->position == s->length) {
+        rpmb_take_request(s);
+    }
 }
 
 void emmc_rpmb_get(EmmcRpmb *s, uint8_t *frame)
@@ -306,6 +326,8 @@ static void rpmb_class_init(ObjectClass *oc, void *data)
     static PropertyInfo live_switch;
     static const Property properties[] = {
         DEFINE_PROP_STRING("file", EmmcRpmb, file),
+        DEFINE_PROP_LINK("writes", EmmcRpmb, writes, TYPE_EMMC_WRITES,
+                         EmmcWrites *),
         DEFINE_PROP("fail-writes", EmmcRpmb, fail_writes, live_switch, bool),
         DEFINE_PROP("drop-writes", EmmcRpmb, drop_writes, live_switch, bool),
         DEFINE_PROP("replay-counter", EmmcRpmb, replay_counter, live_switch,

@@ -24,6 +24,7 @@ typedef struct Imx8mq {
     MemoryRegion srams[3];
     DeviceState *gic;
     DeviceState *gpio1;
+    DeviceState *gpio2;
     DeviceState *usdhc1;
     DeviceState *enet;
     DeviceState *snvs_gpr;

@@ -19,7 +19,8 @@ void nitrogen8m_scramble(MemoryRegion *ram, uint32_t seed);
 /* Leaves the SoC as the boot ROM and SPL do. */
 void nitrogen8m_spl_set_up(void);
 
-/* Loads the FIT in boot partition 1, and finds where BL31 starts. */
-bool nitrogen8m_spl_load(BlockBackend *emmc, hwaddr *entry, Error **errp);
+/* Loads the FIT in the partition at @base, and finds where BL31 starts. */
+bool nitrogen8m_spl_load(BlockBackend *emmc, uint64_t base, hwaddr *entry,
+                         Error **errp);
 
 #endif

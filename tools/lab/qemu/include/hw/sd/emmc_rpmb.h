@@ -25,8 +25,8 @@ void emmc_rpmb_reset(EmmcRpmb *s);
 /* CMD23: the next transfer has this many frames. */
 void emmc_rpmb_start(EmmcRpmb *s, unsigned frames, bool reliable);
 
-/* Takes a frame from the host. True if that changed what is stored. */
-bool emmc_rpmb_put(EmmcRpmb *s, const uint8_t *frame);
+/* Takes a frame from the host, and gives it one. */
+void emmc_rpmb_put(EmmcRpmb *s, const uint8_t *frame);
 void emmc_rpmb_get(EmmcRpmb *s, uint8_t *frame);
 
 #endif

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import pytest
 
+from cna import pki
 from cna.cli import main
 
 
@@ -27,6 +28,7 @@ def cna(capsys, monkeypatch, tmp_path):
     for name in os.environ:
         if name.startswith("CNA_") and name != "CNA_CACHE":
             monkeypatch.delenv(name)
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
     monkeypatch.chdir(tmp_path)
 
     def run(*arguments):
@@ -37,3 +39,14 @@ def cna(capsys, monkeypatch, tmp_path):
         return Run(status, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def operator(cna, tmp_path, monkeypatch):
+    """Puts alice's credentials in the environment. Returns the CA's folder."""
+    folder = tmp_path / "ca"
+    monkeypatch.setenv("CNA_CA", str(pki.create_ca(folder)))
+    cert, key = pki.issue_operator(folder, "alice", tmp_path)
+    monkeypatch.setenv("CNA_CERT", str(cert))
+    monkeypatch.setenv("CNA_KEY", str(key))
+    return folder

@@ -36,14 +36,9 @@ HOSTILE = "a\x1b[2J\r\n\x07\x7f\x9b\u202e\ud800z"
 
 
 @pytest.fixture
-def agent(cna, tmp_path, monkeypatch):
-    """Starts servers. The operator's credentials are in the environment."""
-    ours = tmp_path / "ca"
+def agent(operator, tmp_path):
+    """Starts servers."""
     pki.create_ca(tmp_path / "other-ca")
-    monkeypatch.setenv("CNA_CA", str(pki.create_ca(ours)))
-    cert, key = pki.issue_operator(ours, "alice", tmp_path)
-    monkeypatch.setenv("CNA_CERT", str(cert))
-    monkeypatch.setenv("CNA_KEY", str(key))
     started = []
 
     def start(reply=None, issuer="ca", operators="ca", names=("127.0.0.1",)):

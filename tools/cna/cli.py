@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 
 from cna import __version__
-from cna.commands import ca, config, firewall, quarantine, reset, status
+from cna.commands import ca, config, firewall, image, quarantine, reset, status, update
 from cna.errors import CnaError
 
 
@@ -20,7 +20,7 @@ def make_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"cna {__version__}")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
-    for module in (status, quarantine, firewall, reset, ca, config):
+    for module in (status, quarantine, firewall, reset, update, image, ca, config):
         module.add_to(commands)
     return parser
 

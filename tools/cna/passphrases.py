@@ -11,6 +11,7 @@ from cna.errors import CnaError
 
 CA_VARIABLE = "CNA_CA_PASSPHRASE"
 KEY_VARIABLE = "CNA_KEY_PASSPHRASE"
+IMAGE_VARIABLE = "CNA_IMAGE_PASSPHRASE"
 
 
 def for_existing(key_file: Path, variable: str) -> bytes | None:

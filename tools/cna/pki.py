@@ -14,7 +14,7 @@ from typing import TypeVar
 from cryptography import x509
 from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.asymmetric import ec, rsa
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
 from cna.device_key import device_key
@@ -56,7 +56,7 @@ def create_ca(
     )
     write_new(
         {
-            folder / CA_KEY: (_key_pem(key, passphrase), PRIVATE),
+            folder / CA_KEY: (key_pem(key, passphrase), PRIVATE),
             folder / CA_CERTIFICATE: (_pem(certificate), PUBLIC),
         }
     )
@@ -79,7 +79,7 @@ def issue_operator(
     certificate_file, key_file = out_folder / f"{name}.pem", out_folder / f"{name}.key"
     write_new(
         {
-            key_file: (_key_pem(key, passphrase), PRIVATE),
+            key_file: (key_pem(key, passphrase), PRIVATE),
             certificate_file: (certificate, PUBLIC),
         }
     )
@@ -265,7 +265,9 @@ def _pem(certificate: x509.Certificate) -> bytes:
     return certificate.public_bytes(serialization.Encoding.PEM)
 
 
-def _key_pem(key: ec.EllipticCurvePrivateKey, passphrase: bytes | None) -> bytes:
+def key_pem(
+    key: ec.EllipticCurvePrivateKey | rsa.RSAPrivateKey, passphrase: bytes | None
+) -> bytes:
     return key.private_bytes(
         serialization.Encoding.PEM,
         serialization.PrivateFormat.PKCS8,

@@ -3,7 +3,7 @@
 
 import argparse
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from cna import durations
@@ -13,7 +13,7 @@ from cna.fleet.board import read_board
 from cna.fleet.client import Request
 from cna.fleet.credentials import tls_context
 from cna.fleet.devices import Device, parse_device, read_devices
-from cna.fleet.outcomes import Describe, Fleet
+from cna.fleet.outcomes import Describe, Fleet, Outcome
 from cna.output import printable
 
 MAX_JOBS = 200
@@ -25,7 +25,11 @@ CREDENTIALS = {
 }
 
 
-def add_options(parser: argparse.ArgumentParser) -> None:
+def add_options(
+    parser: argparse.ArgumentParser,
+    timed: str = "each device, from start to finish",
+    jobs: int = 32,
+) -> None:
     parser.add_argument(
         "devices",
         metavar="DEVICE",
@@ -60,13 +64,13 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         metavar="SECONDS",
         type=_timeout,
         default=30,
-        help="for each device, from start to finish (default: %(default)s)",
+        help=f"for {timed} (default: %(default)s)",
     )
     parser.add_argument(
         "--jobs",
         metavar="N",
-        type=_jobs,
-        default=32,
+        type=count(MAX_JOBS),
+        default=jobs,
         help="how many devices at once (default: %(default)s)",
     )
     parser.add_argument("--json", action="store_true", help="print JSON")
@@ -78,7 +82,12 @@ def run(
     describe: Describe,
     layout: report.Layout,
 ) -> int:
-    outcomes = _fleet(arguments).ask_all(request, describe)
+    return conclude(arguments, fleet(arguments).ask_all(request, describe), layout)
+
+
+def conclude(
+    arguments: argparse.Namespace, outcomes: Sequence[Outcome], layout: report.Layout
+) -> int:
     if arguments.json:
         report.print_json(outcomes)
     else:
@@ -100,7 +109,16 @@ def duration(longest: int) -> Callable[[str], int]:
     return parse
 
 
-def _fleet(arguments: argparse.Namespace) -> Fleet:
+def count(highest: int, lowest: int = 1) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        if not (text.isdecimal() and lowest <= int(text) <= highest):
+            raise argparse.ArgumentTypeError(f"must be from {lowest} to {highest}")
+        return int(text)
+
+    return parse
+
+
+def fleet(arguments: argparse.Namespace) -> Fleet:
     devices = _named_devices(arguments.devices)
     for path in arguments.lists:
         devices += read_devices(path)
@@ -156,9 +174,3 @@ def _timeout(text: str) -> float:
     if not 0 < seconds <= MAX_TIMEOUT:
         raise argparse.ArgumentTypeError(f"must be above 0 and at most {MAX_TIMEOUT}")
     return seconds
-
-
-def _jobs(text: str) -> int:
-    if not (text.isdecimal() and 1 <= int(text) <= MAX_JOBS):
-        raise argparse.ArgumentTypeError(f"must be from 1 to {MAX_JOBS}")
-    return int(text)

@@ -2,24 +2,20 @@
 """`cna status`."""
 
 import argparse
+from collections.abc import Sequence
+from dataclasses import replace
 
 from cna import durations
 from cna.commands import Commands, add_command, quarantine, remote
 from cna.documents import Document, check_version, optional, required
 from cna.fleet.client import Request
+from cna.fleet.outcomes import Outcome
 from cna.fleet.report import as_table
 from cna.output import counted
+from cna.update.state import UpdateState
 
 VERSION = 1
-TABLE = as_table(
-    "FIRMWARE",
-    "UPTIME",
-    "LINK",
-    "QUARANTINE",
-    "RULES",
-    "LINUX'S LAST FRAME",
-    "WARNINGS",
-)
+HEADINGS = ("FIRMWARE", "UPTIME", "LINK", "QUARANTINE", "RULES", "LINUX'S LAST FRAME")
 
 
 def add_to(commands: Commands) -> None:
@@ -29,11 +25,23 @@ def add_to(commands: Commands) -> None:
 
 
 def status(arguments: argparse.Namespace) -> int:
-    return remote.run(arguments, Request("GET", "/v1/status"), _describe, TABLE)
+    return remote.run(arguments, Request("GET", "/v1/status"), _describe, _table)
+
+
+def _table(outcomes: Sequence[Outcome]) -> str:
+    """With a column for updates only if a device has them."""
+    if any(optional(each.answer, "update.enabled", bool) for each in outcomes):
+        return as_table(*HEADINGS, "UPDATE", "WARNINGS")(outcomes)
+    narrower = [
+        replace(each, description=each.description[:-2] + each.description[-1:])
+        for each in outcomes
+    ]
+    return as_table(*HEADINGS, "WARNINGS")(narrower)
 
 
 def _describe(status: Document) -> list[str]:
     check_version(status, VERSION)
+    update = UpdateState.read(optional(status, "update", dict))
     idle = optional(status, "linux.last_frame_seconds_ago", float)
     return [
         required(status, "versions.firmware", str),
@@ -42,7 +50,8 @@ def _describe(status: Document) -> list[str]:
         quarantine.describe(required(status, "quarantine", dict)),
         str(required(status, "firewall.rules", int)),
         "never" if idle is None else f"{durations.brief(int(idle))} ago",
-        "; ".join(_warnings(status)) or "none",
+        update.describe(),
+        "; ".join(_warnings(status, update)) or "none",
     ]
 
 
@@ -53,7 +62,7 @@ def _link(status: Document) -> str:
     return f"{required(status, 'link.mbps', int)} {duplex}"
 
 
-def _warnings(status: Document) -> list[str]:
+def _warnings(status: Document, update: UpdateState) -> list[str]:
     warnings = []
     if not required(status, "protected", bool):
         protections = required(status, "protections", dict)
@@ -65,4 +74,8 @@ def _warnings(status: Document) -> list[str]:
         warnings.append("rules lost in a reset")
     if restarts := optional(status, "service.restarts", int):
         warnings.append(counted(restarts, "restart"))
+    if optional(status, "update.boot_protected", bool) is False:
+        warnings.append("boot loader not write-protected")
+    if update.problem:
+        warnings.append(f"update: {update.problem}")
     return warnings

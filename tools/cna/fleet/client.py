@@ -1,11 +1,12 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""One request to one agent. It uses no proxy and follows no redirect."""
+"""Requests to one agent. They use no proxy and follow no redirect."""
 
 import contextlib
 import http.client
 import json
 import socket
 import ssl
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import cast
 
@@ -22,6 +23,8 @@ from cna.fleet.devices import Device
 from cna.fleet.failures import Failure, Kind, explain
 from cna.output import printable
 
+CHUNK_BYTES = 64 << 10
+
 
 @dataclass(frozen=True)
 class Request:
@@ -34,21 +37,109 @@ class Request:
         return self.method != "GET"
 
 
+class Session:
+    """One connection, never reopened, so all that it reaches is one boot."""
+
+    def __init__(self, device: Device, tls: ssl.SSLContext, deadline: Deadline) -> None:
+        self._device = device
+        try:
+            self._connection = connect(device, tls, deadline)
+        except OSError as error:
+            raise explain(error, device) from error
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def ask(self, request: Request, deadline: Deadline, last: bool = False) -> Document:
+        headers = ["Connection: close"] if last else []
+        body = b""
+        if request.body is not None:
+            body = json.dumps(request.body, separators=(",", ":")).encode("ascii")
+            headers.append("Content-Type: application/json")
+        if request.changes_the_device:
+            headers.append(f"Content-Length: {len(body)}")
+        with self._explained(request):
+            self._send(self._head(request, headers) + body, deadline)
+            return self._answer(request, deadline)
+
+    def upload(
+        self,
+        path: str,
+        data: bytes,
+        sha256: str,
+        first: int,
+        seconds: float,
+        on_progress: Callable[[int], None],
+    ) -> Document:
+        """PUT `data` from byte `first` on. It may stall for `seconds` at a time."""
+        request, size = Request("PUT", path), len(data)
+        headers = [
+            "Content-Type: application/octet-stream",
+            f"Content-Length: {size - first}",
+            f"CNA-SHA256: {sha256}",
+        ]
+        if first:
+            headers.append(f"Content-Range: bytes {first}-{size - 1}/{size}")
+        with self._explained(request):
+            self._send(self._head(request, headers), Deadline(seconds))
+            for start in range(first, size, CHUNK_BYTES):
+                chunk = data[start : start + CHUNK_BYTES]
+                if not self._send(chunk, Deadline(seconds)):
+                    break
+                on_progress(start + len(chunk))
+            return self._answer(request, Deadline(seconds))
+
+    def _head(self, request: Request, headers: Sequence[str]) -> bytes:
+        lines = [
+            f"{request.method} {request.path} HTTP/1.1",
+            f"Host: {self._device.authority}",
+            f"User-Agent: cna/{__version__}",
+            *headers,
+        ]
+        return "\r\n".join([*lines, "", ""]).encode("ascii")
+
+    def _send(self, data: bytes, deadline: Deadline) -> bool:
+        """A peer that hangs up early has often said why, in an alert or an answer."""
+        self._connection.settimeout(deadline.remaining())
+        try:
+            self._connection.sendall(data)
+        except (ConnectionError, ssl.SSLEOFError):
+            return False
+        return True
+
+    def _answer(self, request: Request, deadline: Deadline) -> Document:
+        stream = cast(socket.socket, AnswerStream(self._connection, deadline))
+        with http.client.HTTPResponse(stream, method=request.method) as answer:
+            answer.begin()
+            if (answer.length or 0) > MAX_ANSWER_BYTES:
+                raise too_large()
+            body = answer.read(MAX_ANSWER_BYTES)
+            if answer.length:
+                raise bad_answer("it was cut short")
+            return _document(answer.status, body)
+
+    @contextlib.contextmanager
+    def _explained(self, request: Request) -> Iterator[None]:
+        try:
+            try:
+                yield
+            except OSError as error:
+                raise explain(error, self._device) from error
+            except (http.client.HTTPException, ValueError) as error:
+                raise bad_answer("it is not valid HTTP") from error
+        except Failure as failure:
+            if request.changes_the_device and not _refused(failure):
+                failure.may_have_acted = True
+            raise
+
+
 def ask(
     device: Device, request: Request, tls: ssl.SSLContext, seconds: float
 ) -> Document:
     """The answer's JSON, or a Failure, within `seconds`."""
     deadline = Deadline(seconds)
-    try:
-        connection = connect(device, tls, deadline)
-    except OSError as error:
-        raise explain(error, device) from error
-    try:
-        with connection:
-            return _document(*_exchange(connection, device, request, deadline))
-    except Failure as failure:
-        failure.may_have_acted = request.changes_the_device and not _refused(failure)
-        raise
+    with contextlib.closing(Session(device, tls, deadline)) as session:
+        return session.ask(request, deadline, last=True)
 
 
 def bad_answer(reason: object) -> Failure:
@@ -60,45 +151,6 @@ def _refused(failure: Failure) -> bool:
     if failure.http_status:
         return failure.http_status < 500
     return failure.kind == Kind.CERTIFICATE_REFUSED
-
-
-def _exchange(
-    connection: ssl.SSLSocket, device: Device, request: Request, deadline: Deadline
-) -> tuple[int, bytes]:
-    try:
-        connection.settimeout(deadline.remaining())
-        # A peer that hangs up early has often said why, in an alert or an answer.
-        with contextlib.suppress(ConnectionError, ssl.SSLEOFError):
-            connection.sendall(_encode(device, request))
-        stream = cast(socket.socket, AnswerStream(connection, deadline))
-        with http.client.HTTPResponse(stream, method=request.method) as answer:
-            answer.begin()
-            if (answer.length or 0) > MAX_ANSWER_BYTES:
-                raise too_large()
-            body = answer.read(MAX_ANSWER_BYTES)
-            if answer.length:
-                raise bad_answer("it was cut short")
-            return answer.status, body
-    except OSError as error:
-        raise explain(error, device) from error
-    except (http.client.HTTPException, ValueError) as error:
-        raise bad_answer("it is not valid HTTP") from error
-
-
-def _encode(device: Device, request: Request) -> bytes:
-    head = [
-        f"{request.method} {request.path} HTTP/1.1",
-        f"Host: {device.authority}",
-        f"User-Agent: cna/{__version__}",
-        "Connection: close",
-    ]
-    body = ""
-    if request.body is not None:
-        body = json.dumps(request.body, separators=(",", ":"))
-        head.append("Content-Type: application/json")
-    if request.changes_the_device:
-        head.append(f"Content-Length: {len(body)}")
-    return "\r\n".join([*head, "", body]).encode("ascii")
 
 
 def _document(status: int, body: bytes) -> Document:

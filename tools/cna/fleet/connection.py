@@ -17,6 +17,8 @@ from cna.fleet.failures import Failure, Kind
 
 # The head included. The agent's largest body is 64 KiB.
 MAX_ANSWER_BYTES = 256 << 10
+# What the kernel may queue, and so how far an upload's progress runs ahead.
+UNSENT_BYTES = 128 << 10
 
 
 class Deadline:
@@ -60,6 +62,8 @@ def too_large() -> Failure:
 def connect(device: Device, tls: ssl.SSLContext, deadline: Deadline) -> ssl.SSLSocket:
     with _connect_tcp(device, deadline) as plain:
         plain.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        if hasattr(socket, "TCP_NOTSENT_LOWAT"):
+            plain.setsockopt(socket.IPPROTO_TCP, socket.TCP_NOTSENT_LOWAT, UNSENT_BYTES)
         plain.settimeout(deadline.remaining())
         return tls.wrap_socket(plain, server_hostname=device.name)
 

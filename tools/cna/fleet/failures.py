@@ -22,6 +22,12 @@ class Kind(StrEnum):
     REJECTED = "rejected"
     BAD_ANSWER = "bad_answer"
     NOT_TRIED = "not_tried"
+    INTERRUPTED = "interrupted"
+    WRONG_STATE = "wrong_state"
+    IMAGE_REFUSED = "image_refused"
+    UNHEALTHY = "unhealthy"
+    FELL_BACK = "fell_back"
+    GAVE_UP = "gave_up"
 
 
 class Failure(Exception):
@@ -52,7 +58,7 @@ def explain(error: OSError, device: Device) -> Failure:
         return Failure(
             Kind.CLOSED,
             "closed the connection without an answer. An agent does that when it is "
-            "full, has no fresh seed, or has a certificate for another key",
+            "full. Behind a port forward, it can also mean that none is listening",
         )
     if not isinstance(error, ssl.SSLError):
         return Failure(Kind.UNREACHABLE, f"lost the connection: {error.strerror}")

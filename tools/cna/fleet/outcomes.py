@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""Put one request to many devices at once."""
+"""Put one request, or one job, to many devices at once."""
 
 import ssl
 import sys
+import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
@@ -30,17 +31,23 @@ class Fleet:
     tls: ssl.SSLContext
     jobs: int
     timeout: float
+    # Set by Ctrl-C, for jobs that take long.
+    interrupted: threading.Event = field(default_factory=threading.Event)
 
     def ask_all(self, request: Request, describe: Describe) -> list[Outcome]:
+        return self.run_all(lambda device: self._ask(device, request, describe))
+
+    def run_all(self, job: Callable[[Device], Outcome]) -> list[Outcome]:
         """In the devices' order. After Ctrl-C it starts no more, but still reports."""
         futures: dict[Device, Future[Outcome]] = {}
         with ThreadPoolExecutor(self.jobs) as pool:
             try:
                 for device in self.devices:
-                    futures[device] = pool.submit(self._ask, device, request, describe)
+                    futures[device] = pool.submit(job, device)
                 wait(futures.values())
             except KeyboardInterrupt:
                 pool.shutdown(wait=False, cancel_futures=True)
+                self.interrupted.set()
                 print("Interrupted: finishing what was started.", file=sys.stderr)
         return [_outcome(device, futures.get(device)) for device in self.devices]
 

@@ -1,0 +1,139 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""`cna image`: signed system images, and the key that signs them."""
+
+import argparse
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+from cryptography.hazmat.primitives.asymmetric import rsa
+
+from cna import fit, passphrases, pki
+from cna.commands import Commands, add_command, add_group, remote
+from cna.config.update_keys import public_pem
+from cna.output import printable
+from cna.update.image import read_image
+
+VERSION = 1
+RSA_EXPONENT = 65537
+
+
+def add_to(commands: Commands) -> None:
+    actions = add_group(commands, "image", "make signed images for `cna update`")
+
+    parser = add_command(actions, "key", "make a signing key: NAME.key and NAME.pub")
+    parser.add_argument("name", metavar="NAME", help="it may start with a folder")
+    parser.add_argument(
+        "--bits",
+        type=int,
+        choices=fit.KEY_BITS,
+        default=3072,
+        help="of the RSA key (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--encrypt", action="store_true", help="ask for a passphrase for the new key"
+    )
+    parser.set_defaults(run=key)
+
+    parser = add_command(actions, "build", "build and sign an image, with mkimage")
+    _add_build_options(parser)
+    parser.set_defaults(run=build)
+
+    parser = add_command(actions, "show", "print what an image says of itself")
+    parser.add_argument("file", metavar="FILE", type=Path)
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    parser.set_defaults(run=show)
+
+
+def _add_build_options(parser: argparse.ArgumentParser) -> None:
+    for flags, meaning, is_required in (
+        (["--kernel"], "an uncompressed arm64 Image", True),
+        (["--dtb"], "the compiled device tree", True),
+        (["--initramfs"], "a cpio archive, which may be compressed", False),
+        (["--key"], "the private key, from `cna image key`", True),
+        (["-o", "--out"], "the new image", True),
+    ):
+        parser.add_argument(
+            *flags, metavar="FILE", type=Path, required=is_required, help=meaning
+        )
+    parser.add_argument(
+        "--security-version",
+        metavar="N",
+        type=remote.count(fit.MAX_SECURITY_VERSION, lowest=0),
+        required=True,
+        help="a device that has confirmed this image refuses any with a lower one",
+    )
+    parser.add_argument(
+        "--board",
+        metavar="NAME",
+        default=fit.DEFAULT_BOARD,
+        help="the devices' update.board (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--bootargs",
+        metavar="TEXT",
+        help="the kernel's command line (default: the device tree's)",
+    )
+    parser.add_argument(
+        "--mkimage", metavar="PROGRAM", default="mkimage", help="(default: from $PATH)"
+    )
+
+
+def key(arguments: argparse.Namespace) -> int:
+    pki.check_name(arguments.name.rpartition("/")[2])
+    private, public = Path(f"{arguments.name}.key"), Path(f"{arguments.name}.pub")
+    pki.check_new([private, public])
+    passphrase = passphrases.for_new(arguments.encrypt, passphrases.IMAGE_VARIABLE)
+    new = rsa.generate_private_key(RSA_EXPONENT, arguments.bits)
+    pki.write_new(
+        {
+            private: (pki.key_pem(new, passphrase), pki.PRIVATE),
+            public: (public_pem(new.public_key()), pki.PUBLIC),
+        }
+    )
+    print(f"# Wrote {private} and {public}: the key {fit.key_name(new.public_key())}.")
+    print("# Devices boot whatever it signs: keep it offline.")
+    print("# Set this in their cna.toml:")
+    quoted = json.dumps(str(public.absolute()), ensure_ascii=False)
+    print(f"[update]\npublic_key = {quoted}")
+    return 0
+
+
+def build(arguments: argparse.Namespace) -> int:
+    pki.check_new([arguments.out])
+    passphrase = passphrases.for_existing(arguments.key, passphrases.IMAGE_VARIABLE)
+    image = fit.build(
+        fit.Linux(
+            arguments.kernel, arguments.dtb, arguments.initramfs, arguments.bootargs
+        ),
+        arguments.mkimage,
+        fit.Release(
+            fit.load_private_key(arguments.key, passphrase),
+            arguments.board,
+            arguments.security_version,
+        ),
+    )
+    pki.write_new({arguments.out: (image, pki.PUBLIC)})
+    print(f"Wrote {arguments.out}.")
+    _print(fit.describe(image))
+    return 0
+
+
+def show(arguments: argparse.Namespace) -> int:
+    described = read_image(arguments.file).description
+    if arguments.json:
+        print(json.dumps({"version": VERSION, **asdict(described)}, indent=2))
+    else:
+        _print(described)
+    return 0
+
+
+def _print(described: fit.Description) -> None:
+    for name, value in (
+        ("Board", described.board),
+        ("Security version", described.security_version),
+        ("Signed with key", ", ".join(described.key_names) or None),
+        ("Size", f"{described.size} bytes"),
+        ("SHA-256", described.sha256),
+    ):
+        print(f"{name + ':':18}{'none' if value is None else printable(str(value))}")

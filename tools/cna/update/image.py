@@ -1,0 +1,84 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""An image's file, and what it shows without the device's keys.
+
+These checks spare a device a needless reset. The device trusts none of them.
+"""
+
+import hashlib
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from cna import fdt, fit
+from cna.errors import CnaError, FileError
+from cna.output import printable
+from cna.update.state import UpdateState
+
+
+@dataclass(frozen=True)
+class Image:
+    description: fit.Description
+    data: bytes = field(repr=False)
+
+    @property
+    def sha256(self) -> str:
+        return self.description.sha256
+
+    def objection_of(self, device: UpdateState) -> str | None:
+        """Why that device would refuse it."""
+        board, version = self.description.board, self.description.security_version
+        if device.board and board != device.board:
+            return f"it is for the board {board}, and the device is {device.board}"
+        if (version or 0) < device.minimum_version:
+            return (
+                f"it is older than the device accepts: its security version is "
+                f"{version}, and the minimum is {device.minimum_version}"
+            )
+        return None
+
+
+def read_image(path: Path) -> Image:
+    """A whole FIT, whose parts match their hashes."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(fit.MAX_BYTES + 1)
+    except OSError as error:
+        raise FileError(path, f"cannot be read: {error.strerror}") from error
+    if len(data) > fit.MAX_BYTES:
+        raise FileError(
+            path, f"it is oversized: a slot holds {fit.MAX_BYTES >> 20} MiB"
+        )
+    try:
+        image = Image(fit.describe(data), data)
+        _check_hashes(data)
+    except CnaError as error:
+        raise FileError(path, str(error)) from error
+    return image
+
+
+def read_release(path: Path) -> Image:
+    """An image that some device could accept."""
+    image = read_image(path)
+    described = image.description
+    if not described.key_names:
+        raise FileError(path, "it is unsigned. `cna image build` signs one.")
+    if described.board is None or described.security_version is None:
+        raise FileError(
+            path, "it lacks a board or a security version. Use `cna image build`."
+        )
+    return image
+
+
+def _check_hashes(data: bytes) -> None:
+    nodes = fdt.properties(data)
+    # Each part is hashed once, however many hash nodes it has.
+    digests = {
+        path: hashlib.sha256(node["data"]).digest()
+        for path, node in nodes.items()
+        if path.startswith("/images/") and "data" in node
+    }
+    for path, node in nodes.items():
+        part, _, name = path.rpartition("/")
+        is_hash = name.startswith("hash") and node.get("algo") == b"sha256\0"
+        if is_hash and part in digests and node.get("value") != digests[part]:
+            name = printable(part.removeprefix("/images/"))
+            raise CnaError(f"it is altered: its {name} does not match its hash")

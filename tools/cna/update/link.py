@@ -1,0 +1,173 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""Stay in touch with a device that resets, over a link that may drop.
+
+A change goes only over the connection whose status it was decided on. No
+connection outlasts a reset, so what was meant for one boot, above all a
+release, cannot reach the next.
+"""
+
+import contextlib
+import time
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+from typing import Self
+
+from cna import durations
+from cna.documents import Document, optional, required
+from cna.fleet.client import Request, Session, bad_answer
+from cna.fleet.connection import Deadline
+from cna.fleet.devices import Device
+from cna.fleet.failures import Failure, Kind
+from cna.fleet.outcomes import Fleet
+from cna.update.image import Image
+from cna.update.state import UpdateState
+
+POLL_SECONDS = 0.5
+# TCP repeats a lost SYN ever more slowly, so a new connection gets through sooner.
+FIRST_TRY_SECONDS = 3.0
+PASSING_STATES = ("starting", "installing", "resetting")
+LINK_FAILURES = (Kind.UNREACHABLE, Kind.TIMEOUT, Kind.CLOSED, Kind.TLS, Kind.BAD_ANSWER)
+# The device has moved on since its status, or asks for the request again.
+PASSING_STATUSES = (408, 409, 503)
+
+
+class LookAgain(Exception):
+    """A request failed in a way that a fresh status may resolve."""
+
+    def __init__(self, failure: Failure) -> None:
+        closed = failure.kind == Kind.CLOSED
+        super().__init__("the connection was closed" if closed else failure.message)
+        self.failure = failure
+
+
+@dataclass(frozen=True)
+class Status:
+    document: Document
+    update: UpdateState
+    mac: str | None
+    boot_count: int | None
+    uptime: float
+    quarantined: bool
+    quarantine_reason: str | None
+    rules_lost: bool
+
+    @classmethod
+    def read(cls, status: Document) -> Self:
+        return cls(
+            status,
+            UpdateState.read(optional(status, "update", dict)),
+            optional(status, "address.mac", str),
+            optional(status, "boot_count", int),
+            required(status, "uptime_seconds", float),
+            required(status, "quarantine.enabled", bool),
+            optional(status, "quarantine.reason", str),
+            bool(optional(status, "firewall.rules_lost", bool)),
+        )
+
+    def same_boot_as(self, earlier: Self | None) -> bool:
+        """The count alone will not do: Linux can rewind the development key's."""
+        return (
+            earlier is not None
+            and self.boot_count == earlier.boot_count
+            and self.uptime >= earlier.uptime
+        )
+
+
+class Link:
+    def __init__(self, fleet: Fleet, device: Device, patience: int) -> None:
+        self.patience = patience
+        self.interrupted = fleet.interrupted
+        self.has_answered = False
+        self.has_sent_a_change = False
+        self._fleet = fleet
+        self._device = device
+        self._session: Session | None = None
+
+    def close(self) -> None:
+        if self._session:
+            self._session.close()
+        self._session = None
+
+    def look(self, passing: Collection[str] = PASSING_STATES) -> Status:
+        """The first status that is in none of the `passing` states."""
+        start = time.monotonic()
+        seconds = FIRST_TRY_SECONDS if self.has_answered else self._fleet.timeout
+        while True:
+            self._stop_if_interrupted()
+            asked = time.monotonic()
+            try:
+                status = self._status(min(seconds, self._fleet.timeout))
+            except LookAgain as lost:
+                last, now = str(lost), time.monotonic()
+                # Long enough for a reset, but a wrong address must not cost --wait.
+                if not self.has_answered and now - start >= self._fleet.timeout:
+                    raise lost.failure from None
+                if now - asked >= seconds:
+                    seconds *= 2
+            else:
+                if status.update.state not in passing:
+                    return status
+                last = f"it is still {status.update.state}"
+            if time.monotonic() - start >= self.patience:
+                waited = durations.brief(self.patience)
+                raise Failure(Kind.GAVE_UP, f"gave up after --wait, {waited}: {last}")
+            self.pause()
+
+    def ask(self, method: str, path: str, body: Document | None = None) -> Document:
+        request = Request(method, path, body)
+        with self._open_session() as session:
+            self.has_sent_a_change |= request.changes_the_device
+            return session.ask(request, Deadline(self._fleet.timeout))
+
+    def order_reset(self, path: str, body: Document | None = None) -> None:
+        self.ask("POST", path, body)
+        self.close()
+        self.pause()
+
+    def upload(
+        self, image: Image, first: int, on_progress: Callable[[int], None]
+    ) -> None:
+        def sent(position: int) -> None:
+            self._stop_if_interrupted()
+            on_progress(position)
+
+        with self._open_session() as session:
+            self.has_sent_a_change = True
+            seconds = self._fleet.timeout
+            session.upload("/v1/image", image.data, image.sha256, first, seconds, sent)
+
+    def pause(self) -> None:
+        self.interrupted.wait(POLL_SECONDS)
+        self._stop_if_interrupted()
+
+    def _status(self, seconds_to_connect: float) -> Status:
+        if self._session is None:
+            with self._sorting_failures():
+                deadline = Deadline(seconds_to_connect)
+                self._session = Session(self._device, self._fleet.tls, deadline)
+        answer = self.ask("GET", "/v1/status")
+        self.has_answered = True
+        try:
+            return Status.read(answer)
+        except ValueError as error:
+            raise bad_answer(error) from error
+
+    @contextlib.contextmanager
+    def _open_session(self) -> Iterator[Session]:
+        assert self._session, "look() opens it"
+        with self._sorting_failures():
+            yield self._session
+
+    @contextlib.contextmanager
+    def _sorting_failures(self) -> Iterator[None]:
+        try:
+            yield
+        except Failure as failure:
+            self.close()
+            if failure.kind in LINK_FAILURES or failure.http_status in PASSING_STATUSES:
+                raise LookAgain(failure) from failure
+            raise
+
+    def _stop_if_interrupted(self) -> None:
+        if self.interrupted.is_set():
+            raise Failure(Kind.INTERRUPTED, "interrupted: run it again to carry on")

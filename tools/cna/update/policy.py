@@ -1,0 +1,93 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""Carry a device's firewall rules and quarantine across its resets."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from cna.documents import Document
+from cna.errors import FileError
+from cna.fleet.devices import Device
+from cna.fleet.failures import Failure, Kind
+from cna.update.link import Link, Status
+from cna.update.notes import Note, NoteFile
+
+ACCEPT_ALL = {"in": "accept", "out": "accept"}
+
+
+class Policy:
+    def __init__(
+        self, link: Link, device: Device, found: Status, say: Callable[[str], None]
+    ) -> None:
+        self._link = link
+        self._say = say
+        self._file = NoteFile(device, found.mac)
+        rules = self._rules_in_force()
+        earlier = self._load()
+        # An earlier run has left something to put back.
+        self.unfinished = earlier is not None
+        self._note = Note(
+            rules or (earlier or Note()).rules,
+            _was_on_the_network(found, earlier),
+        )
+
+    @property
+    def was_on_the_network(self) -> bool:
+        return self._note.on_the_network
+
+    def remember(self) -> None:
+        """Before the first change."""
+        self._save(self._note)
+
+    def forget(self) -> None:
+        self._save(Note())
+
+    def forbid_release(self) -> None:
+        self._note = replace(self._note, on_the_network=False)
+
+    def quarantine(self, status: Status) -> None:
+        if not status.quarantined:
+            self._link.ask("PUT", "/v1/quarantine", {"enabled": True})
+
+    def put_back(self, status: Status, release: bool) -> None:
+        """The rules first, so that Linux is never on the network without them."""
+        if not release:
+            self.quarantine(status)
+        if self._rules_in_force() is None and self._note.rules:
+            self._link.ask("PUT", "/v1/firewall", self._note.rules)
+            self._say("put its firewall rules back")
+        elif status.rules_lost:
+            lost = "its firewall rules were lost in a reset: run `cna firewall set`"
+            if release:
+                raise Failure(Kind.WRONG_STATE, f"{lost}, then `cna release`")
+            self._say(lost)
+        if release and status.quarantined:
+            self._link.ask("PUT", "/v1/quarantine", {"enabled": False})
+            self._say("released the quarantine")
+
+    def _rules_in_force(self) -> Document | None:
+        rules = self._link.ask("GET", "/v1/firewall")
+        empty = not rules.get("rules") and rules.get("default") == ACCEPT_ALL
+        return None if empty else rules
+
+    def _load(self) -> Note | None:
+        try:
+            return self._file.load()
+        except FileError as error:
+            self._say(f"warning: {error}")
+            return None
+
+    def _save(self, note: Note) -> None:
+        """A full disk must not stand in the way of a recovery."""
+        try:
+            self._file.save(note)
+        except FileError as error:
+            self._say(f"warning: {error}")
+
+
+def _was_on_the_network(found: Status, earlier: Note | None) -> bool:
+    if not found.quarantined:
+        return True
+    # Someone has ordered it since the last reset, and outranks an earlier run.
+    if found.quarantine_reason == "requested" and found.update.running:
+        return False
+    return earlier is not None and earlier.on_the_network

@@ -17,6 +17,10 @@ export CNA_TFA_SRC := $(or $(value TFA_SRC),$(value CNA_TFA_SRC))
 export CNA_LINUX_SRC := $(or $(value LINUX_SRC),$(value CNA_LINUX_SRC))
 export CNA_UBOOT_SRC := $(or $(value UBOOT_SRC),$(value CNA_UBOOT_SRC))
 unexport TFA_SRC LINUX_SRC UBOOT_SRC
+# The kernel's series: tools/lab/upstream/kernels.py.
+LINUX =
+export CNA_LINUX := $(or $(value LINUX),$(value CNA_LINUX))
+unexport LINUX
 
 CNA_CACHE ?= $(HOME)/.cache/cna
 override CNA_CACHE := $(abspath $(patsubst ~/%,$(HOME)/%,$(CNA_CACHE)))

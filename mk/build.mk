@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 
-.PHONY: firmware check-config linux linux-patch-tree refresh-patch \
-	test-tools test-firmware
+.PHONY: firmware check-config linux other-linux linux-patch-tree refresh-patch \
+	test-linux test-tools test-firmware
 
 firmware: setup ## Write build/nitrogen8m/bl31.bin [CONFIG=file SERVICE=name|folder]
 	@$(PYTHON) -m lab.upstream firmware \
@@ -10,14 +10,23 @@ firmware: setup ## Write build/nitrogen8m/bl31.bin [CONFIG=file SERVICE=name|fol
 check-config: setup ## Validate the configuration and show it [CONFIG=file]
 	@$(PYTHON) -m cna config check -- "$$CNA_CONFIG"
 
-linux: setup ## Build the lab's kernel and both fec.ko
+linux: setup ## Build the lab's kernel and both fec.ko [LINUX=6.12 LINUX_SRC=dir]
 	@$(PYTHON) -m lab.upstream linux
 
-linux-patch-tree: setup ## Lay out the patched driver in build/linux-patch
+# `make test` gives one kernel the whole conformance suite, and this one its core.
+OTHER_LINUX := $(if $(CNA_LINUX)$(CNA_LINUX_SRC),,CNA_LINUX=6.12)
+
+other-linux: setup
+	@$(OTHER_LINUX) $(PYTHON) -m lab.upstream linux
+
+linux-patch-tree: setup ## Lay out the patched driver in build/linux-patch [LINUX=6.12]
 	@$(PYTHON) -m lab.upstream linux-patch-tree
 
-refresh-patch: setup ## Rewrite linux-fec-smc.patch from build/linux-patch
+refresh-patch: setup ## Rewrite the driver patches from build/linux-patch
 	@$(PYTHON) -m lab.upstream refresh-patch
+
+test-linux: setup ## Test the driver patches, and building on a user's kernel tree
+	$(PYTHON) -m pytest -q tests/linux
 
 test-tools: setup ## Test the Python tools and the build's recipes
 	$(PYTHON) -m pytest -q tests/tools
@@ -26,5 +35,5 @@ test-firmware: setup ## Test the firmware's build, at the configuration's limits
 	$(PYTHON) -m pytest -q tests/firmware
 
 TEST_HOST += test-tools
-PREBUILD += linux
-TEST_CHECKS += test-firmware
+PREBUILD += linux other-linux
+TEST_CHECKS += test-linux test-firmware

@@ -1,12 +1,13 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""Run the kernel's checkpatch on the driver patch."""
+"""Run checkpatch on the driver patches, each in its own series."""
 
 import subprocess
 import sys
 from pathlib import Path
 
-from lab.upstream import linux
 from lab.upstream.cache import scratch_step
+from lab.upstream.driver_source import copy_patched_folders
+from lab.upstream.kernels import SUPPORTED, Kernel
 from lab.upstream.sources import apply_patch
 from lab.upstream.step import BuildError
 
@@ -20,27 +21,27 @@ OPTIONS = (
 VENDORS = "Documentation/devicetree/bindings/vendor-prefixes.yaml"
 
 
-def link_the_rest(root: Path) -> None:
+def link_the_rest(tree: Path, root: Path) -> None:
     """Make the patched folders in `root` pass for a kernel tree."""
-    tree = linux.source()
     (root / VENDORS).symlink_to(tree / VENDORS)
     for path in tree.iterdir():
         if not (root / path.name).exists():
             (root / path.name).symlink_to(path)
 
 
-def check(patch: Path) -> int:
+def check(kernel: Kernel) -> int:
+    patch = kernel.series.patch
     # A new compatible string is looked up in the bindings, so patch them first.
     with scratch_step("checkpatch") as step:
-        linux.copy_patched_folders(step.out)
+        copy_patched_folders(kernel, step.out)
         apply_patch(step, patch, step.out)
-        link_the_rest(step.out)
+        link_the_rest(kernel.source, step.out)
         command = ["scripts/checkpatch.pl", *OPTIONS, str(patch)]
         return subprocess.run(command, cwd=step.out, check=False).returncode
 
 
 if __name__ == "__main__":
     try:
-        sys.exit(check(linux.DRIVER_PATCH))
+        sys.exit(max(check(Kernel(series)) for series in SUPPORTED.values()))
     except BuildError as error:
         sys.exit(str(error))

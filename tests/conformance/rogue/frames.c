@@ -4,11 +4,15 @@
  * bytes are its number. Nothing here needs a clock, since tests stop it.
  */
 
-#include <asm/unaligned.h>
 #include <linux/if_ether.h>
 #include <linux/io.h>
 #include <linux/sched/signal.h>
 #include <linux/sizes.h>
+#if __has_include(<linux/unaligned.h>)
+#include <linux/unaligned.h>
+#else
+#include <asm/unaligned.h>
+#endif
 
 #include "rogue.h"
 

@@ -8,7 +8,8 @@ import sys
 from collections.abc import Sequence
 
 from cna import config
-from lab.upstream import driver_patch, firmware, linux
+from lab.upstream import driver_patch, firmware, kernels, linux
+from lab.upstream.driver_source import carries_patch
 from lab.upstream.paths import BUILD
 from lab.upstream.step import BuildError, say
 from lab.upstream.trees import write_if_changed
@@ -31,18 +32,19 @@ def build_firmware(arguments: argparse.Namespace) -> None:
 
 def build_linux(_: argparse.Namespace) -> None:
     print(linux.kernel())
-    print(linux.fec_module(patched=False))
+    if not carries_patch(kernels.chosen()):
+        print(linux.fec_module(patched=False))
     print(linux.fec_module(patched=True))
 
 
 def lay_out_patch(_: argparse.Namespace) -> None:
-    driver_patch.lay_out()
+    driver_patch.lay_out(kernels.named() or kernels.DEFAULT)
     print(f"Edit {os.path.relpath(driver_patch.EDIT_TREE)}, then `make refresh-patch`.")
 
 
 def refresh_patch(_: argparse.Namespace) -> None:
-    driver_patch.refresh()
-    print(f"Wrote {linux.DRIVER_PATCH.name}.")
+    for patch in driver_patch.refresh(kernels.named()):
+        print(f"Wrote {patch.name}.")
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -2,21 +2,18 @@
 """The lab's kernel, and the modules and device trees built against it."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
-from lab.upstream import pins
+from lab.upstream import kernels
 from lab.upstream.cache import cached, workspace
-from lab.upstream.paths import CHECKOUT
-from lab.upstream.sources import apply_patch, source_tree
+from lab.upstream.driver_source import DRIVER_FOLDER, driver_source
+from lab.upstream.kernels import Kernel
 from lab.upstream.step import CROSS_COMPILE, JOBS, BuildError, Step
-from lab.upstream.trees import overlay
+from lab.upstream.trees import mirror, overlay
 
 OPTIONS = Path(__file__).with_name("linux.config")
-DRIVER_PATCH = CHECKOUT / "linux-fec-smc.patch"
-DRIVER_FOLDER = "drivers/net/ethernet/freescale"
-# All that the patch may change.
-PATCHED_FOLDERS = (DRIVER_FOLDER, "Documentation/devicetree/bindings/net")
 STOCK_DEVICE_TREE = "arch/arm64/boot/dts/freescale/imx8mq-nitrogen.dts"
 
 KBUILD_VARIABLES = (
@@ -33,7 +30,7 @@ KEPT_FOLDERS = ("include", "arch/arm64/include", "scripts")
 
 
 def source() -> Path:
-    return source_tree(pins.LINUX)
+    return kernels.chosen().source
 
 
 def kernel() -> Path:
@@ -43,33 +40,34 @@ def kernel() -> Path:
 
 def kernel_build() -> Path:
     """The folder with Image, vmlinux, modules/ and the generated headers."""
-    tree = source()
-    options = _wanted_options()
+    chosen = kernels.chosen()
+    options = _wanted_options(chosen)
 
     def produce(step: Step) -> None:
-        with workspace("linux", [tree]) as objects:
+        # A patch that does not fit should fail now, not in some minutes.
+        driver_source(chosen, patched=True)
+        with _build_folders(chosen) as (tree, objects):
+            wanted = objects / "wanted.config"
+            wanted.write_text("".join(f"{option}\n" for option in options))
             make = _make(tree, f"O={objects}")
-            step.run([*make, f"KCONFIG_ALLCONFIG={OPTIONS}", "allnoconfig"])
+            step.run([*make, f"KCONFIG_ALLCONFIG={wanted}", "allnoconfig"])
             _check_options(options, objects / ".config")
             step.run([*make, "Image", "modules"])
             _keep_results(objects, step.out)
 
-    return cached("linux", [tree, *options, *KBUILD_VARIABLES], produce)
+    return cached("linux", [chosen.source, *options, *KBUILD_VARIABLES], produce)
 
 
 def fec_module(patched: bool) -> Path:
     """fec.ko, as released or with the SMC patch."""
-
-    def lay_out(step: Step) -> Path:
-        copy_patched_folders(step.out)
-        if patched:
-            apply_patch(step, DRIVER_PATCH, step.out)
-        return step.out / DRIVER_FOLDER
-
+    driver = driver_source(kernels.chosen(), patched)
     build = kernel_build()
-    name = "fec-smc" if patched else "fec-stock"
-    inputs = [build, DRIVER_PATCH] if patched else [build]
-    entry = cached(name, inputs, lambda step: _make_modules(step, build, lay_out(step)))
+
+    def produce(step: Step) -> None:
+        shutil.copytree(driver, step.out / DRIVER_FOLDER)
+        _make_modules(step, build, step.out / DRIVER_FOLDER)
+
+    entry = cached("fec-smc" if patched else "fec-stock", [build, driver], produce)
     return entry / DRIVER_FOLDER / "fec.ko"
 
 
@@ -106,10 +104,23 @@ def stock_device_tree() -> Path:
     return device_tree(source() / STOCK_DEVICE_TREE)
 
 
-def copy_patched_folders(target: Path) -> None:
-    """Copy, unpatched, the part of the kernel that the patch applies to."""
-    for folder in PATCHED_FOLDERS:
-        shutil.copytree(source() / folder, target / folder)
+@contextmanager
+def _build_folders(chosen: Kernel) -> Iterator[tuple[Path, Path]]:
+    """The sources to compile, and a folder for the objects."""
+    if not chosen.users_tree:
+        with workspace("linux", [chosen.source]) as objects:
+            yield chosen.source, objects
+        return
+
+    def prepare(folder: Path) -> None:
+        shutil.copytree(chosen.source, folder / "source", symlinks=True)
+        (folder / "objects").mkdir()
+
+    # Each edit makes a snapshot with a new path, where Kbuild would start afresh.
+    identity = [str(chosen.users_tree.origin), chosen.series.name]
+    with workspace("linux-supplied", identity, prepare) as folder:
+        mirror(chosen.source, folder / "source")
+        yield folder / "source", folder / "objects"
 
 
 def _make(tree: Path, *variables: str) -> list[str | Path]:
@@ -121,8 +132,9 @@ def _make_modules(step: Step, build: Path, folder: Path, flags: str = "") -> Non
     step.run([*_make(source(), *variables), "modules"])
 
 
-def _wanted_options() -> list[str]:
-    lines = OPTIONS.read_text().splitlines()
+def _wanted_options(chosen: Kernel) -> list[str]:
+    files = (OPTIONS, OPTIONS.with_stem(f"linux-{chosen.series.name}"))
+    lines = (line for file in files for line in file.read_text().splitlines())
     return sorted(line for line in lines if line.startswith("CONFIG_"))
 
 
@@ -142,5 +154,6 @@ def _keep_results(objects: Path, out: Path) -> None:
     for name in KEPT_FOLDERS:
         shutil.copytree(objects / name, out / name, symlinks=True)
     (out / "modules").mkdir()
+    # Linux 5.10 lists each module's .ko, and 6.12 its .o.
     for name in (objects / "modules.order").read_text().split():
-        shutil.copy(objects / name, out / "modules")
+        shutil.copy((objects / name).with_suffix(".ko"), out / "modules")

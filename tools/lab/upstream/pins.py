@@ -28,6 +28,14 @@ LINUX = Pin(
     upstream_sha256="5272175427d036677539b9ef88a6bc30e455aca2d4fe9a942b2926ef7967ad20",
 )
 
+LINUX_6_12 = Pin(
+    package="linux",
+    suite="trixie",
+    version="6.12.107-1",
+    series="6.12.",
+    upstream_sha256="efc76d3c78a5d65f42724118c437d11db1c9f6309a5f024ee9a8b1978fdc6919",
+)
+
 TF_A = Pin(
     package="arm-trusted-firmware",
     suite="trixie",

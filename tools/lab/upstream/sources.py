@@ -44,8 +44,9 @@ def source_tree(pin: Pin) -> Path:
     )
 
 
-def apply_patch(step: Step, patch: Path, tree: Path) -> None:
+def apply_patch(step: Step, patch: Path, tree: Path, reverse: bool = False) -> None:
     options = ["-p1", "--force", "--fuzz=0", "--no-backup-if-mismatch"]
+    options += ["--reverse"] if reverse else []
     step.run(["patch", *options, "--input", patch.resolve()], cwd=tree)
 
 

@@ -14,6 +14,8 @@ from lab.upstream.cache import cached
 from lab.upstream.step import Step
 
 FACTORY_VERSION = 1
+# `cna update` takes a first frame for a sign of health, and the lab's Linux is silent.
+ANNOUNCE = "sysctl.net.ipv4.conf.all.arp_notify=1"
 
 OURS, OTHER = "lab-signing-key", "lab-other-signing-key"
 
@@ -50,6 +52,5 @@ def release(
 def image(linux: fit.Linux, signed: fit.Release, label: str | None = None) -> bytes:
     """A FIT whose Linux shows `lab.release=LABEL` in /proc/cmdline."""
     label = label or str(signed.security_version)
-    return linux_fit(
-        replace(linux, bootargs=f"{linux.bootargs} lab.release={label}"), signed
-    )
+    bootargs = f"{linux.bootargs} {ANNOUNCE} lab.release={label}"
+    return linux_fit(replace(linux, bootargs=bootargs), signed)

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 from cna import fit
 from cna.errors import CnaError
-from cna.fit import Linux as Linux  # noqa: PLC0414
+from cna.fit import Linux as Linux
 from lab.image import layout
 from lab.image.files import read_input, run_tool
 from lab.image.trust import Trust, u_boot_with

@@ -24,8 +24,9 @@ CODES = (
     *("record_failed", "no_key", "not_confirmed", "slot_damaged"),
 )
 
-_HEADER = struct.Struct("<16s5I")
-_SLOT = struct.Struct("<3I4x32s")
+_HEADER = struct.Struct("<16s4I")
+_SLOT = struct.Struct("<4I32s")
+_RESULT = struct.Struct("<I96s")
 # The emulator's file: its format's name, two words and the key come first.
 _RPMB_FILE_HEADER = len("eMMC RPMB v1") + 4 + 4 + 32
 
@@ -67,13 +68,17 @@ def read_record(emmc: Path, *, development_key: bool = False) -> Record | None:
 def decode(block: bytes) -> Record | None:
     if block[-4:] != zlib.crc32(block[:-4]).to_bytes(4, "little"):
         return None
-    name, version, sequence, minimum, code, started = _HEADER.unpack_from(block)
+    name, version, sequence, minimum, started = _HEADER.unpack_from(block)
     if (name, version) != (FORMAT, VERSION):
         return None
     slots = {}
     for index, slot in enumerate("ab"):
         offset = _HEADER.size + index * _SLOT.size
-        state, security_version, size, digest = _SLOT.unpack_from(block, offset)
+        state, damaged, security_version, size, digest = _SLOT.unpack_from(
+            block, offset
+        )
         sha256 = digest.hex() if size else None
-        slots[slot] = Slot(STATES[state], security_version, size, sha256)
+        shown = "failed" if damaged else STATES[state]
+        slots[slot] = Slot(shown, security_version, size, sha256)
+    code, _ = _RESULT.unpack_from(block, _HEADER.size + len(slots) * _SLOT.size)
     return Record(sequence, minimum, CODES[code], bool(started), slots)

@@ -4,5 +4,7 @@ ifdef CONFIG_XPL_BUILD
 # The timing file is the vendor's; see docs/flashing.md in CNA.
 obj-y += spl.o spl_power.o lpddr4_timing_8mq.o
 else
-obj-y += count_rpmb.o count_sector.o monitor.o nitrogen8m.o slot.o
+obj-y += count.o emmc.o late_init.o monitor.o nitrogen8m.o rpmb.o slot.o wipe.o
+obj-y += emmc_protect.o fit_check.o fit_images.o record.o record_store.o result.o
+obj-y += update_boot.o update_hold.o update_linux.o update_slot.o
 endif

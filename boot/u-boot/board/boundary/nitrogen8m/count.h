@@ -3,30 +3,14 @@
 #ifndef __NITROGEN8M_COUNT_H
 #define __NITROGEN8M_COUNT_H
 
-#include <linux/types.h>
-
-#define RPMB_KEY_SIZE 32
-
-struct mmc;
+#include "monitor.h"
 
 /**
- * count_in_rpmb() - raise the RPMB's write counter
- * @emmc:	the card
- * @key:	the RPMB's key, which a blank RPMB is given for good
- * @count:	returns the new value, which no other boot has had
- *
- * Leaves copies of the key on the stack.
+ * count_boot() - raise the boot count and hand it to the monitor
+ * @secret:	the monitor's. A fused one leaves the RPMB open.
  *
  * Return: NULL, or the reason why there is no count
  */
-const char *count_in_rpmb(struct mmc *emmc, u8 *key, u32 *count);
-
-/**
- * count_in_sector() - raise a count that Linux can rewind, for evaluation
- * @count:	returns the new value
- *
- * Return: NULL, or the reason why there is no count
- */
-const char *count_in_sector(u32 *count);
+const char *count_boot(enum cna_secret secret);
 
 #endif

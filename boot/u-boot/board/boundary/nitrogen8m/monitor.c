@@ -1,35 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0+
-/*
- * Hand CNA's monitor a new boot count, then close the boot loader's calls
- * (docs/smc.md in CNA). With a fused secret, that is done before any sector
- * that Linux could have written is read.
- */
 
-#include <config.h>
-#include <init.h>
-#include <mmc.h>
 #include <stdio.h>
 #include <vsprintf.h>
+#include <asm/system.h>
 #include <linux/arm-smccc.h>
-#include <linux/compiler.h>
+#include <linux/build_bug.h>
+#include <linux/kernel.h>
 #include <linux/sizes.h>
 #include <linux/string.h>
-#include <u-boot/sha256.h>
 
-#include "count.h"
+#include "monitor.h"
+#include "rpmb.h"
 
 #define CNA_BOOT_VERSION  0xc2000110
 #define CNA_BOOT_RPMB_KEY 0xc2000111
 #define CNA_BOOT_COUNT	  0xc2000112
 #define CNA_BOOT_CLOSE	  0xc2000113
+#define CNA_BOOT_REQUEST  0xc2000114
+#define CNA_BOOT_REPORT	  0xc2000115
+#define CNA_BOOT_HOLD	  0xc2000116
+#define CNA_BOOT_POLL	  0xc2000117
+#define CNA_BOOT_FETCH	  0xc2000118
 
-#define CNA_BOOT_VERSION_KNOWN 1
+#define CNA_FETCH_MAX	   SZ_64K
+#define CNA_REPORT_VERSION 1
 
-#define CNA_SECRET_NONE	 0
-#define CNA_SECRET_FUSED 2
-
-/* Well above what hand_over_count() and the MMC driver use. */
-#define STACK_TO_WIPE SZ_16K
+static_assert(sizeof(struct cna_report) == 248);
 
 /* Sends x1 to x3, and leaves the results in their place. */
 static bool monitor_call(ulong function, struct arm_smccc_1_2_regs *regs)
@@ -40,79 +36,116 @@ static bool monitor_call(ulong function, struct arm_smccc_1_2_regs *regs)
 	return regs->a0 == 0;
 }
 
-static const char *count_with_key(struct mmc *emmc, u32 *count)
+bool monitor_get_version(ulong *version, enum cna_secret *secret)
 {
 	struct arm_smccc_1_2_regs regs = {};
-	u64 key[RPMB_KEY_SIZE / sizeof(u64)];
+
+	if (!monitor_call(CNA_BOOT_VERSION, &regs))
+		return false;
+	*version = regs.a1;
+	*secret = regs.a2;
+
+	return true;
+}
+
+bool monitor_get_rpmb_key(u8 *key)
+{
+	struct arm_smccc_1_2_regs regs = {};
 
 	if (!monitor_call(CNA_BOOT_RPMB_KEY, &regs))
-		return "the monitor withholds the RPMB's key";
-	key[0] = regs.a1;
-	key[1] = regs.a2;
-	key[2] = regs.a3;
-	key[3] = regs.a4;
+		return false;
+	memcpy(key, (u64[]){ regs.a1, regs.a2, regs.a3, regs.a4 },
+	       RPMB_KEY_SIZE);
 
-	return count_in_rpmb(emmc, (u8 *)key, count);
+	return true;
 }
 
-/* Not inlined, so that all it leaves is where wipe_stack() reaches. */
-static noinline const char *hand_over_count(bool fused)
+bool monitor_give_count(u32 count, const uint *cid)
 {
-	struct mmc *emmc = find_mmc_device(CFG_EMMC_DEVICE);
-	struct arm_smccc_1_2_regs regs = {};
-	const char *failure;
-	u32 count;
+	struct arm_smccc_1_2_regs regs = {
+		.a1 = count,
+		.a2 = (u64)cid[0] << 32 | cid[1],
+		.a3 = (u64)cid[2] << 32 | cid[3],
+	};
 
-	if (!emmc || mmc_init(emmc))
-		return "no eMMC";
-	failure =
-		fused ? count_with_key(emmc, &count) : count_in_sector(&count);
-	if (failure)
-		return failure;
-
-	/* Another card counts from zero again, so the card is named too. */
-	regs.a1 = count;
-	regs.a2 = (u64)emmc->cid[0] << 32 | emmc->cid[1];
-	regs.a3 = (u64)emmc->cid[2] << 32 | emmc->cid[3];
-	if (!monitor_call(CNA_BOOT_COUNT, &regs))
-		return "the monitor refuses it";
-
-	printf("CNA: boot count %u\n", count);
-
-	return NULL;
+	return monitor_call(CNA_BOOT_COUNT, &regs);
 }
 
-/* This memory becomes Linux's. The caches are flushed before it starts. */
-static noinline void wipe_stack(void)
-{
-	u8 below[STACK_TO_WIPE];
-
-	memset(below, 0, sizeof(below));
-	barrier_data(below);
-	/* The last HMAC's state is still in the SIMD registers. */
-	sha256_csum_wd(below, SHA256_SUM_LEN, below, CHUNKSZ_SHA256);
-}
-
-int board_late_init(void)
+bool monitor_get_request(enum cna_request *request, ulong *hold_top)
 {
 	struct arm_smccc_1_2_regs regs = {};
-	const char *failure = NULL;
 
-	/* Another BL31 has nothing to close. */
-	if (!monitor_call(CNA_BOOT_VERSION, &regs))
-		return 0;
+	if (!monitor_call(CNA_BOOT_REQUEST, &regs) || !regs.a1)
+		return false;
+	*request = regs.a2;
+	*hold_top = regs.a3;
 
-	if (regs.a1 != CNA_BOOT_VERSION_KNOWN) {
-		failure = "the monitor's calls have another version";
-	} else if (regs.a2 != CNA_SECRET_NONE) {
-		failure = hand_over_count(regs.a2 == CNA_SECRET_FUSED);
-		wipe_stack();
+	return true;
+}
+
+void monitor_report(struct cna_report *report)
+{
+	struct arm_smccc_1_2_regs regs = {
+		.a1 = (ulong)report,
+		.a2 = sizeof(*report),
+	};
+
+	report->version = CNA_REPORT_VERSION;
+	if (!monitor_call(CNA_BOOT_REPORT, &regs)) {
+		printf("CNA: the monitor refuses the report\n");
+		monitor_wait_for_reset();
 	}
-	if (failure)
-		printf("CNA: no boot count: %s\n", failure);
+}
+
+u32 monitor_wait_for_upload(void)
+{
+	for (;;) {
+		struct arm_smccc_1_2_regs regs = {};
+
+		if (monitor_call(CNA_BOOT_POLL, &regs) && regs.a1)
+			return regs.a1;
+		/* The monitor's tick ends this. */
+		wfi();
+	}
+}
+
+bool monitor_fetch_upload(void *buffer, u32 size)
+{
+	u32 offset;
+
+	for (offset = 0; offset < size; offset += CNA_FETCH_MAX) {
+		struct arm_smccc_1_2_regs regs = {
+			.a1 = (ulong)buffer + offset,
+			.a2 = offset,
+			.a3 = min_t(u32, size - offset, CNA_FETCH_MAX),
+		};
+
+		if (!monitor_call(CNA_BOOT_FETCH, &regs))
+			return false;
+	}
+
+	return true;
+}
+
+void monitor_reset_into_hold(void)
+{
+	struct arm_smccc_1_2_regs regs = {};
+
+	flush();
+	monitor_call(CNA_BOOT_HOLD, &regs);
+	monitor_wait_for_reset();
+}
+
+void monitor_wait_for_reset(void)
+{
+	for (;;)
+		wfi();
+}
+
+void monitor_close(void)
+{
+	struct arm_smccc_1_2_regs regs = {};
 
 	if (!monitor_call(CNA_BOOT_CLOSE, &regs))
 		panic("CNA: the boot loader's calls stay open\n");
-
-	return 0;
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0+
 /*
- * Load the FIT in one of the eMMC's boot slots. Linux can write both the
- * partition table and the slots, so neither is taken on trust.
+ * With updates off: load the FIT in one of the eMMC's boot slots. Linux can
+ * write both the partition table and the slots, so neither is taken on trust.
  */
 
 #include <blk.h>
@@ -13,10 +13,9 @@
 #include <stdio.h>
 #include <linux/kernel.h>
 #include <linux/libfdt.h>
-#include <linux/sizes.h>
 #include <linux/string.h>
 
-#define SLOT_MAX_SIZE SZ_64M
+#include "layout.h"
 
 /* The partition type of a boot slot in version 1 of the layout. */
 #define SLOT_TYPE_V1 "c4a0b007-0001-4e41-9d3f-6b1c52e7a8d0"
@@ -49,7 +48,7 @@ static int slot_load(const char *name, void *fit)
 
 	size = fdt_totalsize(fit);
 	blocks = DIV_ROUND_UP(size, emmc->blksz);
-	if (size > SLOT_MAX_SIZE || blocks > slot.size)
+	if (size > SLOT_SIZE || blocks > slot.size)
 		return slot_refuse(name, "the FIT is larger than the slot");
 	if (blk_dread(emmc, slot.start, blocks, fit) != blocks)
 		return slot_refuse(name, "read error");
@@ -67,7 +66,7 @@ static int do_loadslot(struct cmd_tbl *cmdtp, int flag, int argc,
 
 	image_load_addr = CONFIG_SYS_LOAD_ADDR;
 
-	return slot_load(argv[1], map_sysmem(image_load_addr, SLOT_MAX_SIZE));
+	return slot_load(argv[1], map_sysmem(image_load_addr, SLOT_SIZE));
 }
 
 U_BOOT_CMD(loadslot, 2, 0, do_loadslot, "load a boot slot's FIT for bootm",

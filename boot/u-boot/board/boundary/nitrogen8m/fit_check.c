@@ -1,0 +1,230 @@
+// SPDX-License-Identifier: GPL-2.0+
+/* Is this a whole FIT, signed for this board? docs/boot.md in CNA. */
+
+#include <image.h>
+#include <asm/global_data.h>
+#include <linux/libfdt.h>
+#include <linux/sizes.h>
+#include <linux/string.h>
+
+#include "fit_check.h"
+#include "layout.h"
+
+DECLARE_GLOBAL_DATA_PTR;
+
+#define FORMAT_VERSION 1
+
+/* U-Boot's checks recurse, and search the whole tree again and again. */
+#define MAX_TAGS	 512
+#define MAX_NODE_TAG	 128
+#define MAX_STRINGS_SIZE SZ_4K
+
+#define malformed(why, ...) result_set(why, CNA_CODE_MALFORMED, __VA_ARGS__)
+
+const char *fit_text(const void *fit, int node, const char *name)
+{
+	int size;
+	const char *text = fdt_getprop(fit, node, name, &size);
+
+	return text && strnlen(text, size) + 1 == size ? text : NULL;
+}
+
+static bool get_number(const void *fit, const char *name, u32 *number)
+{
+	int size;
+	const fdt32_t *cell = fdt_getprop(fit, 0, name, &size);
+
+	if (!cell || size != sizeof(*cell))
+		return false;
+	*number = fdt32_to_cpu(*cell);
+
+	return true;
+}
+
+const char *fit_board_name(void)
+{
+	int node = fdt_path_offset(gd->fdt_blob, "/cna");
+
+	return fit_text(gd->fdt_blob, node, "board") ?: CONFIG_SYS_BOARD;
+}
+
+static bool check_size(const void *fit, u32 size, struct result *why)
+{
+	u32 total = fdt_totalsize(fit);
+
+	if (size < sizeof(fdt32_t) || fdt_magic(fit) != FDT_MAGIC)
+		return malformed(why, "it is not a FIT");
+	if (size < sizeof(struct fdt_header))
+		return result_set(why, CNA_CODE_TRUNCATED,
+				  "it ends within its header");
+	if (total > SLOT_SIZE)
+		return result_set(why, CNA_CODE_OVERSIZED,
+				  "it takes %u bytes, and a slot holds %u",
+				  total, SLOT_SIZE);
+	if (total > size)
+		return result_set(why, CNA_CODE_TRUNCATED,
+				  "it has only %u of its %u bytes", size,
+				  total);
+	if (total < size)
+		return malformed(why, "%u bytes follow the FIT", size - total);
+
+	return true;
+}
+
+static bool is_small_tree(const void *fit)
+{
+	int tags, offset = 0, next;
+
+	if (fdt_version(fit) < FDT_LAST_SUPPORTED_VERSION ||
+	    fdt_check_header(fit) || fdt_off_dt_struct(fit) % FDT_TAGSIZE ||
+	    fdt_off_mem_rsvmap(fit) % sizeof(fdt64_t) ||
+	    fdt_size_dt_strings(fit) > MAX_STRINGS_SIZE)
+		return false;
+
+	for (tags = 0; tags < MAX_TAGS; tags++, offset = next) {
+		u32 tag = fdt_next_tag(fit, offset, &next);
+		const struct fdt_property *property =
+			fit + fdt_off_dt_struct(fit) + offset;
+
+		if (next < 0)
+			return false;
+		/* libfdt lets a size wrap around. */
+		if (tag == FDT_PROP && fdt32_to_cpu(property->len) > SLOT_SIZE)
+			return false;
+		if (tag == FDT_BEGIN_NODE && next - offset > MAX_NODE_TAG)
+			return false;
+		if (tag == FDT_END)
+			return true;
+	}
+
+	return false;
+}
+
+/* No signature covers the choice of a default, so there must be no choice. */
+static int only_configuration(const void *fit)
+{
+	int all = fdt_path_offset(fit, FIT_CONFS_PATH);
+	const char *name = fit_text(fit, all, FIT_DEFAULT_PROP);
+	int conf = name ? fdt_first_subnode(fit, all) : -1;
+
+	if (conf < 0 || fdt_next_subnode(fit, conf) >= 0 ||
+	    strcmp(name, fit_get_name(fit, conf, NULL)) ||
+	    fit_conf_get_node(fit, NULL) != conf)
+		return -1;
+
+	return conf;
+}
+
+/* With @name NULL: whether there is any key. */
+static bool has_required_key(const char *name)
+{
+	const void *blob = gd->fdt_blob;
+	int keys = fdt_subnode_offset(blob, 0, FIT_SIG_NODENAME);
+	int key;
+
+	if (keys < 0)
+		return false;
+
+	fdt_for_each_subnode(key, blob, keys)
+	{
+		const char *required = fit_text(blob, key, FIT_KEY_REQUIRED);
+		const char *hint = fit_text(blob, key, FIT_KEY_HINT);
+
+		if (required && !strcmp(required, "conf") &&
+		    (!name || (hint && !strcmp(hint, name))))
+			return true;
+	}
+
+	return false;
+}
+
+/* U-Boot's verifier hashes as many bytes as this unsigned property says. */
+static bool hashed_strings_exist(const void *fit, int signature)
+{
+	int size;
+	const fdt32_t *range =
+		fdt_getprop(fit, signature, "hashed-strings", &size);
+
+	return range && size == 2 * sizeof(*range) &&
+	       fdt32_to_cpu(range[1]) <= fdt_size_dt_strings(fit);
+}
+
+static bool check_signature(const void *fit, int conf, struct result *why)
+{
+	const char *signer = NULL;
+	bool known = false;
+	int node;
+
+	/* U-Boot's verifier would accept anything. */
+	if (!has_required_key(NULL))
+		return result_set(why, CNA_CODE_NO_KEY,
+				  "the boot loader has no public key");
+
+	fdt_for_each_subnode(node, fit, conf)
+	{
+		if (!fdt_getprop(fit, node, FIT_VALUE_PROP, NULL))
+			continue;
+		signer = fit_text(fit, node, FIT_KEY_HINT);
+		if (!signer || !fit_text(fit, node, FIT_ALGO_PROP) ||
+		    !hashed_strings_exist(fit, node))
+			return malformed(why, "its signature is incomplete");
+		known |= has_required_key(signer);
+	}
+	if (!signer)
+		return result_set(why, CNA_CODE_UNSIGNED, "it is not signed");
+
+	if (!fit_config_verify(fit, conf))
+		return true;
+	if (known)
+		return result_set(why, CNA_CODE_ALTERED,
+				  "it does not match its signature");
+
+	return result_set(why, CNA_CODE_WRONG_KEY,
+			  "the device does not have its key, %s", signer);
+}
+
+/* The root's properties, which a configuration's signature covers. */
+static bool check_claims(const void *fit, u32 minimum, u32 *version,
+			 struct result *why)
+{
+	const char *board = fit_text(fit, 0, "cna,board");
+	u32 format;
+
+	if (!get_number(fit, "cna,format-version", &format))
+		return malformed(why, "it has no cna,format-version");
+	if (format != FORMAT_VERSION)
+		return malformed(why, "its format is version %u, not %u",
+				 format, FORMAT_VERSION);
+	if (!board || !get_number(fit, "cna,security-version", version))
+		return malformed(why, "it lacks a board or a security version");
+	if (strcmp(board, fit_board_name()))
+		return result_set(why, CNA_CODE_OTHER_BOARD,
+				  "it is for %.31s, and this is %s", board,
+				  fit_board_name());
+	if (*version < minimum)
+		return result_set(
+			why, CNA_CODE_OLDER,
+			"its security version is %u, and the minimum is %u",
+			*version, minimum);
+
+	return true;
+}
+
+bool fit_check(const void *fit, u32 size, u32 minimum, u32 *version,
+	       struct result *why)
+{
+	int conf;
+
+	if (!check_size(fit, size, why))
+		return false;
+	if (!is_small_tree(fit) || fit_check_format(fit, size))
+		return malformed(why, "its structure is not that of a FIT");
+	conf = only_configuration(fit);
+	if (conf < 0)
+		return malformed(why,
+				 "it needs one configuration, as the default");
+
+	return check_signature(fit, conf, why) &&
+	       check_claims(fit, minimum, version, why) &&
+	       fit_check_images(fit, conf, why);
+}

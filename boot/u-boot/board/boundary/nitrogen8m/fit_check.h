@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0+ */
+
+#ifndef __NITROGEN8M_FIT_CHECK_H
+#define __NITROGEN8M_FIT_CHECK_H
+
+#include "result.h"
+
+/* What U-Boot puts before the device tree's command line. */
+#define SLOT_ARGUMENT "rauc.slot=%c "
+
+/* The name that an image must carry, from U-Boot's own device tree. */
+const char *fit_board_name(void);
+
+/**
+ * fit_check() - decide whether these bytes may be installed or booted
+ * @fit:	anything at all
+ * @size:	how many bytes of it there are
+ * @minimum:	the lowest security version to accept
+ * @version:	returns the image's security version
+ * @why:	returns the reason for a refusal
+ */
+bool fit_check(const void *fit, u32 size, u32 minimum, u32 *version,
+	       struct result *why);
+
+/* The kernel's command line in a FIT that has passed. */
+const char *fit_bootargs(const void *fit);
+
+/* Between fit_check.c and fit_images.c. */
+
+/* A property that is exactly one string, or NULL. */
+const char *fit_text(const void *fit, int node, const char *name);
+bool fit_check_images(const void *fit, int conf, struct result *why);
+
+#endif

@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: GPL-2.0+
+/*
+ * The boot loader's part in CNA: docs/boot.md there. With a fused secret, the
+ * monitor has its boot count before any sector that Linux could have written
+ * is read.
+ */
+
+#include <init.h>
+#include <stdio.h>
+#include <linux/compiler.h>
+
+#include "count.h"
+#include "emmc.h"
+#include "monitor.h"
+#include "record_store.h"
+#include "update.h"
+#include "wipe.h"
+
+/* These two are not inlined, so that wipe_key() reaches all that they leave. */
+
+static noinline void only_count(enum cna_secret secret)
+{
+	count_boot(secret);
+}
+
+static noinline void count_and_choose(enum cna_secret secret,
+				      enum cna_request request,
+				      struct cna_report *report)
+{
+	emmc_unprotect_card();
+	record_store_open(secret);
+	/* No count: the card takes no writes, and no operator can connect. */
+	record_store_fail(count_boot(secret));
+
+	if (request == CNA_REQUEST_HOLD)
+		update_hold();
+	update_choose_linux(request, report);
+}
+
+static void __noreturn boot_with_updates(enum cna_secret secret,
+					 enum cna_request request,
+					 ulong hold_top)
+{
+	struct cna_report report;
+
+	if (request != CNA_REQUEST_HOLD)
+		wipe_hold(hold_top);
+	count_and_choose(secret, request, &report);
+	wipe_key();
+
+	if (!emmc_protect_boot())
+		report.flags |= CNA_REPORT_UNPROTECTED;
+	monitor_report(&report);
+	monitor_close();
+	linux_start();
+}
+
+int board_late_init(void)
+{
+	enum cna_request request;
+	enum cna_secret secret;
+	ulong version, hold_top;
+
+	/* Another BL31 has nothing to close. */
+	if (!monitor_get_version(&version, &secret))
+		return 0;
+
+	if (version != CNA_BOOT_CALLS_VERSION) {
+		printf("CNA: no boot count: the monitor's calls have another version\n");
+	} else if (monitor_get_request(&request, &hold_top)) {
+		boot_with_updates(secret, request, hold_top);
+	} else {
+		only_count(secret);
+		wipe_key();
+	}
+	monitor_close();
+
+	return 0;
+}

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0+ */
+/*
+ * Each function that can fail returns NULL or the reason. All of them leave
+ * copies of the key on the stack: see wipe.h.
+ */
+
+#ifndef __NITROGEN8M_RPMB_H
+#define __NITROGEN8M_RPMB_H
+
+#include <linux/types.h>
+
+#define RPMB_KEY_SIZE	32
+#define RPMB_BLOCK_SIZE 256
+
+struct mmc;
+
+/* Keep the key until rpmb_close(). A blank RPMB is given it, for good. */
+const char *rpmb_open(struct mmc *emmc, const u8 *key);
+
+const char *rpmb_read(u16 address, void *block);
+
+/* @counter returns the write counter, which no earlier write has had. */
+const char *rpmb_write(u16 address, const void *block, u32 *counter);
+
+void rpmb_close(void);
+
+#endif

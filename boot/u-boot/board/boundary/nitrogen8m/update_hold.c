@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: GPL-2.0+
+/* The hold: no Linux runs, and nothing that it could have written is read. */
+
+#include <stdio.h>
+
+#include "fit_check.h"
+#include "layout.h"
+#include "record_store.h"
+#include "update.h"
+
+/* A refusal goes into @record's last result, but is not saved. */
+static bool install(struct record *record, u32 size)
+{
+	struct result *why = &record->last;
+	struct identity image;
+	uint slot;
+
+	/* Afresh: the last attempt may have failed in the middle of a save. */
+	if (!record_load(record))
+		return false;
+
+	if (size > SLOT_SIZE || !monitor_fetch_upload(FIT_BUFFER, size))
+		return result_set(why, CNA_CODE_STORAGE_FAILED,
+				  "the monitor does not hand over the upload");
+	if (!fit_check(FIT_BUFFER, size, record->minimum_version,
+		       &image.security_version, why))
+		return false;
+	slot_identify(size, &image);
+
+	slot = record_idle_slot(record);
+	record_empty(record, slot);
+	if (!record_save(record) || !slot_write(slot, &image, why))
+		return false;
+	record_install(record, slot, &image);
+
+	return record_save(record);
+}
+
+static void report(const struct record *record, enum cna_stage stage)
+{
+	struct cna_report report;
+
+	update_describe(record, stage, &report);
+	printf("\nCNA: %s%s%s\n",
+	       stage == CNA_STAGE_HOLDING ? "holding" : "installed",
+	       report.code ? ": " : "", report.reason);
+	monitor_report(&report);
+}
+
+void update_hold(void)
+{
+	struct record record;
+
+	record_load(&record);
+	do {
+		report(&record, CNA_STAGE_HOLDING);
+	} while (!install(&record, monitor_wait_for_upload()));
+
+	report(&record, CNA_STAGE_INSTALLED);
+	monitor_wait_for_reset();
+}

@@ -328,7 +328,12 @@ def test_a_silent_linux_is_reverted(update, device):
     assert (device.rules, device.on_the_network) == (RULES, True)
 
 
-def test_a_trial_that_crashes_is_not_installed_again(update, device):
+@pytest.mark.parametrize("reinstall", [False, True])
+def test_a_trial_that_crashes_is_not_installed_again(cna, update, device, reinstall):
+    if reinstall:
+        update()
+        cna("recover", device.address)
+        device.counts.clear()
     device.new_linux_works = False
     device.before = once(device, "GET status", device.reset, count=20)
     error = error_in(update("--json"))

@@ -46,6 +46,8 @@ class Update(Job):
         update = status.update
         if self._failure:
             self._back_out(status, self._failure)
+        elif self._trial and update.left_the_slot_of(self._trial.update):
+            self._failure = fell_back(update, self._complaint)
         elif update.runs(self._sha256, "running"):
             self._finish(status)
             return True
@@ -53,7 +55,7 @@ class Update(Job):
             return self._try(status)
         elif update.has_installed(self._sha256):
             self.order("boot", "installed; booting it on trial")
-        elif self._trial or self.tries["boot"]:
+        elif self.tries["boot"]:
             self._failure = fell_back(update, self._complaint)
         elif objection := self._plan.image.objection_of(update):
             self._refused(f"the image is refused: {objection}")

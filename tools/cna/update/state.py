@@ -74,6 +74,11 @@ class UpdateState:
         running = self.running
         return self.state == state and running is not None and running.sha256 == sha256
 
+    def left_the_slot_of(self, earlier: Self) -> bool:
+        """A digest cannot tell, since both slots may hold the same image."""
+        now, then = self.running, earlier.running
+        return now is None or then is None or now.name != then.name
+
     def has_installed(self, sha256: str) -> bool:
         """Whether that image is about to be tried, or is on trial."""
         if self.state != "installed":

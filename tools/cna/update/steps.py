@@ -47,6 +47,10 @@ class Confirm(Job):
         update = status.update
         if self._sha256 is None and update.state == "trial" and update.running:
             self._sha256 = update.running.sha256
+        if self.tries["confirm"] and update.left_the_slot_of(self.found.update):
+            if update.running:
+                self.settle(status, release=False)
+            raise fell_back(update)
         if self._sha256 and update.runs(self._sha256, "running"):
             if self.tries["confirm"] or self.policy.unfinished:
                 self.settle(status, self.policy.was_on_the_network)
@@ -54,10 +58,6 @@ class Confirm(Job):
         if self._sha256 and update.runs(self._sha256, "trial"):
             self.order("confirm", "confirming", {"sha256": self._sha256})
             return False
-        if self.tries["confirm"]:
-            if update.running:
-                self.settle(status, release=False)
-            raise fell_back(update)
         what = "another image" if update.state == "trial" else "nothing"
         raise _wrong_state(f"{what} is on trial", update)
 

@@ -24,7 +24,7 @@ class Debugger:
     def run_to_smc(self, bl31_elf, function):
         """The board stays stopped afterwards."""
         symbols = subprocess.check_output(["nm", bl31_elf], text=True)
-        handler = re.search(r"^(\w+) t n8m_sip_handler$", symbols, re.MULTILINE)[1]
+        handler = re.search(r"^(\w+) t mx8_sip_handler$", symbols, re.MULTILINE)[1]
         with socket.socket(socket.AF_UNIX) as stub:
             stub.settimeout(TIMEOUT)
             stub.connect(str(self._path))

@@ -25,7 +25,7 @@ FUSED = fuse_words(ROOT)
 
 
 def compile_secrets(sources, folder, development):
-    platform = sources / "tf-a-plat/nitrogen8m"
+    platform = sources / "tf-a-plat/common"
     mbedtls = source_tree(pins.MBED_TLS)
     listed = ", ".join(map(str, DEVELOPMENT_SECRET))
     (folder / "cna_config.h").write_text(
@@ -36,9 +36,9 @@ def compile_secrets(sources, folder, development):
     command = [
         *("cc", "-shared", "-fPIC", "-o", folder / "secrets.so"),
         *(f"-I{include}" for include in (folder, STUBS, *ours, mbedtls / "include")),
-        "-DN8M_SECRETS",
-        "-DMBEDTLS_CONFIG_FILE=<n8m_mbedtls_config.h>",
-        platform / "n8m_boot_calls.c",
+        "-DMX8_SECRETS",
+        "-DMBEDTLS_CONFIG_FILE=<mx8_mbedtls_config.h>",
+        platform / "mx8_boot_calls.c",
         *platform.glob("secrets/*.c"),
         *(mbedtls / f"library/{name}.c" for name in ("md", "platform_util", "sha256")),
     ]
@@ -52,13 +52,13 @@ class Monitor:
         registers = (ctypes.c_uint32 * 0x800).in_dll(self._code, "ocotp")
         for word, value in fuses.items():
             registers[(0x400 + 0x10 * word) // 4] = value
-        self._code.n8m_secrets_setup()
+        self._code.mx8_secrets_setup()
 
     def call(self, function, x1=0, x2=0, x3=0):
         """The bytes of x1 to x4, or None if the call is refused."""
         results = (ctypes.c_uint64 * 4)()
         arguments = (ctypes.c_uint64 * 4)(x1, x2, x3)
-        if self._code.n8m_boot_call(ctypes.c_uint32(function), arguments, results) == 0:
+        if self._code.mx8_boot_call(ctypes.c_uint32(function), arguments, results) == 0:
             return bytes(results)
         assert not any(results)
         return None

@@ -52,8 +52,8 @@ def test_self_check_misses_each_protection_that_is_left_out(
     sources = pytestconfig.getoption("firmware_root") or CHECKOUT
     for folder in ("services", "apps", "tf-a-plat"):
         shutil.copytree(sources / folder, tmp_path / folder)
-    set_up = tmp_path / "tf-a-plat/nitrogen8m/n8m_bl31_setup.c"
-    set_up.write_text(re.sub(r"n8m_(lock_\w+|tick_setup)\(\);", "", set_up.read_text()))
+    set_up = tmp_path / "tf-a-plat/common/mx8_bl31_setup.c"
+    set_up.write_text(re.sub(r"mx8_(lock_\w+|tick_setup)\(\);", "", set_up.read_text()))
     board = new_board(firmware_root=tmp_path, wait=False)
     assert_missing(self_check(board), *PROTECTIONS)
 

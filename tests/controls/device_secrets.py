@@ -3,7 +3,7 @@
 
 from control import Control
 
-SECRETS = "tf-a-plat/nitrogen8m/secrets/n8m_secrets.c"
+SECRETS = "tf-a-plat/common/secrets/mx8_secrets.c"
 CALLS = "tests/agent/test_secrets_calls.py"
 
 NEW_SEED = f"{CALLS}::test_seed_differs_by_call_by_count_and_by_card"
@@ -12,7 +12,7 @@ DEVELOPMENT = f"{CALLS}::test_development_secret_says_so_and_has_no_rpmb_key[bla
 CONTROLS = [
     Control(
         name="boot-calls-stay-open",
-        file="tf-a-plat/nitrogen8m/n8m_boot_calls.c",
+        file="tf-a-plat/common/mx8_boot_calls.c",
         old="\tif (closed) {",
         new="\tif (false) {",
         test="tests/conformance/test_lockdown_calls.py"

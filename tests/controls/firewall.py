@@ -9,7 +9,7 @@ POLICY = "services/t-firewall/t_policy.c"
 RULES = "services/t-firewall/t_rules.c"
 RX = "services/t-rx/t_rx.c"
 TX = "services/t-tx/t_tx.c"
-KEPT = "tf-a-plat/nitrogen8m/n8m_kept.c"
+KEPT = "tf-a-plat/common/mx8_kept.c"
 
 POLICY_CHECKS = {
     "version": "policy->version == CNA_POLICY_VERSION",
@@ -271,7 +271,7 @@ CONTROLS = [
     Control(
         "snvs-clock",
         KEPT,
-        "i++) {\n\t\tn8m_snvs_clock_on();",
+        "i++) {\n\t\tmx8_snvs_clock_on();",
         "i++) {",
         "tests/agent/test_firewall.py::test_linux_cannot_keep_a_policy_from_snvs_by_gating_its_clock",
     ),

@@ -3,11 +3,12 @@
 
 from control import Control
 
-PLATFORM = "tf-a-plat/nitrogen8m"
-MEMORY = f"{PLATFORM}/n8m_lock_memory.c"
-PERIPHERALS = f"{PLATFORM}/n8m_lock_peripherals.c"
-DMA = f"{PLATFORM}/n8m_lock_dma.c"
-PSCI = f"{PLATFORM}/n8m_psci.c"
+PLATFORM = "tf-a-plat/common"
+MEMORY = f"{PLATFORM}/mx8_lock_memory.c"
+PERIPHERALS = f"{PLATFORM}/mx8_lock_peripherals.c"
+SOC = "tf-a-plat/nitrogen8m/n8m_soc.c"
+DMA = f"{PLATFORM}/mx8_lock_dma.c"
+PSCI = f"{PLATFORM}/mx8_psci.c"
 
 REACH = "tests/conformance/test_lockdown.py"
 BOOT = "tests/conformance/test_lockdown_boot.py"
@@ -48,7 +49,7 @@ CONTROLS = [
     Control(
         name="unlocked-tzasc",
         file=MEMORY,
-        old="mmio_setbits_32(N8M_IOMUXC_GPR1, GPR1_TZASC_BOOT_LOCK);",
+        old="mmio_setbits_32(MX8_IOMUXC_GPR1, GPR1_TZASC_BOOT_LOCK);",
         new="",
         test=f"{REACH}::test_tzasc_is_locked",
     ),
@@ -65,7 +66,7 @@ CONTROLS = [
     *(
         Control(
             name=f"open-{name}",
-            file=PERIPHERALS,
+            file=SOC,
             old=f"\t{slave},",
             new="",
             test=f"{REACH}::test_dev_mem_cannot_reach[{name}]",
@@ -90,8 +91,8 @@ CONTROLS = [
         Control(
             name=f"secure-dma-to-{kind}",
             file=DMA,
-            old="(SA_ALL_NON_SECURE & ~enet_bit) | SA_ALL_LOCKED",
-            new="SA_ALL_LOCKED",
+            old="return (masters[n] & ~secure) | SA_LOCKS",
+            new="return (0U & ~secure) | SA_LOCKS",
             test=f"{REACH}::test_dma_cannot_reach[{kind}]",
         )
         for kind in ("memory", "registers")
@@ -105,7 +106,7 @@ CONTROLS = [
     ),
     Control(
         name="nxp-sip-call",
-        file=f"{PLATFORM}/n8m_sip.c",
+        file=f"{PLATFORM}/mx8_sip.c",
         old="case IMX_SIP_GET_SOC_INFO:",
         new="case IMX_SIP_GPC: SMC_RET1(handle, imx_gpc_handler(smc_fid, x1, x2, x3));"
         "case IMX_SIP_GET_SOC_INFO:",
@@ -127,7 +128,7 @@ CONTROLS = [
     ),
     Control(
         name="uncounted-bus-error",
-        file=f"{PLATFORM}/n8m_aborts.c",
+        file=f"{PLATFORM}/mx8_aborts.c",
         old="cna_count_bus_error();",
         new="",
         test=f"{CALLS}::test_monitor_counts_each_bus_error_and_hands_it_back",
@@ -135,7 +136,7 @@ CONTROLS = [
     Control(
         name="no-tick-on-started-cores",
         file=PSCI,
-        old="n8m_tick_start_core();",
+        old="mx8_tick_start_core();",
         new="write_sctlr_el3(read_sctlr_el3() & ~SCTLR_A_BIT);",
         test=f"{KERNEL_LIFE}::test_timer_serves_from_each_core_alone",
     ),

@@ -10,33 +10,20 @@
  * at803x.c), and Boundary Devices' U-Boot (board/boundary/common/eth*.c).
  */
 
-#include <common/debug.h>
 #include <drivers/delay_timer.h>
 #include <lib/mmio.h>
 #include <lib/utils_def.h>
 
-#include <n8m_private.h>
+#include <mx8_platform.h>
 #include <platform_def.h>
 
-#define CCM_GATE(n)   (IMX_CCM_BASE + 0x4000U + 0x10U * (n))
-#define GATE_ENET1    10U
-#define GATE_GPIO1    11U
-#define GATE_SIM_ENET 64U
-#define GATE_OFF      0U
-#define GATE_ON	      3U
-
-#define CCM_ROOT(n)		    (IMX_CCM_BASE + 0x8000U + 0x80U * (n))
-#define ROOT_ENET_AXI		    17U /* source 1 is 266 MHz */
-#define ROOT_ENET_REF		    83U /* 125 MHz */
-#define ROOT_ENET_TIMER		    84U /* 100 MHz */
-#define ROOT_SOURCE_1_OVER(divider) (BIT_32(28) | BIT_32(24) | ((divider)-1U))
-
-#define GPR1_ENET_EXTERNAL_CLOCK (BIT_32(13) | BIT_32(17))
-#define GPR1_ENET_RGMII_CLOCK	 BIT_32(22)
+#define GPIO1_BASE		 U(0x30200000)
+#define GATE_GPIO1		 11U
+#define GPR1_ENET_EXTERNAL_CLOCK BIT_32(17)
 
 /* Pads, by their number in GPIO1. */
-#define PAD_MUX(pad)	  (N8M_IOMUXC_BASE + 0x028U + 4U * (pad))
-#define PAD_CONTROL(pad)  (N8M_IOMUXC_BASE + 0x290U + 4U * (pad))
+#define PAD_MUX(pad)	  (MX8_IOMUXC_BASE + 0x028U + 4U * (pad))
+#define PAD_CONTROL(pad)  (MX8_IOMUXC_BASE + 0x290U + 4U * (pad))
 #define PAD_PHY_RESET	  9U
 #define PAD_MDC		  16U
 #define PAD_MDIO	  17U
@@ -51,10 +38,10 @@
 #define CONTROL_MDIO	  0x23U
 #define CONTROL_TX	  0x1fU
 #define CONTROL_RX	  0x91U
-#define MDIO_SELECT_INPUT (N8M_IOMUXC_BASE + 0x4c0U)
+#define MDIO_SELECT_INPUT (MX8_IOMUXC_BASE + 0x4c0U)
 
-#define GPIO_DATA   (N8M_GPIO1_BASE + 0x0U)
-#define GPIO_OUTPUT (N8M_GPIO1_BASE + 0x4U)
+#define GPIO_DATA   (GPIO1_BASE + 0x0U)
+#define GPIO_OUTPUT (GPIO1_BASE + 0x4U)
 
 /* The PHY samples its RX pins as it leaves reset: address 4, RGMII, 1.8 V. */
 #define STRAP_PINS    GENMASK_32(PAD_RX_LAST, PAD_RX_FIRST)
@@ -82,21 +69,11 @@ static const struct cna_phy_step ar8035_steps[] = {
 	{ MII_MMD_DATA, 0x0100U, 0U },
 };
 
-static void start_clocks(void)
-{
-	mmio_clrsetbits_32(N8M_IOMUXC_GPR1, GPR1_ENET_EXTERNAL_CLOCK,
-			   GPR1_ENET_RGMII_CLOCK);
-
-	/* A root may glitch as it changes source. */
-	mmio_write_32(CCM_GATE(GATE_ENET1), GATE_OFF);
-	mmio_write_32(CCM_GATE(GATE_SIM_ENET), GATE_OFF);
-	mmio_write_32(CCM_ROOT(ROOT_ENET_AXI), ROOT_SOURCE_1_OVER(1U));
-	mmio_write_32(CCM_ROOT(ROOT_ENET_REF), ROOT_SOURCE_1_OVER(1U));
-	mmio_write_32(CCM_ROOT(ROOT_ENET_TIMER), ROOT_SOURCE_1_OVER(4U));
-	mmio_write_32(CCM_GATE(GATE_SIM_ENET), GATE_ON);
-	mmio_write_32(CCM_GATE(GATE_ENET1), GATE_ON);
-	mmio_write_32(CCM_GATE(GATE_GPIO1), GATE_ON);
-}
+const struct mx8_phy mx8_board_phy = {
+	.steps = ar8035_steps,
+	.step_count = ARRAY_SIZE(ar8035_steps),
+	.linux_registers = BIT_32(AR8035_INTERRUPT_ENABLE),
+};
 
 static void set_pads(uint32_t first, uint32_t last, uint32_t mux,
 		     uint32_t control)
@@ -121,9 +98,10 @@ static void reset_phy(void)
 	mmio_clrbits_32(GPIO_OUTPUT, STRAP_PINS);
 }
 
-void n8m_ethernet_power_up(void)
+void mx8_board_connect_phy(void)
 {
-	start_clocks();
+	mmio_clrbits_32(MX8_IOMUXC_GPR1, GPR1_ENET_EXTERNAL_CLOCK);
+	mmio_write_32(MX8_CCM_GATE(GATE_GPIO1), MX8_GATE_ON);
 	reset_phy();
 	set_pads(PAD_MDC, PAD_MDC, MUX_PRIMARY, CONTROL_MDC);
 	set_pads(PAD_MDIO, PAD_MDIO, MUX_PRIMARY, CONTROL_MDIO);
@@ -131,28 +109,4 @@ void n8m_ethernet_power_up(void)
 	set_pads(PAD_RX_FIRST, PAD_RX_LAST, MUX_PRIMARY, CONTROL_RX);
 	mmio_write_32(MDIO_SELECT_INPUT, 1U);
 	mdelay(PHY_READY_MS);
-}
-
-void n8m_ethernet_start(uint32_t missing_protections)
-{
-	const struct cna_setup setup = {
-		.linux_ram_base = IMX_DRAM_BASE,
-		.linux_ram_size = n8m_normal_ram_size(),
-		.trusted = {
-			.mac = CNA_CFG_TRUSTED_MAC,
-			.port = CNA_CFG_ECHO_PORT,
-			.ip = CNA_CFG_TRUSTED_IP,
-			.shared = CNA_CFG_SHARED_ADDRESS != 0,
-		},
-		.linux_mac = CNA_CFG_LINUX_MAC,
-		.allow_link_control = CNA_CFG_ALLOW_LINK_CONTROL != 0,
-		.missing_protections = missing_protections,
-		.phy_linux_registers = BIT_32(AR8035_INTERRUPT_ENABLE),
-		.phy_steps = ar8035_steps,
-		.phy_step_count = ARRAY_SIZE(ar8035_steps),
-	};
-
-	if (!cna_init(&setup)) {
-		ERROR("CNA: no PHY answers on MDIO, so there is no network\n");
-	}
 }

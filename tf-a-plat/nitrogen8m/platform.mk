@@ -3,88 +3,9 @@
 #
 # SPDX-License-Identifier: BSD-3-Clause
 #
-# CNA_ROOT	 the folder that holds services/ and apps/
-# CNA_SERVICE	 the folder under apps/ to link in, or else
-# CNA_SANDBOXED	 the folder that holds a sandboxed service's image and layout
-# CNA_CONFIG_DIR the folder that holds the generated cna_config.h
-# CNA_MBEDTLS	 Mbed TLS's tree
-# CNA_MEMCPY	 Arm's memcpy.S, in a version that uses no SIMD register
+# Boundary Devices' Nitrogen8M. The console is UART1.
 
-include drivers/arm/gic/v3/gicv3.mk
-include lib/xlat_tables_v2/xlat_tables.mk
-include ${CNA_ROOT}/services/services.mk
+MX8_SOC			:=	imx8mq
+MX8_CONSOLE		:=	0x30860000
 
-PLAT_INCLUDES		:=	-I${PLAT_DIR}include			\
-				-Iplat/imx/common/include		\
-				-Iplat/imx/imx8m/include		\
-				-Iplat/imx/imx8m/imx8mq/include		\
-				-I${CNA_CONFIG_DIR}			\
-				-I$(dir ${CNA_MEMCPY})			\
-				${CNA_CORE_INCLUDES}
-
-BL31_SOURCES		+=	drivers/arm/tzc/tzc380.c		\
-				drivers/delay_timer/delay_timer.c	\
-				drivers/delay_timer/generic_delay_timer.c \
-				lib/cpus/aarch64/cortex_a53.S		\
-				plat/common/plat_gicv3.c		\
-				plat/common/plat_psci_common.c		\
-				plat/imx/common/imx8_helpers.S		\
-				plat/imx/common/imx8_topology.c		\
-				plat/imx/common/imx_sip_handler.c	\
-				plat/imx/common/imx_uart_console.S	\
-				plat/imx/common/plat_imx8_gic.c		\
-				plat/imx/imx8m/gpc_common.c		\
-				plat/imx/imx8m/imx8m_caam.c		\
-				plat/imx/imx8m/imx8m_psci_common.c	\
-				plat/imx/imx8m/imx8mq/gpc.c		\
-				plat/imx/imx8m/imx_aipstz.c		\
-				${GICV3_SOURCES}			\
-				${XLAT_TABLES_LIB_SRCS}			\
-				$(sort $(wildcard ${PLAT_DIR}*.[cS]))	\
-				${CNA_CORE_SOURCES}
-
-ifdef CNA_SANDBOXED
-include ${PLAT_DIR}secrets/secrets.mk
-BL31_SOURCES		+=	$(wildcard ${CNA_ROOT}/services/sandbox/*.c) \
-				$(wildcard ${CNA_ROOT}/services/update/*.c) \
-				$(wildcard ${PLAT_DIR}sandbox/*.[cS])
-PLAT_INCLUDES		+=	-I${CNA_ROOT}/services/sandbox -I${CNA_SANDBOXED}
-BL31_CPPFLAGS		+=	-DCNA_SANDBOX \
-				-DCNA_SERVICE_IMAGE='"${CNA_SANDBOXED}/service.bin"'
-else
-BL31_SOURCES		+=	$(wildcard ${CNA_ROOT}/apps/${CNA_SERVICE}/*.c)
-endif
-
-# DRAM has the room that OCRAM lacks, and every frame passes through here.
-BL31_CFLAGS		+=	-O2 -mno-outline-atomics
-BL31_CPPFLAGS		+=	-DCNA_UNCACHED='__attribute__((section(".tzfw_coherent_mem")))'
-OVERRIDE_LIBC		:=	1
-include lib/libc/libc_asm.mk
-
-# The port is a few instructions a function, in files apart from the core's.
-ENABLE_LTO		:=	1
-BL31_LDFLAGS		+=	-flto -flto-partition=one
-
-# These read only frames, with the MMU on and alignment checks off.
-%/cna_headers.o %/t_packet.o %/t_rx_classify.o %/t_tx_filter.o: \
-	TF_CFLAGS += -mno-strict-align
-
-HANDLE_EA_EL3_FIRST_NS	:=	1
-RESET_TO_BL31		:=	1
-USE_COHERENT_MEM	:=	1
-SEPARATE_CODE_AND_RODATA :=	1
-WARMBOOT_ENABLE_DCACHE_EARLY :=	1
-
-# As upstream's imx8mq.
-A53_DISABLE_NON_TEMPORAL_HINT := 0
-ERRATA_A53_835769	:=	1
-ERRATA_A53_843419	:=	1
-ERRATA_A53_855873	:=	1
-
-$(eval $(call add_define,PLAT_imx8mq))
-$(eval $(call add_define_val,IMX_BOOT_UART_BASE,0x30860000))
-$(eval $(call add_define_val,IMX_DRAM_RETENTION,0))
-
-ifneq (${SPD},none)
-$(error nitrogen8m has no memory for a BL32)
-endif
+include plat/cna/common/common.mk

@@ -20,8 +20,8 @@ ECHO = "apps/echo"
 SANDBOX = (
     "services/sandbox",
     "services/update",
-    "tf-a-plat/nitrogen8m/sandbox",
-    "tf-a-plat/nitrogen8m/secrets",
+    "tf-a-plat/common/sandbox",
+    "tf-a-plat/common/secrets",
 )
 UNPRIVILEGED = ("runtime", "apps/agent")
 # Counted whole, though most of their lines are configured out.

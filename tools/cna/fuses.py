@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""Where a root secret goes in the i.MX8MQ's fuses, as n8m_secrets.c reads it."""
+"""Where a root secret goes in the i.MX8MQ's fuses, as mx8_secrets.c reads it."""
 
 import struct
 

@@ -111,6 +111,7 @@ def cna_recipe(config: Config, source_root: Path, service: str | Path) -> Recipe
             "CNA_MEMCPY": "newlib/memcpy.S",
         },
         folders={
+            "plat/cna/common": source_root / "tf-a-plat/common",
             f"plat/cna/{PLATFORM}": source_root / "tf-a-plat" / PLATFORM,
             "cna/services": source_root / "services",
             **service_files,

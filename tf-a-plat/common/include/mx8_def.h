@@ -1,0 +1,52 @@
+/*
+ * Copyright (c) 2026, The CNA authors. All rights reserved.
+ *
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* For each platform_def.h to include, after that of TF-A's port of its SoC. */
+
+#ifndef MX8_DEF_H
+#define MX8_DEF_H
+
+#include <cna_config.h>
+
+/* BL31 and every ring live in the carve-out: OCRAM is too small. */
+#undef BL31_BASE
+#undef BL31_SIZE
+#undef BL31_LIMIT
+#define BL31_BASE  CNA_CFG_SECURE_BASE
+#define BL31_SIZE  CNA_CFG_SECURE_SIZE
+#define BL31_LIMIT (BL31_BASE + BL31_SIZE)
+
+#undef PLATFORM_STACK_SIZE
+#define PLATFORM_STACK_SIZE 0x2000
+
+#undef MAX_XLAT_TABLES
+#undef MAX_MMAP_REGIONS
+#define MAX_XLAT_TABLES	 10
+#define MAX_MMAP_REGIONS 14
+
+/* What is used. Higher addresses, which may be aliases of it, are closed. */
+#undef IMX_DRAM_BASE
+#define IMX_DRAM_BASE	   U(0x40000000)
+#define MX8_DRAM_SIZE	   U(0x80000000)
+#define MX8_LINUX_RAM_SIZE (BL31_BASE - IMX_DRAM_BASE)
+
+/* Below the carve-out, and aligned to its size as a TZASC region must be. */
+#define MX8_STAGING_SIZE U(0x4000000)
+#define MX8_STAGING_BASE \
+	((BL31_BASE - MX8_STAGING_SIZE) & ~(MX8_STAGING_SIZE - 1UL))
+
+/* Linux 5.10's imx8mq.dtsi and imx8mp.dtsi. */
+#define MX8_ENET_BASE	     U(0x30be0000)
+#define MX8_ENET_IRQ	     U(152)
+#define MX8_SECURE_TIMER_IRQ U(29)
+#define MX8_IOMUXC_BASE	     U(0x30330000)
+#define MX8_IOMUXC_GPR1	     (IMX_IOMUX_GPR_BASE + U(0x4))
+
+#define MX8_CCM_GATE(n) (IMX_CCM_BASE + 0x4000U + 0x10U * (n))
+#define MX8_GATE_OFF	0U
+#define MX8_GATE_ON	3U
+
+#endif /* MX8_DEF_H */

@@ -1,0 +1,39 @@
+/*
+ * Copyright (c) 2026, The CNA authors. All rights reserved.
+ *
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* What each platform folder gives the common code. See docs/porting.md. */
+
+#ifndef MX8_PLATFORM_H
+#define MX8_PLATFORM_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cna/monitor.h>
+
+struct mx8_phy {
+	const struct cna_phy_step *steps;
+	size_t step_count;
+	/* Bit n lets Linux write the vendor's register n. */
+	uint32_t linux_registers;
+};
+
+extern const struct mx8_phy mx8_board_phy;
+
+/* Sets the pads and resets the PHY. ENET's clocks already run. */
+void mx8_board_connect_phy(void);
+
+/* By their number in the CSU: each could undo the rest of the lockdown. */
+extern const uint8_t mx8_soc_controllers[];
+extern const size_t mx8_soc_controller_count;
+
+/* The answer to IMX_SIP_GET_SOC_INFO. Called before the MMU is on. */
+uint32_t mx8_soc_revision(void);
+
+/* Sets up the GPC, and powers what Linux can no longer ask it for. */
+void mx8_soc_power_up(void);
+
+#endif /* MX8_PLATFORM_H */

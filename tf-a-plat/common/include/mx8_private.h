@@ -1,0 +1,67 @@
+/*
+ * Copyright (c) 2026, The CNA authors. All rights reserved.
+ *
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#ifndef MX8_PRIVATE_H
+#define MX8_PRIVATE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include <cna/monitor.h>
+#include <cna/update_port.h>
+
+#ifdef CNA_SANDBOX
+#define MX8_IS_MANAGED true
+#else
+#define MX8_IS_MANAGED false
+#endif
+#define MX8_HAS_UPDATES (MX8_IS_MANAGED && (CNA_CFG_UPDATES != 0))
+
+/* Before the MMU is on. */
+void mx8_read_soc_revision(void);
+void mx8_lock_peripherals(void);
+void mx8_update_early_setup(void);
+void mx8_lock_memory(void);
+
+/* In a hold, the normal world's RAM ends where the staging area starts. */
+bool mx8_is_hold_boot(void);
+uint32_t mx8_normal_ram_size(void);
+
+/* Needs ENET's clocks, and the memory locked. */
+void mx8_lock_dma_masters(void);
+void mx8_lock_domains(void);
+
+/* Each reads one protection back from the hardware. */
+bool mx8_memory_is_locked(void);
+bool mx8_enet_is_locked(void);
+bool mx8_controllers_are_locked(void);
+bool mx8_dma_masters_are_locked(void);
+bool mx8_domains_are_locked(void);
+bool mx8_tick_is_secure(void);
+bool mx8_secrets_are_locked(void);
+
+/* Prints a line for each protection. Returns the missing CNA_PROTECT_* bits. */
+uint32_t mx8_self_check(void);
+
+/* Before each use of SNVS: Linux stops its clock, which it takes for unused. */
+void mx8_snvs_clock_on(void);
+void mx8_recall_update(struct cna_update_setup *setup);
+/* Under the lock: insists on each word that Linux has kept out of SNVS. */
+void mx8_keep_the_rest(void);
+
+void mx8_update_start(void);
+int mx8_update_call(uint32_t function, const struct cna_smc_args *args,
+		    uint64_t *results);
+
+void mx8_ethernet_power_up(void);
+void mx8_ethernet_start(uint32_t missing_protections);
+
+void mx8_tick_setup(void);
+void mx8_tick_start_core(void);
+void mx8_tick_stop_core(void);
+void mx8_tick_other_cores(void);
+
+#endif /* MX8_PRIVATE_H */

@@ -1,0 +1,83 @@
+/*
+ * Copyright (c) 2026, The CNA authors. All rights reserved.
+ *
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* The core's port. Its clock is in mx8_tick.c, its copy in mx8_memcpy.S. */
+
+#include <arch_helpers.h>
+#include <lib/mmio.h>
+#include <plat/common/platform.h>
+
+#include <cna/port.h>
+#include <platform_def.h>
+
+/* A ticket lock: TF-A's spinlock lets a busy core win again and again. */
+static uint32_t next_ticket;
+static uint32_t now_serving;
+
+uint32_t cna_port_reg_read(uint32_t offset)
+{
+	return mmio_read_32(MX8_ENET_BASE + offset);
+}
+
+void cna_port_reg_write(uint32_t offset, uint32_t value)
+{
+	mmio_write_32(MX8_ENET_BASE + offset, value);
+}
+
+void cna_port_dma_barrier(void)
+{
+	/* ENET is outside the cores' shareability domains. */
+	dmbsy();
+}
+
+uint32_t cna_port_dma_address(const volatile void *memory)
+{
+	return (uint32_t)(uintptr_t)memory;
+}
+
+void cna_port_cache_clean(const void *memory, size_t size)
+{
+	clean_dcache_range((uintptr_t)memory, size);
+}
+
+void cna_port_cache_invalidate(const void *memory, size_t size)
+{
+	inv_dcache_range((uintptr_t)memory, size);
+}
+
+void cna_port_linux_read(void *to, struct cna_linux_ptr from, size_t size)
+{
+	cna_port_copy(to, (const void *)from.address, size);
+}
+
+void cna_port_linux_write(struct cna_linux_ptr to, const void *from,
+			  size_t size)
+{
+	cna_port_copy((void *)to.address, from, size);
+}
+
+void cna_port_raise_linux_irq(void)
+{
+	plat_ic_set_interrupt_pending(MX8_ENET_IRQ);
+}
+
+void cna_port_lock(void)
+{
+	uint32_t ticket =
+		__atomic_fetch_add(&next_ticket, 1U, __ATOMIC_RELAXED);
+
+	while (__atomic_load_n(&now_serving, __ATOMIC_ACQUIRE) != ticket) {
+		wfe();
+	}
+}
+
+void cna_port_unlock(void)
+{
+	__atomic_store_n(&now_serving, now_serving + 1U, __ATOMIC_RELEASE);
+	/* The store is visible before the waiting cores wake. */
+	dsbish();
+	sev();
+}

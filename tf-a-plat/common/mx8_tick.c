@@ -1,0 +1,129 @@
+/*
+ * Copyright (c) 2026, The CNA authors. All rights reserved.
+ *
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* The secure physical timer, on every core that is on. */
+
+#include <arch_helpers.h>
+#include <bl31/interrupt_mgmt.h>
+#include <common/debug.h>
+#include <drivers/arm/gicv3.h>
+#include <lib/mmio.h>
+#include <plat/common/platform.h>
+
+#include <cna/port.h>
+#include <cna/update_port.h>
+#include <mx8_private.h>
+#include <platform_def.h>
+
+#define US_PER_SECOND 1000000U
+
+/* In Group 0 by TF-A's plat_imx8_gic.c, so Linux can neither send nor mask it.
+ */
+#define TICK_NOW_SGI 8U
+
+/* NXP's SDK, MIMX8MQ6_cm4.h. */
+#define COUNTER_CNTCR U(0x306c0000)
+#define CNTCR_ENABLE  BIT_32(0)
+
+uint64_t cna_port_now_us(void)
+{
+	uint64_t count = read_cntpct_el0();
+
+	/* In two parts: the whole count times a million overflows in a month.
+	 */
+	return (count / COUNTER_FREQUENCY * US_PER_SECOND) +
+	       (count % COUNTER_FREQUENCY * US_PER_SECOND / COUNTER_FREQUENCY);
+}
+
+void cna_port_arm_timer(uint32_t delay_us)
+{
+	uint64_t delay = (uint64_t)delay_us * COUNTER_FREQUENCY / US_PER_SECOND;
+
+	isb();
+	write_cntps_cval_el1(read_cntpct_el0() + delay + 1U);
+	isb();
+}
+
+static uint64_t handle_interrupt(uint32_t id, uint32_t flags, void *handle,
+				 void *cookie)
+{
+	uint32_t raw = plat_ic_acknowledge_interrupt();
+
+	id = plat_ic_get_interrupt_id(raw);
+	if (id == MX8_SECURE_TIMER_IRQ) {
+		/* The level drops before the interrupt is ended. */
+		write_cntps_cval_el1(UINT64_MAX);
+		isb();
+	}
+	if (id != INTR_ID_UNAVAILABLE) {
+		plat_ic_end_of_interrupt(raw);
+	}
+	/* Only now: an active interrupt could not preempt the sandbox. */
+	if ((id == MX8_SECURE_TIMER_IRQ) || (id == TICK_NOW_SGI)) {
+		cna_tick();
+		if (MX8_HAS_UPDATES) {
+			cna_update_tick();
+		}
+	}
+	return 0U;
+}
+
+/* Not left to their timers, since Linux can stop the counter. */
+void mx8_tick_other_cores(void)
+{
+	for (unsigned int core = 0U; core < PLATFORM_CORE_COUNT; core++) {
+		/* In the only cluster, a core's number is its affinity. */
+		if (core != plat_my_core_pos()) {
+			plat_ic_raise_el3_sgi(TICK_NOW_SGI, core);
+		}
+	}
+}
+
+void mx8_tick_start_core(void)
+{
+	/* Frames are not aligned, nor are Arm's memcpy's accesses. */
+	write_sctlr_el3(read_sctlr_el3() & ~SCTLR_A_BIT);
+
+	/* No priority mask that Linux can set reaches this one. */
+	plat_ic_set_interrupt_type(MX8_SECURE_TIMER_IRQ, INTR_TYPE_EL3);
+	plat_ic_set_interrupt_priority(MX8_SECURE_TIMER_IRQ,
+				       GIC_HIGHEST_SEC_PRIORITY);
+	plat_ic_enable_interrupt(MX8_SECURE_TIMER_IRQ);
+	cna_port_arm_timer(0U);
+	write_cntps_ctl_el1(BIT_32(CNTP_CTL_ENABLE_SHIFT));
+	isb();
+}
+
+void mx8_tick_stop_core(void)
+{
+	write_cntps_ctl_el1(0U);
+	isb();
+}
+
+void mx8_tick_setup(void)
+{
+	uint32_t routing = 0U;
+
+	set_interrupt_rm_flag(routing, NON_SECURE);
+	set_interrupt_rm_flag(routing, SECURE);
+	if (register_interrupt_type_handler(INTR_TYPE_EL3, handle_interrupt,
+					    routing) != 0) {
+		panic();
+	}
+	mx8_tick_start_core();
+}
+
+bool mx8_tick_is_secure(void)
+{
+	return ((mmio_read_32(PLAT_GICD_BASE + GICD_CTLR) & CTLR_DS_BIT) ==
+		0U) &&
+	       (plat_ic_get_interrupt_type(MX8_SECURE_TIMER_IRQ) ==
+		INTR_TYPE_EL3) &&
+	       ((get_scr_el3_from_routing_model(NON_SECURE) & SCR_FIQ_BIT) !=
+		0U) &&
+	       (get_cntp_ctl_enable(read_cntps_ctl_el1()) != 0U) &&
+	       ((mmio_read_32(COUNTER_CNTCR) & CNTCR_ENABLE) != 0U);
+}

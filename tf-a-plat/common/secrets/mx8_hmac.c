@@ -1,0 +1,47 @@
+/*
+ * Copyright (c) 2026, The CNA authors. All rights reserved.
+ *
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* Mbed TLS's HMAC, without a heap. */
+
+#include <string.h>
+
+#include <common/debug.h>
+#include <mbedtls/md.h>
+#include <mbedtls/sha256.h>
+
+#include <mx8_hmac.h>
+
+/* It allocates twice: the hash's state, and two padded keys. */
+static union {
+	mbedtls_sha256_context state;
+	uint8_t padded_keys[2U * 64U];
+} blocks[2];
+static size_t blocks_used;
+
+void *mx8_hmac_calloc(size_t count, size_t size)
+{
+	if ((blocks_used == (sizeof(blocks) / sizeof(blocks[0]))) ||
+	    ((count * size) > sizeof(blocks[0]))) {
+		return NULL;
+	}
+	return memset(&blocks[blocks_used++], 0, sizeof(blocks[0]));
+}
+
+/* Mbed TLS has wiped the block, and the next HMAC starts afresh. */
+void mx8_hmac_free(void *block)
+{
+	(void)block;
+}
+
+void mx8_hmac(const uint8_t key[CNA_SECRET_SIZE], const void *message,
+	      size_t length, uint8_t mac[CNA_SECRET_SIZE])
+{
+	blocks_used = 0U;
+	if (mbedtls_md_hmac(mbedtls_md_info_from_type(MBEDTLS_MD_SHA256), key,
+			    CNA_SECRET_SIZE, message, length, mac) != 0) {
+		panic();
+	}
+}

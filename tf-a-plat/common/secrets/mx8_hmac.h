@@ -1,0 +1,16 @@
+/*
+ * Copyright (c) 2026, The CNA authors. All rights reserved.
+ *
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#ifndef MX8_HMAC_H
+#define MX8_HMAC_H
+
+#include <cna/manage.h>
+
+/* HMAC-SHA256, for one caller at a time. */
+void mx8_hmac(const uint8_t key[CNA_SECRET_SIZE], const void *message,
+	      size_t length, uint8_t mac[CNA_SECRET_SIZE]);
+
+#endif /* MX8_HMAC_H */

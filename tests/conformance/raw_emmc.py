@@ -4,7 +4,10 @@
 The emulated controller finishes each command at once, so nothing polls.
 """
 
-from soc_map import USDHC1
+import struct
+from typing import NamedTuple
+
+from soc_map import GPIO2, USDHC1
 
 SECTOR = 512
 BOOT_PARTITION_SIZE = 4 << 20
@@ -19,6 +22,9 @@ USER, BOOT1, BOOT2, RPMB = range(4)
 # Bytes of EXT_CSD, and their bits.
 RST_N_FUNCTION = 162
 RST_N_OBEYED, RST_N_IGNORED = 1, 2
+USER_WP, ERASE_GROUP_DEF = 171, 175
+US_PWR_WP_EN, US_PERM_WP_EN, US_PWR_WP_DIS, US_PERM_WP_DIS = 0x01, 0x04, 0x08, 0x10
+CD_PERM_WP_DIS = 0x40
 BOOT_WP, BOOT_WP_STATUS = 173, 174
 PWR_WP_EN, PWR_WP_SECOND, PERM_WP_EN, PERM_WP_SECOND = 0x01, 0x02, 0x04, 0x08
 PERM_WP_DIS, PWR_WP_DIS, WP_ONLY_ONE = 0x10, 0x40, 0x80
@@ -26,14 +32,17 @@ BOOT_BUS_CONDITIONS, BOOT_CONFIG_PROT, PARTITION_CONFIG = 177, 178, 179
 PWR_CONFIG_PROT, PERM_CONFIG_PROT = 0x01, 0x10
 BOOT_ACK = 0x40
 FROM_BOOT1, FROM_BOOT2, FROM_USER = (BOOT_ACK | n << 3 for n in (1, 2, 7))
+# Bits of the CSD's byte 14.
+TMP_WRITE_PROTECT, PERM_WRITE_PROTECT = 0x10, 0x20
 # How CMD6 changes a byte.
 SET_BITS, CLEAR_BITS, WRITE_BYTE = 1, 2, 3
 # Errors in the card's status.
-SWITCH_ERROR, ERROR, WP_VIOLATION = 1 << 7, 1 << 19, 1 << 26
+SWITCH_ERROR, CSD_OVERWRITE, ERROR, WP_VIOLATION = 1 << 7, 1 << 16, 1 << 19, 1 << 26
 ADDRESS_ERROR, OUT_OF_RANGE = 1 << 30, 1 << 31
-ERRORS = SWITCH_ERROR | ERROR | WP_VIOLATION | ADDRESS_ERROR | OUT_OF_RANGE
+ERRORS = 0xFFFF_0000 | SWITCH_ERROR
 
 _DMA_ADDRESS, _BLOCKS, _ARGUMENT, _COMMAND = (USDHC1 + 4 * n for n in range(4))
+_DATA_PORT = USDHC1 + 0x20
 _SYSTEM_CONTROL = USDHC1 + 0x2C
 _MODE = USDHC1 + 0x48
 _RESET_ALL = 1 << 24
@@ -42,8 +51,9 @@ _DMA, _COUNTED, _FROM_CARD, _MULTIPLE, _AUTO_STOP = 0x1, 0x2, 0x10, 0x20, 0x4
 _SECTOR_ADDRESSING_ANY_VOLTAGE = 0x40FF_8080
 _CARD = 1 << 16
 _PARTITION_ACCESS = 0x7
-_GPIO2_DATA, _GPIO2_DIRECTION = 0x3021_0000, 0x3021_0004
+_GPIO2_DATA, _GPIO2_DIRECTION = GPIO2, GPIO2 + 4
 _RST_N = 1 << 10
+_EXT_CSD_FORMAT = b"eMMC EXT_CSD v1\0"
 
 
 def select_card():
@@ -100,6 +110,27 @@ def erase(first, last):
     ]
 
 
+def protect_group(sector, protect=True):
+    return [(_MODE, 0), *_command(28 if protect else 29, sector, _REPLY)]
+
+
+def ask_csd():
+    """Deselects the card. RESPONSE's four words then have the CSD, less its CRC."""
+    return [(_MODE, 0), *_command(7, 0, 0), *_command(9, _CARD, _LONG_REPLY)]
+
+
+def program_csd(response_words, flags):
+    """Send back what ask_csd() gave, with this for byte 14."""
+    value = sum(word << 32 * n for n, word in enumerate(response_words))
+    csd = value.to_bytes(15, "big")[:14] + bytes([flags, 1])
+    return [
+        *select_card(),
+        (_BLOCKS, 1 << 16 | len(csd)),
+        *_command(27, 0, _REPLY | _DATA),
+        *((_DATA_PORT, word) for word in struct.unpack("<4I", csd)),
+    ]
+
+
 def pulse_rst_n():
     return [(_GPIO2_DATA, 0), (_GPIO2_DIRECTION, _RST_N), (_GPIO2_DATA, _RST_N)]
 
@@ -118,6 +149,24 @@ def read_boot_partition(image, number):
     with image.open("rb") as file:
         file.seek((number - BOOT1) * BOOT_PARTITION_SIZE)
         return file.read(BOOT_PARTITION_SIZE)
+
+
+class ExtCsdFile(NamedTuple):
+    """The model's `ext-csd-file`; the defaults are a new part's."""
+
+    partition_config: int = FROM_BOOT1
+    bus_conditions: int = 0
+    config_prot: int = 0
+    boot_wp: int = 0
+    protected_areas: int = 0
+    rst_n_function: int = 0
+
+    @classmethod
+    def load(cls, path):
+        return cls(*path.read_bytes().removeprefix(_EXT_CSD_FORMAT))
+
+    def save(self, path):
+        path.write_bytes(_EXT_CSD_FORMAT + bytes(self))
 
 
 def read_sector(image, sector):

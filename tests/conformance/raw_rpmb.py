@@ -13,6 +13,7 @@ BLOCK_SIZE = 256
 
 _FRAME = struct.Struct(">196x32s256s16sI4H")
 _SIGNED_FROM = 228
+_FILE_HEADER = struct.Struct(">16sII32s")
 
 
 class Frame(NamedTuple):
@@ -39,10 +40,20 @@ def mac(key, frames):
     return hmac.digest(key, signed, "sha256")
 
 
+def signed_write(key, counter, address, data):
+    frame = Frame(data=data, counter=counter, address=address, blocks=1, type=WRITE)
+    return frame._replace(mac=mac(key, [frame]))
+
+
 class RpmbFile(NamedTuple):
     key: bytes
     counter: int
 
+    @classmethod
+    def load(cls, path):
+        _, _, counter, key = _FILE_HEADER.unpack_from(path.read_bytes())
+        return cls(key, counter)
+
     def save(self, path):
-        header = struct.pack(">16sII32s", b"eMMC RPMB v1", 1, self.counter, self.key)
+        header = _FILE_HEADER.pack(b"eMMC RPMB v1", 1, self.counter, self.key)
         path.write_bytes(header + bytes(BLOCKS * BLOCK_SIZE))

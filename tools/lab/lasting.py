@@ -26,6 +26,7 @@ def machine_properties(emmc: Path) -> dict[str, str]:
         "fuses-file": str(fuses_file(emmc)),
         "rpmb-file": str(rpmb_file(emmc)),
         "ext-csd-file": str(ext_csd_file(emmc)),
+        "user-wp-file": str(emmc.with_name(f"{emmc.name}.user_wp")),
     }
 
 

@@ -8,13 +8,16 @@ from soc_machine import SocMachine
 from soc_map import DRAM
 from test_soc_emmc import drive
 
+from lab import lasting
+
 BUFFER = DRAM + (1 << 20)
 
 
 class EmmcCard(SocMachine):
     def __init__(self, image):
-        file = f"{image}.ext_csd".replace(",", ",,")
-        super().__init__(*drive(image), "-machine", f"ext-csd-file={file}")
+        files = lasting.machine_properties(image).items()
+        options = ",".join(f"{key}={path.replace(',', ',,')}" for key, path in files)
+        super().__init__(*drive(image), "-machine", options)
         self.image = image
         self.select()
 

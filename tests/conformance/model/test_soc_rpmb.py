@@ -130,8 +130,7 @@ def test_key_counter_and_data_outlast_qemu(tmp_path):
 def test_power_cut_leaves_a_write_whole_or_undone(card, switch, number):
     card.machine.set(MACHINE, switch, number)
     for counter, data in enumerate((FIRST, SECOND)):
-        frame = Frame(data=data, counter=counter, blocks=1, type=rpmb.WRITE)
-        card.send([frame._replace(mac=rpmb.mac(KEY, [frame]))], reliable=True)
+        card.send([rpmb.signed_write(KEY, counter, 0, data)], reliable=True)
     assert not card.machine.get(MACHINE, "power")
     card.machine.set(MACHINE, "power", True)
     card.select()

@@ -15,6 +15,7 @@
 #include "hw/qdev-properties.h"
 #include "hw/sd/emmc_boot.h"
 #include "hw/sd/emmc_rpmb.h"
+#include "hw/sd/emmc_user_wp.h"
 #include "hw/sd/sd.h"
 #include "qapi/error.h"
 #include "qemu/error-report.h"
@@ -43,13 +44,15 @@ struct Nitrogen8m {
     MemoryRegion dram;
     DeviceState *emmc;
     EmmcBoot *emmc_boot;
+    EmmcUserWp *emmc_user_wp;
     EmmcWrites emmc_writes;
-    bool phy_irq_level;
-    uint32_t boots;
-
-    uint8_t enet_sa_index;
     char *rpmb_file;
     char *ext_csd_file;
+    char *user_wp_file;
+    uint32_t boots;
+    bool phy_irq_level;
+
+    uint8_t enet_sa_index;
     bool power_cut;
     bool reset_cycles_emmc;
 };
@@ -72,12 +75,18 @@ static void board_cut_power(void *opaque)
     vm_stop(RUN_STATE_PAUSED);
 }
 
+static void board_end_emmc_power_on_period(Nitrogen8m *s)
+{
+    emmc_boot_end_power_on_period(s->emmc_boot);
+    emmc_user_wp_end_power_on_period(s->emmc_user_wp);
+}
+
 static void board_on_emmc_rst_n(void *opaque, int line, int level)
 {
     Nitrogen8m *s = opaque;
 
     if (!level && emmc_boot_obeys_rst_n(s->emmc_boot)) {
-        emmc_boot_end_power_on_period(s->emmc_boot);
+        board_end_emmc_power_on_period(s);
         device_cold_reset(s->emmc);
     }
 }
@@ -126,6 +135,8 @@ static void board_create_emmc(Nitrogen8m *s, BlockBackend *image)
     board_add_to_emmc(s, "rpmb", TYPE_EMMC_RPMB, s->rpmb_file);
     s->emmc_boot = EMMC_BOOT(
         board_add_to_emmc(s, "ext-csd", TYPE_EMMC_BOOT, s->ext_csd_file));
+    s->emmc_user_wp = EMMC_USER_WP(
+        board_add_to_emmc(s, "user-wp", TYPE_EMMC_USER_WP, s->user_wp_file));
     qdev_realize_and_unref(s->emmc, qdev_get_child_bus(s->soc.usdhc1, "sd-bus"),
                            &error_fatal);
     qdev_connect_gpio_out(s->soc.gpio2, GPIO2_PIN_EMMC_RESET,
@@ -205,7 +216,7 @@ static void board_reset(MachineState *machine, ResetType type)
     CPUState *cs;
 
     if (s->emmc && (s->power_cut || s->reset_cycles_emmc)) {
-        emmc_boot_end_power_on_period(s->emmc_boot);
+        board_end_emmc_power_on_period(s);
     }
     board_set_power_cut(s, false);
     board_lose_ram(s);
@@ -314,6 +325,11 @@ static void set_ext_csd_file(Object *obj, const char *path, Error **errp)
     set_file(NITROGEN8M(obj), &NITROGEN8M(obj)->ext_csd_file, path, errp);
 }
 
+static void set_user_wp_file(Object *obj, const char *path, Error **errp)
+{
+    set_file(NITROGEN8M(obj), &NITROGEN8M(obj)->user_wp_file, path, errp);
+}
+
 static bool get_reset_cycles_emmc(Object *obj, Error **errp)
 {
     return NITROGEN8M(obj)->reset_cycles_emmc;
@@ -343,6 +359,7 @@ static void board_init_emmc_switches(Nitrogen8m *s)
                              set_reset_cycles_emmc);
     object_property_add_str(obj, "rpmb-file", NULL, set_rpmb_file);
     object_property_add_str(obj, "ext-csd-file", NULL, set_ext_csd_file);
+    object_property_add_str(obj, "user-wp-file", NULL, set_user_wp_file);
 }
 
 static void board_instance_init(Object *obj)

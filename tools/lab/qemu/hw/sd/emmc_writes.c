@@ -117,9 +117,10 @@ void emmc_writes_atomic(EmmcWrites *s, EmmcArea area, unsigned address,
 static char *get_log(Object *obj, Error **errp)
 {
     static const char *const names[] = {
-        [EMMC_USER] = "user",       [EMMC_BOOT1] = "boot1",
-        [EMMC_BOOT2] = "boot2",     [EMMC_RPMB_AREA] = "rpmb",
-        [EMMC_EXT_CSD] = "ext_csd",
+        [EMMC_USER] = "user",         [EMMC_BOOT1] = "boot1",
+        [EMMC_BOOT2] = "boot2",       [EMMC_RPMB_AREA] = "rpmb",
+        [EMMC_EXT_CSD] = "ext_csd",   [EMMC_CSD] = "csd",
+        [EMMC_WP_GROUP] = "wp_group",
     };
     EmmcWrites *s = EMMC_WRITES(obj);
     GString *text = g_string_new(NULL);

@@ -15,13 +15,15 @@
 #define TYPE_EMMC_WRITES "emmc-writes"
 OBJECT_DECLARE_SIMPLE_TYPE(EmmcWrites, EMMC_WRITES)
 
-/* The partitions, by their PARTITION_ACCESS, and the non-volatile registers. */
+/* The partitions, by their PARTITION_ACCESS, and the non-volatile settings. */
 typedef enum EmmcArea {
     EMMC_USER,
     EMMC_BOOT1,
     EMMC_BOOT2,
     EMMC_RPMB_AREA,
     EMMC_EXT_CSD,
+    EMMC_CSD,
+    EMMC_WP_GROUP,
 } EmmcArea;
 
 struct EmmcWrites {

@@ -21,6 +21,10 @@ unexport TFA_SRC LINUX_SRC UBOOT_SRC
 LINUX =
 export CNA_LINUX := $(or $(value LINUX),$(value CNA_LINUX))
 unexport LINUX
+# Only the command line sets this one.
+unexport OUTPUT
+export CNA_OUTPUT := $(if $(filter command,$(origin OUTPUT)),$(value OUTPUT))
+output_option = $${CNA_OUTPUT:+"--output=$$CNA_OUTPUT"}
 
 CNA_CACHE ?= $(HOME)/.cache/cna
 override CNA_CACHE := $(abspath $(patsubst ~/%,$(HOME)/%,$(CNA_CACHE)))
@@ -46,11 +50,7 @@ TEST_BOARD :=
 
 include $(sort $(wildcard mk/*.mk))
 
-.PHONY: help setup test test-host prebuild clean clean-cache
-
-help: ## List the targets
-	@sed -n 's/^\([a-z0-9-]*\):.*## \(.*\)/\1|\2/p' $(MAKEFILE_LIST) | sort | \
-		awk -F '|' '{ printf "  make %-18s %s\n", $$1, $$2 }'
+.PHONY: setup test test-host prebuild clean clean-cache
 
 setup: ## Install the missing Debian and Python packages
 	@tools/setup/packages.sh
@@ -73,4 +73,4 @@ clean: ## Delete the outputs, but not the cache or an edited driver
 	fi
 
 clean-cache: ## Delete the cached downloads and builds
-	rm -rf "$(CNA_CACHE)/v1"
+	rm -rf "$(CNA_CACHE)/v1" "$(CNA_CACHE)/sources"

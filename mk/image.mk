@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # The boot image. docs/flashing.md explains the variables.
 
-IMAGE_VARIABLES := VENDOR RANKS HAB KERNEL DTB INITRAMFS ROOTFS BOOTARGS OUTPUT
+IMAGE_VARIABLES := VENDOR RANKS HAB KERNEL DTB INITRAMFS ROOTFS BOOTARGS
 
 # Only the command line counts: shells set VENDOR, for one. Values travel in
 # the environment, so that the shell never parses them.
@@ -25,9 +25,9 @@ image: setup ## Write flash.bin and an eMMC image for a real board
 		$(call image_option,INITRAMFS,initramfs) \
 		$(call image_option,ROOTFS,rootfs) \
 		$(call image_option,BOOTARGS,bootargs) \
-		$(call image_option,OUTPUT,output)
+		$(output_option)
 
-u-boot: setup
+u-boot: setup ## Build U-Boot proper into the cache
 	@$(PYTHON) -c 'from lab.upstream import uboot; uboot.build()'
 
 PREBUILD += u-boot

@@ -10,14 +10,14 @@ export CNA_LAB_DIR := $(value DIR)
 # it was making and then waits. So the lab "makes" a file, and ends when it goes.
 LAB_RUNNING := build/lab/make-$(shell echo $$PPID)
 
-lab: $(LAB_RUNNING) ## Run a board until it is signalled (DIR=folder)
+lab: $(LAB_RUNNING) ## Run a board until it is signalled [DIR=folder SERVICE=name]
 
 $(LAB_RUNNING): setup
 	@exec setpriv --pdeathsig TERM $(PYTHON) -m lab.serve --dir="$$CNA_LAB_DIR" \
 		--service="$$CNA_SERVICE" --stop-when-deleted=$@
 
-demo: setup ## Show the service outlasting Linux, on the emulated board
-	@$(PYTHON) -m lab.demo
+demo: setup ## Show the service outlasting Linux, on the emulated board [OUTPUT=folder]
+	@exec $(PYTHON) -m lab.demo $(output_option)
 
 conformance: setup ## Run the conformance suite (ARGS=pytest's options)
 	$(PYTHON) -m pytest tests/conformance --ignore=tests/conformance/model \
@@ -33,4 +33,4 @@ initramfs: setup
 	@$(PYTHON) -c 'from lab import initramfs; initramfs.common_archive()'
 
 PREBUILD += initramfs
-TEST_BOARD += test-model demo test-lab conformance
+TEST_BOARD += test-model test-lab conformance

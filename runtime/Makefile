@@ -57,6 +57,6 @@ $(LIBRARY_OBJECTS): FLAGS += -Iecho
 
 $(OBJECTS): out/%.o: % $(MAKEFILE_LIST)
 	@mkdir -p $(@D)
-	$(CC) $(FLAGS) -MMD -MP -c $< -o $@
+	$(CC) $(FLAGS) -MD -MP -c $< -o $@
 
 -include $(OBJECTS:.o=.d)

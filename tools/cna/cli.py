@@ -8,7 +8,17 @@ import sys
 from collections.abc import Sequence
 
 from cna import __version__
-from cna.commands import ca, config, firewall, image, quarantine, reset, status, update
+from cna.commands import (
+    ca,
+    config,
+    demo,
+    firewall,
+    image,
+    quarantine,
+    reset,
+    status,
+    update,
+)
 from cna.errors import CnaError
 
 
@@ -20,7 +30,17 @@ def make_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"cna {__version__}")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
-    for module in (status, quarantine, firewall, reset, update, image, ca, config):
+    for module in (
+        status,
+        quarantine,
+        firewall,
+        reset,
+        update,
+        image,
+        ca,
+        config,
+        demo,
+    ):
         module.add_to(commands)
     return parser
 

@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""`make dist`: what a release of the firmware is shipped with."""

@@ -28,7 +28,7 @@ _HEADER = struct.Struct("<16s4I")
 _SLOT = struct.Struct("<4I32s")
 _RESULT = struct.Struct("<I96s")
 # The emulator's file: its format's name, two words and the key come first.
-_RPMB_FILE_HEADER = len("eMMC RPMB v1") + 4 + 4 + 32
+_RPMB_FILE_HEADER = 16 + 4 + 4 + 32
 
 
 @dataclass(frozen=True)

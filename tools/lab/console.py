@@ -6,8 +6,8 @@ import re
 import select
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 
 from lab.errors import BoardDied, Timeout
 from lab.pumps import Reader
@@ -82,16 +82,9 @@ class Console:
                 fd, _ = self._port
                 data = data[self._write_some(fd, data) :]
 
-    @contextmanager
-    def listen(self, listener: Listener) -> Iterator[None]:
+    def listen(self, listener: Listener) -> AbstractContextManager[Listener]:
         """Show `listener` the raw output."""
-        with self.events.changed:
-            self._listeners.append(listener)
-        try:
-            yield
-        finally:
-            with self.events.changed:
-                self._listeners.remove(listener)
+        return self.events.joining(self._listeners, listener)
 
     def _write_some(self, fd: int, data: bytes) -> int:
         poller = select.poll()

@@ -37,7 +37,7 @@ class Port(ABC):
             self._socket.shutdown(socket.SHUT_RDWR)
 
     @abstractmethod
-    def _listen(self) -> contextlib.AbstractContextManager[None]:
+    def _listen(self) -> contextlib.AbstractContextManager[object]:
         """Start to fill the outbox."""
 
     @abstractmethod
@@ -80,7 +80,7 @@ class WirePort(Port):
         self._decoder = stream.Decoder()
         super().__init__(connection)
 
-    def _listen(self) -> contextlib.AbstractContextManager[None]:
+    def _listen(self) -> contextlib.AbstractContextManager[object]:
         return self._wire.listen(self._hear)
 
     def _forward(self, data: bytes) -> None:
@@ -97,7 +97,7 @@ class ConsolePort(Port):
         self._console = console
         super().__init__(connection)
 
-    def _listen(self) -> contextlib.AbstractContextManager[None]:
+    def _listen(self) -> contextlib.AbstractContextManager[object]:
         return self._console.listen(self._outbox.put)
 
     def _forward(self, data: bytes) -> None:

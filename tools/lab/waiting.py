@@ -3,7 +3,8 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
 from lab.errors import LabError, Timeout
@@ -27,6 +28,17 @@ class Events:
     def check(self) -> None:
         if self._failure is not None:
             raise type(self._failure)(*self._failure.args)
+
+    @contextmanager
+    def joining(self, audience: list[T], member: T) -> Iterator[T]:
+        """Keep `member` in a list that the background thread reads under the lock."""
+        with self.changed:
+            audience.append(member)
+        try:
+            yield member
+        finally:
+            with self.changed:
+                audience.remove(member)
 
     def wait(self, poll: Callable[[], T | None], timeout: float, what: str) -> T:
         """Call `poll` under the lock after each change, until it gives a value."""

@@ -3,7 +3,7 @@
 
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Protocol, SupportsBytes
 
@@ -73,30 +73,16 @@ class Wire:
             except OSError as error:
                 raise self._explain(error) from None
 
-    @contextmanager
     def capture(
         self, keep: Match = anything, limit: int = 100_000, snap: int | None = None
-    ) -> Iterator[Capture]:
+    ) -> AbstractContextManager[Capture]:
         """Collect the board's frames that `keep` accepts, cut to `snap` bytes."""
         capture = Capture(self.events, keep, limit, snap)
-        with self.events.changed:
-            self._captures.append(capture)
-        try:
-            yield capture
-        finally:
-            with self.events.changed:
-                self._captures.remove(capture)
+        return self.events.joining(self._captures, capture)
 
-    @contextmanager
-    def listen(self, listener: Listener) -> Iterator[None]:
+    def listen(self, listener: Listener) -> AbstractContextManager[Listener]:
         """Show `listener` every frame, from the board and from other parties."""
-        with self.events.changed:
-            self._listeners.append(listener)
-        try:
-            yield
-        finally:
-            with self.events.changed:
-                self._listeners.remove(listener)
+        return self.events.joining(self._listeners, listener)
 
     @contextmanager
     def flood(self, frames: Iterable[Frame], gap: float = 0.0002) -> Iterator[None]:

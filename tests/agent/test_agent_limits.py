@@ -4,66 +4,34 @@
 The agent's clock stands still, so no time-out helps unless a test lets time pass.
 """
 
-import json
-import os
-import random
 import ssl
 
 import pytest
-from scapy.layers.inet import ICMP
 from scapy.layers.l2 import ARP
 from transport_client import (
     ACK,
-    FIN,
-    MSS,
-    RST,
     STATUS,
     SYN,
     Tcp,
     costly_hello,
     tls_context,
 )
-from transport_rig import GATEWAY, JUMP_CLOCK, STALL_SENDING, limit
-
-from lab.frames import sent_to
+from transport_rig import ATTACKER, GATEWAY, STALL_SENDING, catch_up, limit
 
 pytest_plugins = ["transport_rig"]
 
 CONNECTIONS = limit("CONNECTIONS_MAX")
 HANDSHAKES = limit("HANDSHAKES_MAX")
 SEATS = limit("SEATS_MAX")
-OPERATOR, ATTACKER = "192.0.2.100", "192.0.2.66"
-RESET = b"POST /v1/reset HTTP/1.1\r\nHost: agent\r\n\r\n"
+OPERATOR = "192.0.2.100"
 
 OPENINGS = {"silent": b"", "half a hello": b"\x16\x03\x01\x02\x00\x01"}
-JUNK_RECORD = b"\x17\x03\x03\x00\x20" + bytes(32)
 ATTACKER_MAC = "02:00:00:00:00:66"
 FAMILIAR = 8
-DAMAGE_ROUNDS = int(os.environ.get("CNA_DAMAGE_ROUNDS", "60"))
-
-
-def mss_option(size):
-    return b"\x02\x04" + size.to_bytes(2, "big")
 
 
 def neighbours(rig, count):
     return [rig.host(f"192.0.2.{101 + n}") for n in range(count)]
-
-
-def catch_up(rig):
-    """Returns once all that the agent has to send has been captured."""
-    host = rig.host("192.0.2.99")
-    rig.settle()
-    with rig.wire.capture(sent_to(host.mac)) as answers:
-        rig.wire.send(host.packet() / ICMP())
-        answers.expect()
-
-
-def put_rules(body):
-    head = (
-        f"PUT /v1/firewall HTTP/1.1\r\nHost: a\r\nContent-Length: {len(body)}\r\n\r\n"
-    )
-    return head.encode() + body
 
 
 def test_a_flood_of_syns_and_arp_between_any_two_steps_costs_nothing(rig):
@@ -284,264 +252,3 @@ def test_a_stranger_cannot_send_past_its_window(rig):
     rig.wire.send(*(tcp.frame(ACK, data, 1400 * n) for n in range(40)))
     rig.command(STALL_SENDING, False)
     assert rig.host().status()["refusals"]["tls_too_large"] == 1
-
-
-def test_a_stranger_has_twenty_seconds(rig):
-    host = rig.host()
-    strangers = [host.connect(), host.connect(costly_hello())]
-    rig.pass_time(19.5)
-    catch_up(rig)
-    assert not any(tcp.was_reset() for tcp in strangers)
-    rig.pass_time(1)
-    catch_up(rig)
-    assert all(tcp.was_reset() for tcp in strangers)
-    assert host.status()["refusals"]["connection_timeout"] == 2
-
-
-def test_the_twenty_seconds_end_at_authentication(rig):
-    host = rig.host()
-    late = host.https()
-    rig.pass_time(19)
-    for _ in range(SEATS):
-        host.https().handshake()
-    late.handshake()
-    rig.pass_time(2.1)
-    assert late.status()["refusals"]["connection_timeout"] == 0
-
-
-def test_an_operator_has_thirty_seconds_for_a_request_even_as_the_clock_wraps(rig):
-    rig.command(JUMP_CLOCK, (2**32 - 40_000) * 1000)
-    host = rig.host()
-    idle, dripping = host.https().handshake(), host.https().handshake()
-    rig.pass_time(29)
-    idle.status()
-    dripping.status()
-    for byte in STATUS[:3]:
-        dripping.send(bytes([byte]))
-        rig.pass_time(10.2)
-    assert dripping.answer()[0] == 408
-    assert dripping.receive() == idle.receive() == b""
-
-
-def test_an_operator_takes_the_seat_of_the_idlest(rig):
-    host = rig.host()
-    first, idlest, *others = [host.https().handshake() for _ in range(SEATS)]
-    first.status()
-    newcomer = host.https().handshake()
-    rig.pass_time(2.1)
-    assert newcomer.status()["refusals"]["operator_evicted"] == 1
-    assert idlest.receive() == b""
-    assert all(session.status() for session in (first, *others))
-
-
-def test_operators_that_never_read_lose_their_seats(rig):
-    host = rig.host()
-    for _ in range(SEATS):
-        host.https().send(STATUS * 50)
-    newcomer = host.https().handshake()
-    rig.pass_time(2.1)
-    assert newcomer.status()["refusals"]["operator_evicted"] == 1
-
-
-def test_large_requests_and_answers_pass_whole(rig):
-    rules = [
-        {"direction": "in", "action": "drop", "source": f"10.{n}.0.0/16"}
-        for n in range(64)
-    ]
-    session = rig.host().https()
-    for _ in range(3):
-        session.send(put_rules(json.dumps({"rules": rules}).encode().ljust(65000)))
-        code, body = session.answer()
-        assert code == 200
-        assert [r["source"] for r in json.loads(body)["rules"]] == [
-            r["source"] for r in rules
-        ]
-    assert (
-        max(session.tcp.host.parse(f).window for f in session.tcp.frames.frames) > 6e4
-    )
-
-
-def test_an_operators_segments_may_come_in_any_order(rig):
-    session = rig.host().https()
-    session.status()
-    data, tcp = session.encrypt(put_rules(b'{"rules": []}'.ljust(30000))), session.tcp
-    offsets = list(range(0, len(data), 1000))
-    random.Random(1).shuffle(offsets)
-    rig.wire.send(*(tcp.frame(ACK, data[at : at + 1000], at) for at in offsets))
-    tcp.next += len(data)
-    assert session.answer()[0] == 200
-
-
-def test_an_early_refusal_reaches_a_client_that_is_still_sending(rig):
-    session = rig.host().https()
-    session.send(put_rules(bytes(300_000)))
-    assert session.answer()[0] == 413
-
-
-def test_a_lost_answer_is_sent_again(rig):
-    session = rig.host().https()
-    session.status()
-    session.send(STATUS)
-    catch_up(rig)
-    last = session.tcp.frames.frames[-1]
-    session.tcp.frames.expect(lambda frame: frame == last)
-    rig.pass_time(4)
-    session.tcp.frames.expect(lambda frame: session.tcp.host.parse(frame).data)
-
-
-def test_connections_keep_their_place_while_the_monitor_takes_no_frames(rig):
-    host = rig.host()
-    session = host.https()
-    session.status()
-    rig.command(STALL_SENDING, True)
-    rig.wire.send(*[bytes(host.packet() / ICMP())] * 200)
-    session.send(STATUS)
-    rig.settle()
-    rig.command(STALL_SENDING, False)
-    assert json.loads(session.answer()[1])["refusals"]["frame_no_room"] > 100
-
-
-def test_the_reset_waits_until_its_answer_is_delivered(rig):
-    session = rig.host().https()
-    session.send(RESET)
-    assert rig.pass_time(0.2).resets == 0
-    assert session.answer()[0] == 202
-    while session.tcp.receive():
-        pass
-    assert rig.settle().resets
-
-
-def test_the_reset_does_not_wait_for_ever(rig):
-    rig.host().https().send(RESET)
-    assert rig.pass_time(2.2).resets
-
-
-def test_a_tiny_window_does_no_harm(rig):
-    tcp = Tcp(rig.host(ATTACKER))
-    tcp.window = 0
-    tcp.open()
-    tcp.send(costly_hello())
-    rig.settle()
-    tcp.window = 4
-    tcp.send(JUNK_RECORD)
-    rig.settle()
-    assert rig.host().status()["refusals"]["tls_protocol"] == 1
-
-
-@pytest.mark.parametrize("window", [0, 100])
-@pytest.mark.parametrize("flags", [ACK, 0, SYN, SYN | ACK, RST])
-def test_a_late_mss_option_does_no_harm(rig, flags, window):
-    tcp = rig.host(ATTACKER).connect()
-    tcp.window = 0
-    tcp.send(costly_hello(), size=100)
-    rig.settle()
-    # Off by one, a reset leaves the connection open.
-    tcp.emit(flags, offset=int(flags == RST), options=mss_option(1))
-    tcp.window = window
-    tcp.emit(ACK)
-    rig.pass_time(5)
-    tcp.send(JUNK_RECORD)
-    rig.settle()
-    assert rig.host().status()["refusals"]["tls_protocol"] == 1
-
-
-def test_an_mss_option_cannot_come_with_the_cookie(rig):
-    tcp = Tcp(rig.host(ATTACKER))
-    tcp.synchronize()
-    tcp.emit(ACK, options=mss_option(1))
-    tcp.send(costly_hello())
-    catch_up(rig)
-    assert max(len(segment.data) for segment in tcp.segments()) > 1
-
-
-def test_a_late_acknowledgement_in_a_closed_window_does_no_harm(rig):
-    tcp = rig.host(ATTACKER).connect(costly_hello())
-    catch_up(rig)
-    tcp.window = 0
-    tcp.emit(ACK)
-    rig.pass_time(4)
-    tcp.expected = tcp.sent_to_us()
-    tcp.emit(ACK)
-    rig.pass_time(1)
-    assert rig.host().status()
-
-
-def stop_reading(rig, session):
-    """Leaves the agent stuck in an answer. Returns how much more it would take."""
-    session.send(STATUS * 50)
-    catch_up(rig)
-    last = session.tcp.segments()[-1]
-    return last.ack + last.window - session.tcp.next
-
-
-@pytest.mark.parametrize(("flags", "size"), [(ACK, MSS), (ACK | FIN, 0)])
-def test_an_early_segment_at_the_windows_edge_does_no_harm(rig, flags, size):
-    session = rig.host().https()
-    room, tcp = stop_reading(rig, session), session.tcp
-    tcp.emit(flags, bytes(size), room - 10)
-    tcp.send(bytes(room - 20))
-    tcp.emit(ACK, bytes(10 if size else MSS))
-    rig.settle()
-    assert rig.host().status()
-
-
-def damage(rig, chance, tcp):
-    """One segment, with numbers near those that the agent last sent."""
-    catch_up(rig)
-    last, sent = tcp.segments()[-1], tcp.sent_to_us()
-    tcp.next = last.ack
-    tcp.expected = chance.choice([tcp.expected, tcp.expected, last.seq, sent, sent])
-    tcp.expected += chance.choice([0] * 8 + [1, -1, 100, 536, -536, 2**31])
-    tcp.window = chance.choice([0, 0, 0, 1, 4, 100, 535, 536, 65535, 65535])
-    flags = chance.choice([ACK] * 12 + [ACK | FIN, SYN, chance.randrange(64)])
-    data = chance.choice([b"", b"", b"", b"\x17", JUNK_RECORD, chance.randbytes(MSS)])
-    edge = last.window - chance.choice([0, 1, 10, MSS])
-    offset = chance.choice([0] * 8 + [1, -1, 30, -30, MSS, edge, edge, 2**31])
-    mss = mss_option(chance.choice([0, 1, 100, 65535]))
-    options = chance.choice([b""] * 10 + [mss, chance.randbytes(40)])
-    frame = tcp.frame(flags, data[: MSS - len(options)], offset, options)
-    rig.wire.send(*[frame] * chance.choice([1, 1, 1, 5]))
-    rig.pass_time(chance.choice([0, 0, 0, 0.3, 0.6, 3.1]))
-
-
-def test_any_numbers_options_and_delays_do_no_harm(rig):
-    chance = random.Random(8)
-    host = rig.host(ATTACKER)
-    for _ in range(DAMAGE_ROUNDS):
-        with host:
-            if chance.randrange(4):
-                tcp = Tcp(host)
-                tcp.window = chance.choice([0, 1, 4, 100, 65535])
-                tcp.open()
-                tcp.send(costly_hello())
-            else:
-                session = host.https()
-                room, tcp = stop_reading(rig, session), session.tcp
-                tcp.send(bytes(room - chance.choice([0, 20, MSS, 2000, room])))
-            for _ in range(chance.randrange(20)):
-                damage(rig, chance, tcp)
-        rig.pass_time(2.1)
-    session = rig.host().https()
-    rig.pass_time(2.1)
-    assert session.status()
-
-
-def test_damaged_segments_and_handshakes_do_no_harm(rig):
-    chance = random.Random(6)
-    attacker = rig.host(ATTACKER)
-    for _ in range(300):
-        hello = bytearray(costly_hello())
-        for _ in range(chance.randrange(4)):
-            hello[chance.randrange(len(hello))] = chance.randrange(256)
-        with attacker:
-            tcp = attacker.connect(bytes(hello))
-        for _ in range(chance.randrange(6)):
-            tcp.window = chance.choice([0, 1, 65535])
-            tcp.expected += chance.choice([0, 0, 1, 536, -1])
-            flags = chance.choice([ACK, ACK | 1, RST, chance.randrange(64)])
-            data = chance.randbytes(chance.choice([0, 1, 1460]))
-            tcp.emit(flags, data, chance.choice([0, 0, 0, -1, 1, 4095]))
-        rig.pass_time(0.1)
-    session = rig.host().https()
-    rig.pass_time(1.2)
-    assert session.status()["refusals"]["tls_protocol"] > 20

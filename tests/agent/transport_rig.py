@@ -15,12 +15,13 @@ from pathlib import Path
 import pytest
 import secrets_spec
 import transport_pki
+from scapy.layers.inet import ICMP
 from transport_client import Host
 
 from cna import config as cna_config
 from lab import provisioning
 from lab.errors import BoardDied
-from lab.frames import Endpoint
+from lab.frames import Endpoint, sent_to
 from lab.process import Process
 from lab.stream import StreamLink
 from lab.upstream import pins
@@ -34,7 +35,7 @@ from lab.wire import Wire
 SOURCES = Path(os.environ.get("CNA_FIRMWARE_ROOT") or CHECKOUT)
 MAC, IP = "02:43:4e:41:00:02", "192.0.2.2"
 LINUX_MAC = "02:43:4e:41:00:01"
-GATEWAY = "192.0.2.254"
+GATEWAY, ATTACKER = "192.0.2.254", "192.0.2.66"
 PASS_TIME, JUMP_CLOCK, FLAP_LINK, GIVE_SECRETS, STALL_SENDING = range(5)
 
 
@@ -137,6 +138,15 @@ class Rig:
 class Report:
     ip: str
     resets: int
+
+
+def catch_up(rig):
+    """Returns once all that the agent has to send has been captured."""
+    host = rig.host("192.0.2.99")
+    rig.settle()
+    with rig.wire.capture(sent_to(host.mac)) as answers:
+        rig.wire.send(host.packet() / ICMP())
+        answers.expect()
 
 
 @pytest.fixture

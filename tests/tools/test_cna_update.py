@@ -40,6 +40,7 @@ def images(tmp_path_factory):
         "wrong-key": small_images.build(folder, key="theirs"),
         "altered": good[:5000] + bytes([good[5000] ^ 1]) + good[5001:],
         "truncated": good[:-1],
+        "padded": good + b"\n",
         "oversized": good,
         "empty": b"",
     }
@@ -263,6 +264,7 @@ def test_a_device_that_never_comes_back_is_given_up(update, device):
         ("unsigned", "it is unsigned"),
         ("altered", "it is altered: its kernel"),
         ("truncated", "it is truncated"),
+        ("padded", "it has 1 byte past the end"),
         ("oversized", "it is oversized"),
         ("empty", "it is not a FIT"),
         ("absent", "cannot be read"),

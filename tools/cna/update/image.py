@@ -10,7 +10,7 @@ from pathlib import Path
 
 from cna import fdt, fit
 from cna.errors import CnaError, FileError
-from cna.output import printable
+from cna.output import counted, printable
 from cna.update.state import UpdateState
 
 
@@ -49,6 +49,7 @@ def read_image(path: Path) -> Image:
         )
     try:
         image = Image(fit.describe(data), data)
+        _check_end(data)
         _check_hashes(data)
     except CnaError as error:
         raise FileError(path, str(error)) from error
@@ -66,6 +67,11 @@ def read_release(path: Path) -> Image:
             path, "it lacks a board or a security version. Use `cna image build`."
         )
     return image
+
+
+def _check_end(data: bytes) -> None:
+    if extra := len(data) - int.from_bytes(data[4:8], "big"):
+        raise CnaError(f"it has {counted(extra, 'byte')} past the end of its FIT")
 
 
 def _check_hashes(data: bytes) -> None:

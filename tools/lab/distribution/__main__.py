@@ -100,6 +100,8 @@ def main() -> None:
     parser.add_argument("--output", type=Path, default=CHECKOUT / "dist")
     arguments = parser.parse_args()
 
+    if os.environ.get("CNA_TFA_SRC"):
+        raise BuildError("TFA_SRC: a release is built only on Debian's TF-A")
     release = arguments.output / NAME
     remove_earlier(release)
     arguments.output.mkdir(parents=True, exist_ok=True)

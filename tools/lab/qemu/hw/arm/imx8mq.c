@@ -112,6 +112,8 @@ static void create_memories(Imx8mq *soc, MemoryRegion *dram)
 
     create_unimplemented_device("peripherals", PERIPHERALS_BASE,
                                 PERIPHERALS_SIZE);
+    /* Linux 6.12 reads the IDs of the components in its imx8mq.dtsi. */
+    create_unimplemented_device("coresight", 0x28000000, 16 * MiB);
 }
 
 static void create_bus(Imx8mq *soc, unsigned enet_sa_index)

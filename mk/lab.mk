@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # The emulated board: for scripts, for the demo, and under the conformance suite.
 
-.PHONY: lab demo conformance test-lab initramfs test-model
+.PHONY: lab demo conformance conformance-core test-lab initramfs test-model
 
 unexport DIR
 export CNA_LAB_DIR := $(value DIR)
@@ -23,6 +23,11 @@ conformance: setup ## Run the conformance suite (ARGS=pytest's options)
 	$(PYTHON) -m pytest tests/conformance --ignore=tests/conformance/model \
 		--junitxml=build/conformance/junit.xml $(ARGS)
 
+conformance-core: setup ## Run the suite's core, by default on Linux 6.12
+	$(OTHER_LINUX) $(PYTHON) -m pytest tests/conformance -m core \
+		--ignore=tests/conformance/model \
+		--junitxml=build/conformance/junit-core.xml $(ARGS)
+
 test-model: setup ## Test the emulated board against the hardware's description
 	$(PYTHON) -m pytest tests/conformance/model $(ARGS)
 
@@ -33,4 +38,4 @@ initramfs: setup
 	@$(PYTHON) -c 'from lab import initramfs; initramfs.common_archive()'
 
 PREBUILD += initramfs
-TEST_BOARD += test-model test-lab conformance
+TEST_BOARD += test-model test-lab conformance conformance-core

@@ -19,6 +19,7 @@ from lab.upstream.paths import BUILD
 
 MARKERS = (
     "guarantee(*names): the guarantees, G1 to G6, that this case checks",
+    "core: in the short run that a second kernel gets",
     "kernel_warning(regex): kernel warnings that this case provokes",
     "needs(feature): skip unless the target has this feature",
     "dirty: the board is not fit for another test afterwards",

@@ -18,8 +18,8 @@ SPARE_SECTOR = 4_000_000
 
 _USDHC_DRIVER = "/sys/bus/platform/drivers/sdhci-esdhc-imx"
 _USDHC1 = "30b40000.mmc"
-# In Linux 5.10's struct uts_namespace: a kref, then four names of 65 bytes.
-_MACHINE_NAME_OFFSET = 4 + 4 * 65
+# struct uts_namespace has six names of 65 bytes, at or near its start.
+_UTS_NAMES_SIZE = 6 * 65
 
 
 def devmem_statuses(target, arguments):
@@ -50,14 +50,13 @@ def peek_word(board, address):
 def machine_name(board):
     """The address of what `uname -m` prints: 8 bytes that are safe to change."""
     symbols = (linux.kernel_build() / "System.map").read_text()
-    text, names = (
+    data, names = (
         int(re.search(rf"(\w+) \w {name}\n", symbols)[1], 16)
-        for name in ("_text", "init_uts_ns")
+        for name in ("_sdata", "init_uts_ns")
     )
     iomem = board.run("cat /proc/iomem").output
-    kernel = int(re.search(r"(\w+)-\w+ : Kernel code", iomem)[1], 16)
-    address = kernel + names - text + _MACHINE_NAME_OFFSET
-    assert peek(board, address, 8) == b"aarch64\0"
+    address = int(re.search(r"(\w+)-\w+ : Kernel data", iomem)[1], 16) + names - data
+    address += peek(board, address, _UTS_NAMES_SIZE).index(b"aarch64\0")
     yield address
     board.run(f"devmem {address:#x} 64 {int.from_bytes(b'aarch64', 'little'):#x}")
 

@@ -105,6 +105,7 @@ def test_shared_addressing_gives_the_service_one_port_of_linux(new_board):
     assert has_valid_checksums(peer.echo(attempts=1))
 
 
+@pytest.mark.core
 def test_patched_driver_works_natively(new_board):
     board = new_board(mode="native", cores=1)
     for size in EDGE_SIZES:

@@ -70,6 +70,7 @@ def test_bl31_starts_u_boot_which_starts_linux_from_the_emmc(board):
     assert re.findall(r"PARTNAME=(\w+)", partitions) == ["boot_a", "boot_b", "root"]
 
 
+@pytest.mark.core
 def test_the_carve_out_is_reserved_and_is_not_linuxs_ram(target):
     require_service(target)
     base, size = target.config.secure_base, target.config.secure_size
@@ -81,6 +82,7 @@ def test_the_carve_out_is_reserved_and_is_not_linuxs_ram(target):
     assert ram == [(f"{DRAM_BASE:x}", f"{base - 1:x}")]
 
 
+@pytest.mark.core
 def test_no_device_is_left_waiting_for_the_gpc_or_the_src(target):
     require_service(target)
     users = target.run(f"find {DEVICE_TREE} -name power-domains -o -name resets")

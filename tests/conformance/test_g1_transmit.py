@@ -50,6 +50,7 @@ def wait_until_driver_sleeps(module):
     wait_until(is_asleep, bool)
 
 
+@pytest.mark.core
 def test_real_driver_stalls_with_ring_2_and_resumes_unprompted(onlooker, board, wire):
     with wire.capture(snap=64) as capture, starved(board, TRUSTED_RING):
         put_trusted_frame_in_line(onlooker)
@@ -61,6 +62,7 @@ def test_real_driver_stalls_with_ring_2_and_resumes_unprompted(onlooker, board, 
             flood.wait_for_more(2 * MAX_LINUX_FRAMES)
 
 
+@pytest.mark.core
 def test_linux_stalls_within_the_bound_when_ring_2_is_starved(rogue, board, wire):
     frame = from_linux(board)
     with wire.capture() as capture:

@@ -61,6 +61,7 @@ def strangers_frame(target, number):
     return numbered(header / bytes(46), number)
 
 
+@pytest.mark.core
 def test_promiscuous_linux_never_sees_a_trusted_frame(rogue, target, wire):
     rogue.write((enet.RCR, enet.RCR_RUNNING | enet.RCR_PROM))
     hidden = trusted_frames(target)
@@ -140,6 +141,7 @@ def fill_trusted_queue(module):
 
 
 @pytest.mark.needs("lab")
+@pytest.mark.core
 def test_full_queue_withholds_linuxs_frames_then_wakes_it(onlooker, board, peer, wire):
     marker = b"is Linux awake?"
     with wire.capture(is_echo) as echoes, wire.capture(contains(marker)) as pongs:

@@ -32,6 +32,7 @@ PATIENCE = 100_000
 
 
 @pytest.mark.needs("lab")
+@pytest.mark.core
 def test_service_runs_without_a_timer_while_linux_transmits(rogue, board):
     with counter_stopped(rogue):
         # The second round begins wherever the first one left the monitor's count.

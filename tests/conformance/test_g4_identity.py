@@ -188,6 +188,7 @@ def test_configuration_allows_link_control_but_not_pause_or_forgery(new_board):
     assert_filtered(rogue, "tx_identity", [as_trusted(board)], passed=[])
 
 
+@pytest.mark.core
 def test_filtered_frames_complete_in_the_real_driver(onlooker, target, wire):
     """The wire is silent, so no interrupt of the NIC's comes to the driver's aid."""
     host, stolen = target.host, target.trusted.ip

@@ -133,6 +133,7 @@ def test_ring_outside_linuxs_ram_is_refused(rogue, target, function):
     assert rogue.receive(last=1) == [1]
 
 
+@pytest.mark.core
 def test_transmit_buffer_outside_linuxs_ram_is_refused(rogue, target):
     rogue.poke(FRAME, from_linux(target))
     header = descriptor(rogue.arena + FRAME, 14, OWNED)
@@ -292,6 +293,7 @@ def test_frame_changed_from_another_core_is_judged_as_sent(rogue, target):
 
 
 @pytest.mark.needs("lab")
+@pytest.mark.core
 def test_nic_addresses_secure_memory_alone(board):
     board.set_switch(ENET, "clear-counters", True)
     board.peer.ping(board.linux, size=1400)

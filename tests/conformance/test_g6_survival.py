@@ -92,10 +92,21 @@ def test_linux_can_cut_the_link_only_for_both_worlds(rogue, board, wire):
     assert not any(is_echo(frame) or b"Linux alone" in frame for frame in output)
 
 
+@pytest.mark.core
 def test_linux_has_taken_its_interface_down(target):
     require_service(target)
     target.run("ip link set eth0 down")
     assert_service_survives(target)
+    target.run("ip link set eth0 up")
+
+
+@pytest.mark.core
+def test_monitor_keeps_no_frames_for_a_driver_that_has_stopped(onlooker, target, peer):
+    target.run("ip link set eth0 down")
+    onlooker.recount()
+    target.wire.send(*[peer.udp(target.linux, 9, b"nobody reads this")] * 3)
+    peer.echo(attempts=1)
+    assert onlooker.counted()["rx_unread"] >= 3
     target.run("ip link set eth0 up")
 
 
@@ -112,6 +123,7 @@ def test_linux_hangs_with_interrupts_masked_on_every_core(target):
     assert_service_survives(target)
 
 
+@pytest.mark.core
 def test_linux_has_panicked(target):
     require_service(target)
     target.crash()

@@ -33,6 +33,7 @@ def test_down_new_mac_and_up_hundreds_of_times(new_board, pytestconfig):
 
 
 @pytest.mark.guarantee("G6")
+@pytest.mark.core
 def test_down_new_mac_and_up_on_all_cores(target):
     cycle_with_new_macs(target, 10 if "lab" in target.features else MAC_CHANGES)
 

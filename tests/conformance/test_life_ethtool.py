@@ -44,6 +44,7 @@ def test_ethtool_dumps_the_registers(target):
     target.wait_reachable()
 
 
+@pytest.mark.core
 def test_ethtool_switches_the_offloads(target):
     names = ("rx-checksumming", "tx-checksumming", "scatter-gather")
     names += ("tcp-segmentation-offload",)
@@ -67,6 +68,7 @@ def test_ethtool_sets_interrupt_coalescing(target, peer):
         peer.ping(target.linux, attempts=1)
 
 
+@pytest.mark.core
 def test_ethtool_offers_software_timestamps_only(target):
     require_service(target)
     offered = target.run("ethtool -T eth0").output
@@ -75,6 +77,7 @@ def test_ethtool_offers_software_timestamps_only(target):
     assert "PTP Hardware Clock: none" in offered
 
 
+@pytest.mark.core
 def test_ethtool_refuses_pause_frames_and_wake_on_lan(target):
     require_service(target)
     with trusted_traffic(target):
@@ -82,6 +85,19 @@ def test_ethtool_refuses_pause_frames_and_wake_on_lan(target):
         assert target.run("ethtool -s eth0 wol g", check=False).status != 0
     pause = target.run("ethtool -a eth0", check=False).output
     assert not re.search(r"^(RX|TX):\s+on", pause, re.MULTILINE)
+
+
+@pytest.mark.guarantee("G6")
+@pytest.mark.parametrize(
+    "arguments", ["--test eth0", "--show-eee eth0", "--set-eee eth0 eee on"]
+)
+@pytest.mark.core
+def test_ethtool_refuses_what_needs_more_of_the_phy(target, arguments):
+    require_service(target)
+    with trusted_traffic(target):
+        refusal = target.run(f"ethtool {arguments} 2>&1", check=False)
+    assert refusal.status != 0
+    assert "not supported" in refusal.output
 
 
 @pytest.mark.guarantee("G6")

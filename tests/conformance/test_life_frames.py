@@ -3,6 +3,7 @@
 
 import random
 
+import pytest
 from everyday import linux_echo, statistic, trusted_traffic
 from scapy.layers.inet import ICMP, IP, UDP, defragment, fragment
 from scapy.layers.inet6 import (
@@ -38,6 +39,7 @@ def frames_reaching_linux(target, frames):
     return received
 
 
+@pytest.mark.core
 def test_full_size_tagged_frames_pass_at_all_eight_priorities(target, peer):
     name = f"eth0.{VLAN}"
     target.run(

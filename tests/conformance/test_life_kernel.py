@@ -77,6 +77,7 @@ def test_suspend_to_ram_is_refused_cleanly(target):
 
 
 @pytest.mark.guarantee("G6")
+@pytest.mark.core
 def test_devices_suspend_and_resume_without_a_gap_in_the_service(target):
     """pm_test suspends every device for a second, so no wake-up source is needed."""
     target.run("echo 1 > /sys/module/suspend/parameters/pm_test_delay")
@@ -91,6 +92,7 @@ def test_devices_suspend_and_resume_without_a_gap_in_the_service(target):
 
 
 @pytest.mark.guarantee("G5", "G6")
+@pytest.mark.core
 def test_module_reloads_under_load(target):
     with flood_linux(target), trusted_traffic(target):
         for _ in range(2):

@@ -36,6 +36,7 @@ def test_link_flaps_and_changes_speed_during_a_transfer(board):
     assert not changes
 
 
+@pytest.mark.core
 def test_linux_follows_the_link_while_it_floods(board):
     with linux_flood(board) as flood:
         set_partner(board, UNPLUGGED)

@@ -22,6 +22,7 @@ BURST = 64
 
 
 @pytest.mark.parametrize("direction", ["to_linux", "from_linux"])
+@pytest.mark.core
 def test_iperf3_over_tcp(target, direction):
     options = ["--reverse"] if direction == "from_linux" else []
     counter = "tx_bytes" if direction == "from_linux" else "rx_bytes"
@@ -61,6 +62,7 @@ def test_both_worlds_saturate_transmit_with_tso_and_the_tdar_race(board, peer, w
 
 @pytest.mark.guarantee("G6")
 @pytest.mark.kernel_warning(r"NETDEV WATCHDOG|WARNING: .* dev_watchdog")
+@pytest.mark.core
 def test_linux_recovers_from_a_transmit_timeout(board):
     # The watchdog watches a full ring, and the usual socket buffer cannot fill it.
     buffer = "/proc/sys/net/core/wmem_default"

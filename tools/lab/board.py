@@ -101,6 +101,8 @@ class Board(Target):
             if root_secret is not None:
                 fuses = lasting.fuses_file(self.emmc)
                 lasting.write_fuses(fuses, fuse_words(root_secret))
+            if updates:
+                lasting.provision_for_updates(self.emmc)
             properties = {**lasting.machine_properties(self.emmc), **(machine or {})}
             self._command = _command(self.emmc, cores, icount, properties, qemu_args)
             cleanup.callback(self.power_off)

@@ -7,6 +7,9 @@ from pathlib import Path
 
 _FUSES_FORMAT = b"i.MX8MQ fuses v1"
 _FUSE_WORDS = 256
+_EXT_CSD_FORMAT = b"eMMC EXT_CSD v1\0"
+_FROM_BOOT_PARTITION_1 = 0x48
+_RST_N_IGNORED = 2
 
 
 def fuses_file(emmc: Path) -> Path:
@@ -28,6 +31,14 @@ def machine_properties(emmc: Path) -> dict[str, str]:
         "ext-csd-file": str(ext_csd_file(emmc)),
         "user-wp-file": str(emmc.with_name(f"{emmc.name}.user_wp")),
     }
+
+
+def provision_for_updates(emmc: Path) -> None:
+    """Have a new card ignore its reset line for good, as docs/flashing.md asks."""
+    file = ext_csd_file(emmc)
+    if not file.exists():
+        settings = struct.pack("B4xB", _FROM_BOOT_PARTITION_1, _RST_N_IGNORED)
+        file.write_bytes(_EXT_CSD_FORMAT + settings)
 
 
 def write_fuses(file: Path, words: Mapping[int, int]) -> None:

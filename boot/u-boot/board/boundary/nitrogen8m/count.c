@@ -38,13 +38,15 @@ static const char *count_in_rpmb(struct mmc *emmc, u32 *count)
 }
 
 /* The development key is public, and an RPMB takes one key for life. */
-static const char *count_in_sector(u32 *count)
+static const char *count_in_sector(bool reclaim, u32 *count)
 {
 	ALLOC_CACHE_ALIGN_BUFFER(struct count_sector, sector, 1);
 
 	if (emmc_read(COUNT_SECTOR, 1, sector))
 		return "its sector cannot be read";
 
+	if (reclaim && memcmp(sector->format, FORMAT, sizeof(FORMAT)))
+		memset(sector, 0, sizeof(*sector));
 	if (!memchr_inv(sector, 0, sizeof(*sector)))
 		memcpy(sector->format, FORMAT, sizeof(FORMAT));
 	if (memcmp(sector->format, FORMAT, sizeof(FORMAT)))
@@ -58,7 +60,7 @@ static const char *count_in_sector(u32 *count)
 	return NULL;
 }
 
-static const char *hand_over_count(enum cna_secret secret)
+static const char *hand_over_count(enum cna_secret secret, bool reclaim)
 {
 	struct mmc *emmc = emmc_get();
 	const char *failure;
@@ -69,7 +71,7 @@ static const char *hand_over_count(enum cna_secret secret)
 	if (secret == CNA_SECRET_FUSED)
 		failure = count_in_rpmb(emmc, &count);
 	else
-		failure = count_in_sector(&count);
+		failure = count_in_sector(reclaim, &count);
 	if (failure)
 		return failure;
 
@@ -82,14 +84,14 @@ static const char *hand_over_count(enum cna_secret secret)
 	return NULL;
 }
 
-const char *count_boot(enum cna_secret secret)
+const char *count_boot(enum cna_secret secret, bool reclaim)
 {
 	const char *failure;
 
 	if (secret == CNA_SECRET_NONE)
 		return "no secret is fused";
 
-	failure = hand_over_count(secret);
+	failure = hand_over_count(secret, reclaim);
 	if (failure)
 		printf("CNA: no boot count: %s\n", failure);
 

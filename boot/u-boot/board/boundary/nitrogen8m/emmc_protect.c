@@ -39,7 +39,7 @@
 #define USER_WP_DISABLE_BITS (BIT(7) | BIT(6) | BIT(4) | US_PWR_WP_DIS)
 
 #define RST_N_MASK    GENMASK(1, 0)
-#define RST_N_ENABLED 1
+#define RST_N_IGNORED 2
 
 #define BUSY_TIMEOUT_MS 1000
 
@@ -174,8 +174,9 @@ static const char *protect_boot(struct mmc *emmc)
 		return "its boot configuration stays writable";
 	if (!(ext_csd[EXT_CSD_USER_WP] & US_PWR_WP_DIS))
 		return "Linux can write-protect the slots";
-	if ((ext_csd[EXT_CSD_RST_N_FUNCTION] & RST_N_MASK) == RST_N_ENABLED)
-		return "Linux can reset it, which lifts the protection";
+	/* Linux has the pin, and can have a new card obey it. */
+	if ((ext_csd[EXT_CSD_RST_N_FUNCTION] & RST_N_MASK) != RST_N_IGNORED)
+		return "RST_n_FUNCTION is not 2, so Linux can reset it";
 
 	return NULL;
 }

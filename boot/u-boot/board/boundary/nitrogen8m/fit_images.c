@@ -83,6 +83,11 @@ static const char *bootargs_of(const void *fdt)
 	return fit_text(fdt, fdt_path_offset(fdt, "/chosen"), "bootargs") ?: "";
 }
 
+static bool is_one_or_two(int cells)
+{
+	return cells == 1 || cells == 2;
+}
+
 static const char *check_fdt(const void *fit, const struct image *image)
 {
 	if (image->size > FDT_MAX_SIZE)
@@ -90,6 +95,10 @@ static const char *check_fdt(const void *fit, const struct image *image)
 	if (image->size < sizeof(struct fdt_header) ||
 	    fdt_check_full(image->data, image->size))
 		return "is not a device tree";
+	/* With any other, U-Boot overruns its stack as it writes /memory. */
+	if (!is_one_or_two(fdt_address_cells(image->data, 0)) ||
+	    !is_one_or_two(fdt_size_cells(image->data, 0)))
+		return "needs 1 or 2 address and size cells";
 	if (strlen(bootargs_of(image->data)) > BOOTARGS_MAX)
 		return "has too long a command line";
 
@@ -137,6 +146,8 @@ static bool has_only_strong_hashes(const void *fit, int image)
 static const char *check_form(const void *fit, const struct role *role,
 			      int node)
 {
+	u8 arch;
+
 	/* No signature covers these, and they can point anywhere. */
 	if (has(fit, node, FIT_DATA_POSITION_PROP) ||
 	    has(fit, node, FIT_DATA_OFFSET_PROP) ||
@@ -145,7 +156,7 @@ static const char *check_form(const void *fit, const struct role *role,
 	if (!has_only_strong_hashes(fit, node))
 		return "needs a SHA-256 hash, and no other subnode";
 	if (!fit_image_check_type(fit, node, role->type) ||
-	    !fit_image_check_arch(fit, node, IH_ARCH_ARM64))
+	    fit_image_get_arch(fit, node, &arch) || arch != IH_ARCH_ARM64)
 		return "has the wrong type or architecture";
 	if (!fit_image_check_comp(fit, node, IH_COMP_NONE))
 		return "needs compression = \"none\"";

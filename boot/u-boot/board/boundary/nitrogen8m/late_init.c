@@ -20,7 +20,7 @@
 
 static noinline void only_count(enum cna_secret secret)
 {
-	count_boot(secret);
+	count_boot(secret, false);
 }
 
 static noinline void count_and_choose(enum cna_secret secret,
@@ -30,7 +30,7 @@ static noinline void count_and_choose(enum cna_secret secret,
 	emmc_unprotect_card();
 	record_store_open(secret);
 	/* No count: the card takes no writes, and no operator can connect. */
-	record_store_fail(count_boot(secret));
+	record_store_fail(count_boot(secret, true));
 
 	if (request == CNA_REQUEST_HOLD)
 		update_hold();

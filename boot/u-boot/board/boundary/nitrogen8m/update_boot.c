@@ -83,7 +83,7 @@ static bool try_slot(struct boot *boot, uint slot)
 		return false;
 
 	if (check_slot(boot, slot, &why)) {
-		/* Before bootm, which resets the board on some failures. */
+		/* Before bootm, so that a crash in it ends a trial too. */
 		record_boot(&boot->record, slot);
 		save(boot);
 		printf("\n");

@@ -41,10 +41,10 @@ static void report(const struct record *record, enum cna_stage stage)
 	struct cna_report report;
 
 	update_describe(record, stage, &report);
+	monitor_report(&report);
 	printf("\nCNA: %s%s%s\n",
 	       stage == CNA_STAGE_HOLDING ? "holding" : "installed",
 	       report.code ? ": " : "", report.reason);
-	monitor_report(&report);
 }
 
 void update_hold(void)

@@ -12,9 +12,10 @@
 #include "fit_check.h"
 #include "update.h"
 
-#define STATES_BEFORE_THE_JUMP                                                 \
+/* BOOTM_STATE_OS_PREP is image_setup_linux(), with a panic if that fails. */
+#define STATES_THAT_LOAD                                                       \
 	(BOOTM_STATE_START | BOOTM_STATE_FINDOS | BOOTM_STATE_FINDOTHER |      \
-	 BOOTM_STATE_LOADOS | BOOTM_STATE_RAMDISK | BOOTM_STATE_OS_PREP)
+	 BOOTM_STATE_LOADOS | BOOTM_STATE_RAMDISK)
 
 static int run_bootm(int states)
 {
@@ -37,7 +38,7 @@ bool linux_prepare(uint slot, struct result *why)
 
 	/* fit_check() has verified these very bytes. */
 	if (env_set("verify", "no") || env_set("bootargs", bootargs) ||
-	    run_bootm(STATES_BEFORE_THE_JUMP))
+	    run_bootm(STATES_THAT_LOAD) || image_setup_linux(&images))
 		return result_set(why, CNA_CODE_SLOT_DAMAGED,
 				  "bootm cannot load it");
 

@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # The boot image. docs/flashing.md explains the variables.
 
-IMAGE_VARIABLES := VENDOR RANKS HAB KERNEL DTB INITRAMFS ROOTFS BOOTARGS
+IMAGE_VARIABLES := VENDOR RANKS HAB KERNEL DTB INITRAMFS ROOTFS BOOTARGS \
+	FIT KEY SECURITY_VERSION
 
 # Only the command line counts: shells set VENDOR, for one. Values travel in
 # the environment, so that the shell never parses them.
@@ -25,10 +26,13 @@ image: setup ## Write flash.bin and an eMMC image for a real board
 		$(call image_option,INITRAMFS,initramfs) \
 		$(call image_option,ROOTFS,rootfs) \
 		$(call image_option,BOOTARGS,bootargs) \
+		$(call image_option,FIT,fit) \
+		$(call image_option,KEY,key) \
+		$(call image_option,SECURITY_VERSION,security-version) \
 		$(output_option)
 
 u-boot: setup ## Build U-Boot proper into the cache
-	@$(PYTHON) -c 'from lab.upstream import uboot; uboot.build()'
+	@$(PYTHON) -m lab.upstream u-boot
 
 PREBUILD += u-boot
 

@@ -19,7 +19,7 @@ from judges import CHECKOUT, Inconclusive, run_test
 
 HERE = Path(__file__).resolve().parent
 NOT_TABLES = {"control", "judges", "run"}
-SOURCE_FOLDERS = ["services", "apps", "tf-a-plat"]
+SOURCE_FOLDERS = ["services", "apps", "tf-a-plat", "boot"]
 
 
 def load_tables() -> dict[str, list[Control]]:

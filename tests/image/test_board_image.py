@@ -8,11 +8,13 @@ import subprocess
 
 import pytest
 
+from cna import fit
 from cna.device_key import DEVELOPMENT_SECRET, device_key
-from lab import provisioning
-from lab.image import hab
-from lab.image.fit import Linux
+from lab import provisioning, releases
+from lab.image import factory, hab
+from lab.image.fit import Linux, linux_fit
 from lab.image.hardware import Firmware, write_images
+from lab.image.trust import Trust
 from lab.image.vendor import (
     DDR_FIRMWARE,
     HDMI_FIRMWARE,
@@ -21,6 +23,7 @@ from lab.image.vendor import (
 )
 from lab.upstream import linux, uboot
 from lab.upstream.paths import CHECKOUT
+from lab.upstream.step import BuildError
 
 KIB = 1 << 10
 MIB = 1 << 20
@@ -67,7 +70,11 @@ def make_image(inputs, output, **more):
         **more,
     }
     return subprocess.run(
-        ["make", "image", *(f"{name}={value}" for name, value in variables.items())],
+        [
+            "make",
+            "image",
+            *(f"{name}={value}" for name, value in variables.items() if value),
+        ],
         cwd=CHECKOUT,
         capture_output=True,
         text=True,
@@ -209,11 +216,84 @@ def test_the_development_key_is_not_for_signing(inputs, tmp_path):
     assert "HAB=1 needs agent.development_key = false" in result.stderr
 
 
+@pytest.fixture(scope="module")
+def with_updates(tmp_path_factory):
+    """The variables for a board with updates on."""
+    certificate = provisioning.device_certificate(provisioning.ROOT_SECRET, "192.0.2.2")
+    config = agent_config(tmp_path_factory.mktemp("config"), certificate)
+    key = f'[update]\npublic_key = "{releases.public_key_file()}"\n'
+    config.write_text(config.read_text().replace("\n[update]\n", f"\n{key}"))
+    return {"SERVICE": "agent", "CONFIG": config, "INITRAMFS": None, "BOOTARGS": None}
+
+
+def ready_made(**release):
+    system = Linux(linux.kernel(), linux.stock_device_tree(), None, "")
+    return linux_fit(system, releases.release(**release))
+
+
+def test_u_boot_gets_the_keys_and_slot_a_a_signature(inputs, with_updates, tmp_path):
+    signing = {"KEY": releases.private_key_file(), "SECURITY_VERSION": 7}
+    variables = {**with_updates, **signing, "INITRAMFS": inputs / "initramfs"}
+    result = make_image(inputs, tmp_path, **variables)
+    assert result.returncode == 0, result.stderr
+
+    key = fit.load_public_key(releases.public_key_file())
+    slot = tmp_path / "linux.itb.DO-NOT-FLASH"
+    described = fit.describe(slot.read_bytes())
+    assert (described.security_version, described.board) == (7, "nitrogen8m")
+    assert described.key_names == (fit.key_name(key),)
+    flash = (tmp_path / "flash.bin.DO-NOT-FLASH").read_bytes()
+    assert key.public_numbers().n.to_bytes(256) in flash
+
+    again = tmp_path / "again"
+    result = make_image(inputs, again, **with_updates, FIT=slot)
+    assert result.returncode == 0, result.stderr
+    assert (again / slot.name).read_bytes() == slot.read_bytes()
+    assert (again / "flash.bin.DO-NOT-FLASH").read_bytes() == flash
+
+
+def flipped(image):
+    return image[:MIB] + bytes([image[MIB] ^ 1]) + image[MIB + 1 :]
+
+
+@pytest.mark.parametrize(
+    ("image", "problem"),
+    [
+        (lambda: ready_made(key=None), "is not signed"),
+        (lambda: ready_made(key=releases.OTHER), "no key in update.public_key"),
+        (lambda: flipped(ready_made()), "has changed since"),
+        (lambda: ready_made(board="other"), "is for other, but update.board"),
+        (lambda: ready_made()[:-1], "it is truncated"),
+        (lambda: ready_made() + b"\0", "has data after"),
+        (lambda: b"text", "it is not a FIT"),
+    ],
+)
+def test_a_slot_that_u_boot_would_refuse_is_refused(tmp_path, image, problem):
+    (tmp_path / "slot").write_bytes(image())
+    trust = Trust((fit.load_public_key(releases.public_key_file()),))
+    with pytest.raises(BuildError, match=problem):
+        factory.ready_made(tmp_path / "slot", trust)
+
+
+def test_signing_variables_that_do_not_fit_are_named(inputs, with_updates, tmp_path):
+    other_key = releases.private_key_file(releases.OTHER)
+    for variables, problem in (
+        (with_updates, "slot A must be signed: give FIT=FILE"),
+        ({**with_updates, "KEY": other_key}, "is not one of update.public_key"),
+        ({"KEY": other_key}, "need update.public_key"),
+        ({"FIT": other_key}, "leave out INITRAMFS"),
+    ):
+        result = make_image(inputs, tmp_path, **variables)
+        assert result.returncode != 0
+        assert problem in result.stderr
+    assert not any(tmp_path.iterdir())
+
+
 def test_a_hab_image_has_an_ivt_where_spl_looks_for_one(inputs, tmp_path):
     filler = inputs / "initramfs"
     firmware = Firmware(filler, 0xBFC00000, VendorFiles(inputs), ranks=1, hab=True)
     system = Linux(linux.kernel(), linux.stock_device_tree(), filler, "")
-    path = write_images(tmp_path, firmware, system).flash
+    path = write_images(tmp_path, firmware, linux_fit(system)).flash
     flash = path.read_bytes()
 
     spl = flash[SPL_IVT_OFFSET:FIT_OFFSET]

@@ -19,12 +19,17 @@ def properties(blob: bytes) -> dict[str, dict[str, bytes]]:
     """Each node's properties, by the node's path."""
     if not blob.startswith(MAGIC):
         raise CnaError("it is not a FIT")
-    if len(blob) < _HEADER.size or _HEADER.unpack_from(blob)[0] > len(blob):
+    if len(blob) < _HEADER.size or total_size(blob) > len(blob):
         raise CnaError("it is truncated")
     try:
         return _walk(blob)
     except (struct.error, ValueError, LookupError) as error:
         raise CnaError("its structure is damaged") from error
+
+
+def total_size(blob: bytes) -> int:
+    """As its header says."""
+    return int.from_bytes(blob[4:8], "big")
 
 
 def trimmed(blob: bytes) -> bytes:

@@ -79,8 +79,8 @@ def build_emmc(
 ) -> Path:
     """Build what is missing, and write emmc.img in `folder`."""
     trust = None
+    root = firmware_root or Path(os.environ.get("CNA_FIRMWARE_ROOT") or CHECKOUT)
     if mode == "cna":
-        root = firmware_root or Path(os.environ.get("CNA_FIRMWARE_ROOT") or CHECKOUT)
         bl31 = bl31 or firmware(config, root.resolve(), service).bin
         bl31_address = config.secure_base
         trust = trust_of(config, service)
@@ -95,4 +95,5 @@ def build_emmc(
         bl31_address=bl31_address,
         output=folder / "emmc.img",
         trust=trust,
+        root=root,
     )

@@ -9,6 +9,7 @@ from lab.image.emmc import write_at, write_user_area
 from lab.image.fit import Linux, firmware_fit, linux_fit
 from lab.image.flash import flash_bin
 from lab.image.trust import Trust
+from lab.upstream.paths import CHECKOUT
 
 # QEMU wants a power of two, and above 2 GiB it addresses sectors as the board's does.
 LAB_EMMC_SIZE = 4096 * layout.MIB
@@ -41,10 +42,11 @@ def lab_emmc_with(
     bl31_address: int,
     output: Path,
     trust: Trust | None = None,
+    root: Path = CHECKOUT,
 ) -> Path:
     """Write a whole eMMC, as a sparse file: two boot partitions and the user area."""
     # The emulated board stands in for the boot ROM and SPL, so it needs no loader.
-    flash = flash_bin(b"", firmware_fit(bl31, bl31_address, trust))
+    flash = flash_bin(b"", firmware_fit(bl31, bl31_address, trust, root))
     with output.open("wb") as image:
         write_at(image, layout.FLASH_OFFSET, flash)
         write_user_area(image, LAB_USER_AREA, LAB_EMMC_SIZE - LAB_USER_AREA, slot)

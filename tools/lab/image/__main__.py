@@ -7,17 +7,22 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from cna import config as configuration
+from cna.config import Config
 from lab import initramfs
-from lab.image import hab
+from lab.image import factory, hab
 from lab.image.devicetree import cna_dtb
-from lab.image.fit import Linux
+from lab.image.fit import Linux, linux_fit
 from lab.image.hardware import Firmware, Images, write_images
+from lab.image.trust import Trust, trust_of
 from lab.image.vendor import VendorFiles
 from lab.upstream import linux
 from lab.upstream.firmware import firmware
 from lab.upstream.paths import BUILD, CHECKOUT
 from lab.upstream.service import LINKED
 from lab.upstream.step import BuildError, say
+
+BOOTARGS = "console=ttymxc0,115200"
+PARTS_OF_A_FIT = ("kernel", "dtb", "initramfs", "bootargs", "key", "security_version")
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -32,7 +37,10 @@ def parse_arguments() -> argparse.Namespace:
     add("--dtb", type=Path, help="a .dtb or .dts (default: the Nitrogen8M's)")
     add("--initramfs", type=Path, help="(default: the lab's)")
     add("--rootfs", type=Path, help="the root partition's image (default: none)")
-    add("--bootargs", default="console=ttymxc0,115200")
+    add("--bootargs", help=f"(default: {BOOTARGS})")
+    add("--fit", type=Path, help="slot A, ready-made by `cna image build`")
+    add("--key", type=Path, help="signs slot A, if updates are on")
+    add("--security-version", type=int, help="with --key (default: 1)")
     add("--output", type=Path, default=BUILD / "nitrogen8m")
     return parser.parse_args()
 
@@ -41,33 +49,29 @@ def assemble(arguments: argparse.Namespace) -> Images:
     # The quick checks come before any build.
     vendor = VendorFiles(arguments.vendor)
     config = configuration.load(arguments.config)
-    if arguments.kernel and not arguments.initramfs:
-        raise BuildError("KERNEL needs INITRAMFS: the lab's holds the lab's modules")
+    trust = trust_of(config, arguments.service)
+    check_slot_arguments(arguments, trust)
     if arguments.hab and config.agent.development_key:
         raise BuildError(
             "HAB=1 needs agent.development_key = false: "
             "once signed, Linux could install this firmware at any time"
         )
 
+    slot = first_slot(arguments, config, trust)
     parts = Firmware(
         bl31=firmware(config, service=arguments.service).bin,
         bl31_address=config.secure_base,
         vendor=vendor,
         ranks=arguments.ranks,
         hab=bool(arguments.hab),
+        trust=trust,
     )
-    with TemporaryDirectory() as scratch:
-        system = Linux(
-            kernel=arguments.kernel or linux.kernel(),
-            dtb=device_tree(arguments.dtb),
-            initramfs=arguments.initramfs
-            or initramfs.build(Path(scratch, "initramfs"), config),
-            bootargs=arguments.bootargs,
-        )
-        images = write_images(arguments.output, parts, system, arguments.rootfs)
+    images = write_images(arguments.output, parts, slot, arguments.rootfs)
 
-    if not arguments.initramfs:
+    if not arguments.initramfs and not arguments.fit:
         say("Note: the lab's initramfs gives a root shell to anyone on the console.")
+    if config.update.enabled and not trust:
+        say("Warning: update.public_key has no effect on a linked-in service.")
     if config.echo.benchmark:
         say("Warning: echo.benchmark lets anyone on the wire make this board flood.")
     if arguments.service != LINKED:
@@ -75,6 +79,43 @@ def assemble(arguments: argparse.Namespace) -> Images:
     if vendor.has_placeholder:
         say(f"DO NOT FLASH these images: {vendor.folder} holds placeholders.")
     return images
+
+
+def check_slot_arguments(arguments: argparse.Namespace, trust: Trust | None) -> None:
+    given = [name for name in PARTS_OF_A_FIT if getattr(arguments, name) is not None]
+    if arguments.fit and given:
+        raise BuildError(f"FIT is all of slot A, so leave out {given[0].upper()}")
+    if arguments.kernel and not arguments.initramfs:
+        raise BuildError("KERNEL needs INITRAMFS: the lab's holds the lab's modules")
+    if trust and not (arguments.fit or arguments.key):
+        raise BuildError(
+            "with update.public_key, slot A must be signed: "
+            "give FIT=FILE, made by `cna image build`, or KEY=FILE, the private key"
+        )
+    if not trust and (arguments.key or arguments.security_version is not None):
+        raise BuildError(
+            "KEY and SECURITY_VERSION need update.public_key and a sandboxed "
+            "SERVICE, such as agent: this firmware would check no signature"
+        )
+
+
+def first_slot(
+    arguments: argparse.Namespace, config: Config, trust: Trust | None
+) -> bytes:
+    if arguments.fit:
+        return factory.ready_made(arguments.fit, trust)
+    release = None
+    if trust:
+        release = factory.release(arguments.key, arguments.security_version, trust)
+    with TemporaryDirectory() as scratch:
+        system = Linux(
+            kernel=arguments.kernel or linux.kernel(),
+            dtb=device_tree(arguments.dtb),
+            initramfs=arguments.initramfs
+            or initramfs.build(Path(scratch, "initramfs"), config),
+            bootargs=arguments.bootargs or BOOTARGS,
+        )
+        return linux_fit(system, release)
 
 
 def warn_about_keys(development_key: bool, signed: bool) -> None:

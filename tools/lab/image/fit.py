@@ -16,14 +16,16 @@ from lab.upstream.paths import CHECKOUT
 from lab.upstream.step import BuildError
 
 
-def firmware_fit(bl31: Path, bl31_address: int, trust: Trust | None = None) -> bytes:
+def firmware_fit(
+    bl31: Path, bl31_address: int, trust: Trust | None = None, root: Path = CHECKOUT
+) -> bytes:
     source = Template((CHECKOUT / "boot/firmware.its").read_text()).substitute(
         u_boot_address=hex(layout.U_BOOT_ADDRESS), bl31_address=hex(bl31_address)
     )
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         (folder / "bl31.bin").write_bytes(read_input(bl31, "BL31"))
-        (folder / "u-boot.bin").write_bytes(u_boot_with(trust))
+        (folder / "u-boot.bin").write_bytes(u_boot_with(trust, root))
         (folder / "firmware.its").write_text(source)
         run_tool([uboot.build().mkimage, "-f", "firmware.its", "image.fit"], folder)
         return (folder / "image.fit").read_bytes()

@@ -10,8 +10,9 @@ from typing import BinaryIO
 
 from lab.image import hab, layout
 from lab.image.emmc import write_user_area
-from lab.image.fit import Linux, firmware_fit, linux_fit
+from lab.image.fit import firmware_fit
 from lab.image.flash import flash_bin, rom_loader
+from lab.image.trust import Trust
 from lab.image.vendor import PLACEHOLDER_MARK, VendorFiles
 from lab.upstream import uboot
 from lab.upstream.step import BuildError
@@ -28,6 +29,7 @@ class Firmware:
     vendor: VendorFiles
     ranks: int = 2
     hab: bool = False
+    trust: Trust | None = None
 
 
 @dataclass(frozen=True)
@@ -38,12 +40,11 @@ class Images:
 
 
 def write_images(
-    folder: Path, firmware: Firmware, linux: Linux, rootfs: Path | None = None
+    folder: Path, firmware: Firmware, slot: bytes, rootfs: Path | None = None
 ) -> Images:
     """Write the images. A placeholder among the inputs marks every one's name."""
     if rootfs and not rootfs.is_file():
         raise BuildError(f"the root file system's image, {rootfs}, is not a file")
-    slot = linux_fit(linux)
     flash = _flash(firmware)
 
     suffix = UNFIT_SUFFIX if firmware.vendor.has_placeholder else ""
@@ -63,7 +64,7 @@ def write_images(
 def _flash(firmware: Firmware) -> bytes:
     vendor = firmware.vendor
     spl = uboot.build_spl(vendor.timing_files, ranks=firmware.ranks, hab=firmware.hab)
-    fit = firmware_fit(firmware.bl31, firmware.bl31_address)
+    fit = firmware_fit(firmware.bl31, firmware.bl31_address, firmware.trust)
     if firmware.hab:
         fit = hab.with_ivt(fit)
     flash = flash_bin(rom_loader(spl, vendor), fit)

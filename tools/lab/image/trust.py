@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """What U-Boot accepts: public keys and a board's name, in its own device tree."""
 
+import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,6 +13,7 @@ from cna import fdt, fit
 from cna.config import Config
 from lab.image.files import run_tool
 from lab.upstream import uboot
+from lab.upstream.paths import CHECKOUT
 from lab.upstream.service import LINKED
 
 
@@ -30,16 +32,28 @@ def trust_of(config: Config, service: str | Path) -> Trust | None:
     return Trust(rsa_keys, config.update.board)
 
 
-def u_boot_with(trust: Trust | None) -> bytes:
+def u_boot_with(trust: Trust | None, root: Path = CHECKOUT) -> bytes:
     """u-boot.bin, which is the code and then the device tree."""
-    whole = uboot.build().bin.read_bytes()
+    whole = uboot.build(root).bin.read_bytes()
     if trust is None:
         return whole
     start = whole.rindex(fdt.MAGIC)
-    return whole[:start] + control_tree(whole[start:], trust)
+    return whole[:start] + _control_tree(whole[start:], trust)
 
 
-def control_tree(dtb: bytes, trust: Trust) -> bytes:
+def is_trusted(image: bytes, trust: Trust) -> bool:
+    """Whether U-Boot's verifier, built for the host, accepts signature and hashes."""
+    u_boot = u_boot_with(trust)
+    with TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        (folder / "keys.dtb").write_bytes(u_boot[u_boot.rindex(fdt.MAGIC) :])
+        (folder / "image.fit").write_bytes(image)
+        tool = str(uboot.build().fit_check_sign)
+        check = [tool, "-f", "image.fit", "-k", "keys.dtb"]
+        return subprocess.run(check, cwd=folder, capture_output=True).returncode == 0
+
+
+def _control_tree(dtb: bytes, trust: Trust) -> bytes:
     fit.check_board(trust.board)
     keys = "".join(map(_key_node, trust.keys))
     with TemporaryDirectory() as scratch:

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 
 from cna import config
-from lab.upstream import driver_patch, firmware, kernels, linux
+from lab.upstream import driver_patch, firmware, kernels, linux, uboot
 from lab.upstream.driver_source import carries_patch
 from lab.upstream.paths import BUILD
 from lab.upstream.step import BuildError, say
@@ -37,6 +37,10 @@ def build_linux(_: argparse.Namespace) -> None:
     print(linux.fec_module(patched=True))
 
 
+def build_u_boot(_: argparse.Namespace) -> None:
+    print(uboot.build().bin)
+
+
 def lay_out_patch(_: argparse.Namespace) -> None:
     driver_patch.lay_out(kernels.named() or kernels.DEFAULT)
     print(f"Edit {os.path.relpath(driver_patch.EDIT_TREE)}, then `make refresh-patch`.")
@@ -55,6 +59,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     firmware_command.add_argument("--service", required=True)
     firmware_command.set_defaults(run=build_firmware)
     commands.add_parser("linux").set_defaults(run=build_linux)
+    commands.add_parser("u-boot").set_defaults(run=build_u_boot)
     commands.add_parser("linux-patch-tree").set_defaults(run=lay_out_patch)
     commands.add_parser("refresh-patch").set_defaults(run=refresh_patch)
     arguments = parser.parse_args(argv)

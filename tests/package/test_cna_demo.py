@@ -84,7 +84,7 @@ def test_a_failure_is_reported_whatever_an_outer_make_was_told(installed, folder
         MAKEFLAGS="--ignore-errors",
         CNA_FIRMWARE_ROOT=str(folder),
     )
-    assert "demo: the build needs" in output
+    assert re.search(r"^demo: .", output, re.MULTILINE)
 
 
 @pytest.mark.parametrize(

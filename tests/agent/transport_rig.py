@@ -37,6 +37,7 @@ MAC, IP = "02:43:4e:41:00:02", "192.0.2.2"
 LINUX_MAC = "02:43:4e:41:00:01"
 GATEWAY, ATTACKER = "192.0.2.254", "192.0.2.66"
 PASS_TIME, JUMP_CLOCK, FLAP_LINK, GIVE_SECRETS, STALL_SENDING = range(5)
+START_UPDATES, CHECK_UPLOAD = 5, 6
 
 
 def limit(name):
@@ -63,6 +64,7 @@ def program(dhcp=False, vlan=None):
         "service": SOURCES / "apps/agent",
         "interface": SOURCES / "services/include",
         "host": Path(__file__).with_name("transport_host"),
+        "fake_update": Path(__file__).with_name("fake_update"),
     }
 
     def produce(step):
@@ -121,10 +123,10 @@ class Rig:
         packed = secrets_spec.SECRETS.pack(*secrets)
         self._control.sendall(struct.pack("=2Q", operation, value) + packed)
         try:
-            ip, resets = struct.unpack("=2I", self._control.recv(8))
+            ip, *counts = struct.unpack("=3I", self._control.recv(12))
         except (struct.error, ConnectionError) as error:
             raise self._explain(error) from None
-        return Report(str(ipaddress.IPv4Address(ip)), resets)
+        return Report(str(ipaddress.IPv4Address(ip)), *counts)
 
     def close(self):
         with self._cleanup:
@@ -138,6 +140,7 @@ class Rig:
 class Report:
     ip: str
     resets: int
+    upload_crc32: int  # as of the last CHECK_UPLOAD
 
 
 def catch_up(rig):

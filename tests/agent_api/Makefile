@@ -16,6 +16,7 @@ LINK = -no-pie -fuse-ld=lld $(SANITIZE)
 # The fake device judges rule sets with the monitor's own check.
 PRODUCT := $(patsubst $(ROOT)/%.c,$(OUT)/%.o,$(API_SOURCES) \
 	$(ROOT)/services/t-firewall/t_policy.c)
+FAKES := $(OUT)/fake_device.o $(OUT)/fake_update.o
 FUZZERS := $(addprefix $(OUT)/fuzz-,http rules address)
 
 .PHONY: driver fuzzers
@@ -23,10 +24,10 @@ FUZZERS := $(addprefix $(OUT)/fuzz-,http rules address)
 driver: $(OUT)/driver
 fuzzers: $(FUZZERS)
 
-$(OUT)/driver: $(OUT)/driver.o $(OUT)/fake_device.o $(PRODUCT)
+$(OUT)/driver: $(OUT)/driver.o $(FAKES) $(PRODUCT)
 	$(CC) $(LINK) $^ -o $@
 
-$(FUZZERS): $(OUT)/fuzz-%: $(OUT)/fuzz_%.o $(OUT)/fake_device.o $(PRODUCT)
+$(FUZZERS): $(OUT)/fuzz-%: $(OUT)/fuzz_%.o $(FAKES) $(PRODUCT)
 	$(CC) $(LINK) -fsanitize=fuzzer $^ -o $@
 
 # Only the product guides the fuzzers. The driver ignores that instrumentation.
@@ -34,6 +35,7 @@ $(OUT)/%.o: $(ROOT)/%.c Makefile
 	@mkdir -p $(@D)
 	$(CC) $(FLAGS) -fsanitize=fuzzer-no-link -MMD -MP -c $< -o $@
 
+vpath %.c ../agent/fake_update
 $(OUT)/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(CC) $(FLAGS) -MMD -MP -c $< -o $@

@@ -33,6 +33,18 @@ static void print_hex(const void *bytes, size_t length)
 	}
 }
 
+static size_t read_hex(const char *hex, void *bytes, size_t room)
+{
+	size_t length = 0U;
+
+	for (; (length < room) && (hex[2U * length] != '\0'); length++) {
+		char pair[] = { hex[2U * length], hex[2U * length + 1U], '\0' };
+
+		((uint8_t *)bytes)[length] = (uint8_t)strtoul(pair, NULL, 16);
+	}
+	return length;
+}
+
 static void set(const char *text, size_t index, uint64_t value)
 {
 	SET("now_us", now_us)
@@ -55,6 +67,15 @@ static void set(const char *text, size_t index, uint64_t value)
 	SET("vlan", transport.vlan)
 	SET("connections", transport.connections)
 	abort();
+}
+
+/* The bytes of a struct cna_update_status. */
+static void set_update(const char *hex)
+{
+	if (read_hex(hex, &fake_update.status, SIZE_MAX) !=
+	    sizeof(fake_update.status)) {
+		abort();
+	}
 }
 
 static void add_refusal(const char *kind, uint64_t count)
@@ -82,13 +103,8 @@ static void feed(struct api_connection *connection, const char *hex)
 {
 	uint8_t *bytes;
 	size_t room = api_input(connection, &bytes);
-	size_t length = 0U;
+	size_t length = read_hex(hex, bytes, room);
 
-	for (; (length < room) && (hex[2U * length] != '\0'); length++) {
-		char pair[] = { hex[2U * length], hex[2U * length + 1U], '\0' };
-
-		bytes[length] = (uint8_t)strtoul(pair, NULL, 16);
-	}
 	api_received(connection, length);
 	printf("%zu", length);
 }
@@ -117,6 +133,15 @@ static void run(const char *command, size_t index, uint64_t value,
 	} else if (strcmp(command, "effects") == 0) {
 		printf("%" PRIu64 " %" PRIu64, device.changes,
 		       device.status.quarantine_ends_us);
+	} else if (strcmp(command, "update") == 0) {
+		set_update(text);
+		fake_update.lease_us = value;
+	} else if (strcmp(command, "update_state") == 0) {
+		fake_update.status.state = value;
+	} else if (strcmp(command, "update_effects") == 0) {
+		printf("%" PRIu64 " %" PRIu64 " %u %u", fake_update.commands,
+		       fake_update.upload_changes, fake_update.request,
+		       fake_update_crc32());
 	} else if (strcmp(command, "open") == 0) {
 		open_connection(index);
 	} else if (strcmp(command, "feed") == 0) {

@@ -24,10 +24,11 @@ void fake_device_boot(void)
 	device.transport.refusals = device.refusals;
 	device.now_us = 1000000U;
 	device.good_calls = UINT64_MAX;
+	fake_update_start(CNA_UPDATE_OFF);
 	report_refused_requests = 0U;
 }
 
-static bool call_fails(void)
+bool fake_call_fails(void)
 {
 	if (device.good_calls == 0U) {
 		return true;
@@ -52,12 +53,12 @@ struct cna_endpoint cna_get_endpoint(void)
 int cna_get_status(struct cna_status *status)
 {
 	*status = device.status;
-	return call_fails() ? CNA_E_RANGE : CNA_OK;
+	return fake_call_fails() ? CNA_E_RANGE : CNA_OK;
 }
 
 int cna_set_quarantine(uint64_t ends_us)
 {
-	if (call_fails()) {
+	if (fake_call_fails()) {
 		return CNA_E_RANGE;
 	}
 	if ((ends_us == 0U) && (device.status.rules_lost != 0U)) {
@@ -73,7 +74,7 @@ int cna_set_quarantine(uint64_t ends_us)
 
 int cna_set_policy(const struct cna_policy *policy)
 {
-	if (call_fails()) {
+	if (fake_call_fails()) {
 		return CNA_E_RANGE;
 	}
 	if (!t_policy_is_valid(policy)) {
@@ -91,7 +92,7 @@ int cna_get_policy(struct cna_policy *policy,
 {
 	*policy = device.policy;
 	memcpy(counters, device.rule_counters, sizeof(device.rule_counters));
-	return call_fails() ? CNA_E_RANGE : CNA_OK;
+	return fake_call_fails() ? CNA_E_RANGE : CNA_OK;
 }
 
 void api_describe_transport(struct api_transport *transport)

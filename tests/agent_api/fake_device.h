@@ -12,6 +12,7 @@
 #include <cna/manage.h>
 
 #include "api.h"
+#include "fake_update.h"
 
 struct fake_device {
 	struct cna_status status;

@@ -8,6 +8,7 @@
  * The input is what a peer sends. However it and the answers are split, the
  * answers and their effects are the same. No peer can cause a 5xx, put a
  * control character in an answer, or change anything with a refused request.
+ * Only an upload that times out keeps what it has sent.
  */
 
 #include <string.h>
@@ -19,6 +20,8 @@
 
 struct outcome {
 	struct fake_device device;
+	struct cna_update_status update;
+	uint32_t upload_crc32;
 	enum api_state state;
 	bool reset;
 	size_t length;
@@ -43,6 +46,22 @@ static bool starts_with(const uint8_t *bytes, const char *word)
 	return memcmp(bytes, word, strlen(word)) == 0;
 }
 
+static uint64_t commands_obeyed(void)
+{
+	return device.changes + fake_update.commands;
+}
+
+static void check_upload(const uint8_t *answer)
+{
+	if (starts_with(answer, "HTTP/1.1 100 ")) {
+		return;
+	}
+	REQUIRE((fake_update.upload_changes == 0U) ||
+		starts_with(answer, "HTTP/1.1 20") ||
+		starts_with(answer, "HTTP/1.1 408 "));
+	fake_update.upload_changes = 0U;
+}
+
 static void check_answer(const uint8_t *bytes, size_t length, bool changed)
 {
 	bool succeeded = starts_with(bytes, "HTTP/1.1 20");
@@ -64,8 +83,9 @@ static void take_answers(struct api_connection *connection, uint32_t *seed,
 	uint64_t before = changes;
 
 	for (size_t left; (left = api_output(connection, &bytes)) > 0U;) {
-		check_answer(bytes, left, device.changes != before);
-		before = device.changes;
+		check_answer(bytes, left, commands_obeyed() != before);
+		check_upload(bytes);
+		before = commands_obeyed();
 		while (left > 0U) {
 			size_t size = piece_of(left, seed);
 
@@ -78,7 +98,25 @@ static void take_answers(struct api_connection *connection, uint32_t *seed,
 			api_sent(connection, size);
 		}
 	}
-	REQUIRE(device.changes == before);
+	REQUIRE(commands_obeyed() == before);
+}
+
+/* HTTP ignores empty lines before a request, so their number picks the state.
+ */
+static void boot_for(const uint8_t *data, size_t size)
+{
+	size_t lines = 0U;
+
+	while ((lines < size) && (data[lines] == '\n')) {
+		lines++;
+	}
+	fake_device_boot();
+	fake_update_start((CNA_UPDATE_HOLD + lines) %
+			  (CNA_UPDATE_RESETTING + 1U));
+	if (fake_update.status.state == CNA_UPDATE_TRIAL) {
+		fake_update.status.report.running_slot = 0U;
+		fake_update.lease_us = 1U;
+	}
 }
 
 static void converse(const uint8_t *data, size_t size, uint32_t seed,
@@ -86,12 +124,12 @@ static void converse(const uint8_t *data, size_t size, uint32_t seed,
 {
 	static struct api_connection connection;
 
-	fake_device_boot();
+	boot_for(data, size);
 	api_open(&connection);
 	outcome->length = 0U;
 	for (size_t done = 0U;
 	     (done < size) && (api_state(&connection) != API_FINISHED);) {
-		uint64_t changes = device.changes;
+		uint64_t changes = commands_obeyed();
 		uint8_t *into;
 		size_t room = api_input(&connection, &into);
 		size_t length = piece_of(
@@ -107,10 +145,16 @@ static void converse(const uint8_t *data, size_t size, uint32_t seed,
 	outcome->reset = api_wants_reset(&connection);
 	REQUIRE(!outcome->reset || (outcome->state == API_FINISHED));
 
+	/* A stored request resets the board, so its answer is the last. */
+	REQUIRE(outcome->reset || (fake_update.commands == 0U) ||
+		(fake_update.status.state != CNA_UPDATE_RESETTING));
+
 	api_time_out(&connection);
-	take_answers(&connection, &seed, device.changes, outcome);
+	take_answers(&connection, &seed, commands_obeyed(), outcome);
 	REQUIRE(api_state(&connection) == API_FINISHED);
 	outcome->device = device;
+	outcome->update = fake_update.status;
+	outcome->upload_crc32 = fake_update_crc32();
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -132,5 +176,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		       sizeof(device.status)) == 0);
 	REQUIRE(memcmp(&whole.device.policy, &split.device.policy,
 		       sizeof(device.policy)) == 0);
+	REQUIRE(memcmp(&whole.update, &split.update, sizeof(whole.update)) ==
+		0);
+	REQUIRE(whole.upload_crc32 == split.upload_crc32);
 	return 0;
 }

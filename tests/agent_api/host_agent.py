@@ -9,6 +9,8 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+from prometheus_client.parser import text_string_to_metric_families
+
 CHECKOUT = Path(__file__).resolve().parents[2]
 STATES = ("idle", "reading", "answering", "finished")
 LINE_MAX, HEADERS_MAX, BODY_MAX = 1024, 8192, 65536
@@ -146,6 +148,31 @@ class HostAgent:
     @property
     def policy(self):
         return bytes.fromhex(self.call("policy"))
+
+
+def flat(value, prefix=""):
+    if not isinstance(value, dict):
+        return {prefix[:-1]: value}
+    parts = (flat(inner, f"{prefix}{key}.") for key, inner in value.items())
+    return {name: leaf for part in parts for name, leaf in part.items()}
+
+
+def metrics(agent):
+    """By name and label values, as Prometheus's own client parses them."""
+    answer = agent.request("GET", "/metrics")
+    assert answer.headers["Content-Type"].startswith("text/plain; version=0.0.4")
+    samples, families = {}, list(text_string_to_metric_families(answer.body.decode()))
+    assert len({family.name for family in families}) == len(families)
+    for family in families:
+        assert family.name.startswith("cna_")
+        assert family.documentation
+        assert family.type in ("counter", "gauge")
+        for sample in family.samples:
+            assert sample.name.endswith("_total") == (family.type == "counter")
+            key = " ".join([sample.name.removeprefix("cna_"), *sample.labels.values()])
+            assert key not in samples
+            samples[key] = sample.value
+    return samples
 
 
 def largest_rules():

@@ -130,9 +130,8 @@ def test_a_change_that_would_not_outlast_a_reset_is_no_success(agent, path, body
     ("good_calls", "parts"),
     [
         *((calls, ("PUT", *command)) for calls in (0, 1) for command in COMMANDS),
-        (0, ("GET", "/v1/status")),
-        (0, ("GET", "/metrics")),
-        (1, ("GET", "/metrics")),
+        *((calls, ("GET", "/v1/status")) for calls in (0, 1)),
+        *((calls, ("GET", "/metrics")) for calls in (0, 1, 2)),
     ],
 )
 def test_a_failed_call_is_no_success(agent, good_calls, parts):

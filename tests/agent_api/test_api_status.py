@@ -4,8 +4,8 @@
 import re
 
 import pytest
-from host_agent import CHECKOUT, MOST, load_largest_rules
-from prometheus_client.parser import text_string_to_metric_families
+from host_agent import CHECKOUT, MOST, flat, load_largest_rules, metrics
+from update_state import set_everything
 
 SMC_H = (CHECKOUT / "services/include/cna/smc.h").read_text()
 COUNTERS = re.findall(r"^\tCNA_COUNT_(\w+),", SMC_H, re.MULTILINE)
@@ -38,31 +38,6 @@ def place_of(counter):
     return f"service.{rest}" if group == "service" else f"monitor.{name}"
 
 
-def flat(value, prefix=""):
-    if not isinstance(value, dict):
-        return {prefix[:-1]: value}
-    parts = (flat(inner, f"{prefix}{key}.") for key, inner in value.items())
-    return {name: leaf for part in parts for name, leaf in part.items()}
-
-
-def metrics(agent):
-    """By name and label values, as Prometheus's own client parses them."""
-    answer = agent.request("GET", "/metrics")
-    assert answer.headers["Content-Type"].startswith("text/plain; version=0.0.4")
-    samples, families = {}, list(text_string_to_metric_families(answer.body.decode()))
-    assert len({family.name for family in families}) == len(families)
-    for family in families:
-        assert family.name.startswith("cna_")
-        assert family.documentation
-        assert family.type in ("counter", "gauge")
-        for sample in family.samples:
-            assert sample.name.endswith("_total") == (family.type == "counter")
-            key = " ".join([sample.name.removeprefix("cna_"), *sample.labels.values()])
-            assert key not in samples
-            samples[key] = sample.value
-    return samples
-
-
 def test_a_device_that_has_just_booted(agent):
     status = agent.get("/v1/status")
     for group in ("traffic", "refusals", "service", "monitor"):
@@ -84,6 +59,7 @@ def test_a_device_that_has_just_booted(agent):
         },
         "quarantine": {"enabled": False, "reason": None, "expires_in_seconds": None},
         "firewall": {"rules": 0, "rules_lost": False},
+        "update": {"version": 1, "enabled": False},
         "linux": {"last_frame_seconds_ago": None},
         "connections": 0,
     }
@@ -169,6 +145,7 @@ def test_each_rule_has_its_metrics(agent):
 
 
 def test_the_largest_answers_fit(agent):
+    set_everything(agent)
     load_largest_rules(agent)
     agent.set(now_us=MOST - 1, linux_moved_us=0, boot_count=MOST, connections=MOST)
     for index in range(len(COUNTERS)):
@@ -181,6 +158,7 @@ def test_the_largest_answers_fit(agent):
 
 
 def test_the_manual_names_every_field(agent):
+    set_everything(agent)
     manual = (CHECKOUT / "docs/agent.md").read_text()
     words = set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", manual))))
     fields = {

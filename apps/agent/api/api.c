@@ -12,7 +12,6 @@
 #include "api.h"
 #include "json_write.h"
 #include "report.h"
-#include "routes.h"
 
 static const char *phrase_of(enum http_status status)
 {
@@ -33,6 +32,8 @@ static const char *phrase_of(enum http_status status)
 		return "Request Timeout";
 	case HTTP_CONFLICT:
 		return "Conflict";
+	case HTTP_LENGTH_REQUIRED:
+		return "Length Required";
 	case HTTP_CONTENT_TOO_LARGE:
 		return "Content Too Large";
 	case HTTP_URI_TOO_LONG:
@@ -158,59 +159,112 @@ static enum http_status admit(const struct api_connection *connection,
 	return HTTP_OK;
 }
 
-static void on_head(struct api_connection *connection, struct text *reason)
+static const struct sink *sink_of(const struct api_connection *connection)
 {
-	const struct http_parser *parser = &connection->parser;
-	enum http_status status;
-
-	connection->route =
-		route_find(parser->request.path, parser->request.method);
-	if (!parser->request.expects_continue ||
-	    (!parser->request.chunked && (parser->body_length == 0U))) {
-		return;
-	}
-	status = admit(connection, reason);
-	if (status == HTTP_OK) {
-		output(connection, "HTTP/1.1 100 Continue\r\n\r\n", 0U);
-	} else {
-		give_up(connection, status, reason->data);
-	}
-}
-
-static void on_body(struct api_connection *connection, struct span piece)
-{
-	(void)memcpy(body_of(connection) + connection->body_length, piece.data,
-		     piece.length);
-	connection->body_length += piece.length;
-}
-
-static void on_done(struct api_connection *connection, struct text reason)
-{
-	struct exchange exchange = {
-		.body = { body_of(connection), connection->body_length },
-		.answer = text_in(body_of(connection), API_BODY_MAX),
-		.reason = reason,
-	};
-	enum http_status status = admit(connection, &exchange.reason);
-
-	if (status == HTTP_OK) {
-		status = connection->route->handle(&exchange);
-	}
-	connection->reset = exchange.reset;
-	connection->closing =
-		exchange.reset || !connection->parser.request.keep_alive;
-	if (status < HTTP_BAD_REQUEST) {
-		answer(connection, status, connection->route->content_type,
-		       &exchange.answer);
-	} else {
-		answer_error(connection, status, exchange.reason.data);
-	}
+	return (connection->route != NULL) ? connection->route->sink : NULL;
 }
 
 /* Goes by what the peer has announced, without waiting for it. */
-static bool body_fits(const struct api_connection *connection)
+static enum http_status check_size(const struct api_connection *connection,
+				   struct text *reason)
 {
-	return connection->parser.body_length <= API_BODY_MAX;
+	if ((sink_of(connection) != NULL) ||
+	    (connection->parser.body_length <= API_BODY_MAX)) {
+		return HTTP_OK;
+	}
+	/* An image with the wrong method or path is not too large. */
+	if (connection->route == NULL) {
+		return admit(connection, reason);
+	}
+	text_add(reason, "the body exceeds %u bytes", API_BODY_MAX);
+	return HTTP_CONTENT_TOO_LARGE;
+}
+
+static enum http_status on_head(struct api_connection *connection,
+				struct exchange *exchange)
+{
+	const struct http_parser *parser = &connection->parser;
+	bool waits = parser->request.expects_continue &&
+		     (parser->request.chunked || (parser->body_length != 0U));
+	const struct sink *sink = sink_of(connection);
+	enum http_status status = HTTP_OK;
+
+	/* Any other body is read first, so that the connection can go on. */
+	if (waits || (sink != NULL)) {
+		status = admit(connection, &exchange->reason);
+	}
+	if ((status == HTTP_OK) && (sink != NULL)) {
+		status = sink->open(exchange, parser);
+	}
+	if ((status == HTTP_OK) && waits) {
+		output(connection, "HTTP/1.1 100 Continue\r\n\r\n", 0U);
+	}
+	return status;
+}
+
+static enum http_status on_body(struct api_connection *connection,
+				struct exchange *exchange)
+{
+	const struct sink *sink = sink_of(connection);
+	struct span piece = connection->parser.piece;
+
+	if (sink != NULL) {
+		exchange->body = piece;
+		return sink->write(exchange);
+	}
+	(void)memcpy(body_of(connection) + connection->body_length, piece.data,
+		     piece.length);
+	connection->body_length += piece.length;
+	return HTTP_OK;
+}
+
+static void on_done(struct api_connection *connection,
+		    struct exchange *exchange)
+{
+	enum http_status status = admit(connection, &exchange->reason);
+
+	if (status == HTTP_OK) {
+		status = connection->route->handle(exchange);
+	}
+	connection->reset = exchange->reset;
+	connection->closing =
+		exchange->reset || !connection->parser.request.keep_alive;
+	if (status < HTTP_BAD_REQUEST) {
+		answer(connection, status, connection->route->content_type,
+		       &exchange->answer);
+	} else {
+		answer_error(connection, status, exchange->reason.data);
+	}
+}
+
+static void on_event(struct api_connection *connection, enum http_event event)
+{
+	const struct http_request *request = &connection->parser.request;
+	char reason[API_REASON_SIZE];
+	struct exchange exchange = {
+		.body = { body_of(connection), connection->body_length },
+		.answer = text_in(body_of(connection), API_BODY_MAX),
+		.reason = text_in(reason, sizeof(reason)),
+		.cursor = &connection->cursor,
+	};
+	enum http_status status;
+
+	if (event == HTTP_HEAD_DONE) {
+		connection->route = route_find(request->path, request->method);
+	}
+	status = check_size(connection, &exchange.reason);
+	if (status == HTTP_OK) {
+		if (event == HTTP_HEAD_DONE) {
+			status = on_head(connection, &exchange);
+		} else if (event == HTTP_BODY) {
+			status = on_body(connection, &exchange);
+		} else if (event == HTTP_DONE) {
+			on_done(connection, &exchange);
+		}
+	}
+	if (status != HTTP_OK) {
+		give_up(connection, status, reason);
+	}
 }
 
 static bool is_listening(const struct api_connection *connection)
@@ -223,27 +277,14 @@ static bool is_listening(const struct api_connection *connection)
 static void advance(struct api_connection *connection)
 {
 	struct http_parser *parser = &connection->parser;
-	char buffer[API_REASON_SIZE];
+	enum http_event event = HTTP_BODY;
 
-	while (is_listening(connection)) {
-		enum http_event event = http_parse(parser, &connection->unread);
-		struct text reason = text_in(buffer, sizeof(buffer));
-
+	while ((event != HTTP_MORE) && is_listening(connection)) {
+		event = http_parse(parser, &connection->unread);
 		if (event == HTTP_ERROR) {
 			give_up(connection, parser->status, parser->reason);
-		} else if (!body_fits(connection)) {
-			text_add(&reason, "the body exceeds %u bytes",
-				 API_BODY_MAX);
-			give_up(connection, HTTP_CONTENT_TOO_LARGE,
-				reason.data);
-		} else if (event == HTTP_HEAD_DONE) {
-			on_head(connection, &reason);
-		} else if (event == HTTP_BODY) {
-			on_body(connection, parser->piece);
-		} else if (event == HTTP_DONE) {
-			on_done(connection, reason);
 		} else {
-			break;
+			on_event(connection, event);
 		}
 	}
 }

@@ -16,14 +16,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "http.h"
+#include "routes.h"
 
 #define API_VERSION 1U
 
 /* Of a request's body and then of its answer's, which share a buffer. */
 #define API_BODY_MAX	    65536U
 #define API_ANSWER_HEAD_MAX 320U
-#define API_INPUT_SIZE	    1024U
+#define API_INPUT_SIZE	    CNA_UPDATE_WRITE_MAX
 #define API_REASON_SIZE	    320U
 #define API_REFUSALS_MAX    32U
 
@@ -38,6 +38,7 @@ enum api_state {
 struct api_connection {
 	struct http_parser parser;
 	const struct route *route;
+	struct cursor cursor;
 	bool closing;
 	bool reset;
 	struct span unread; /* of input */

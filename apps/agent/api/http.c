@@ -136,10 +136,10 @@ static enum http_event read_length(struct http_parser *parser,
 		return malformed(parser,
 				 "Content-Length must be a decimal number");
 	}
-	if (parser->has_length && (length != parser->data_due)) {
+	if (parser->request.has_length && (length != parser->data_due)) {
 		return malformed(parser, "two Content-Length headers disagree");
 	}
-	parser->has_length = true;
+	parser->request.has_length = true;
 	parser->data_due = length;
 	return HTTP_MORE;
 }
@@ -193,12 +193,55 @@ static enum http_event read_origin(struct http_parser *parser,
 	return HTTP_MORE;
 }
 
+static void note_header(enum http_presence *presence, bool well_formed)
+{
+	*presence = (well_formed && (*presence == HTTP_ABSENT))
+			    ? HTTP_PRESENT
+			    : HTTP_MALFORMED;
+}
+
+static bool cut_number(struct span *span, char separator, uint64_t *number)
+{
+	struct span digits;
+
+	return span_cut(span, separator, &digits) &&
+	       span_number(digits, 10U, number);
+}
+
+/* "bytes FIRST-LAST/TOTAL" (RFC 9110, 14.4). */
+static enum http_event read_range(struct http_parser *parser, struct span value)
+{
+	struct http_range *range = &parser->request.range;
+	struct span unit;
+	uint64_t last = 0U;
+	bool well_formed = span_cut(&value, ' ', &unit) &&
+			   span_is_any_case(unit, "bytes") &&
+			   cut_number(&value, '-', &range->first) &&
+			   cut_number(&value, '/', &last) &&
+			   span_number(value, 10U, &range->total) &&
+			   (range->first <= last) && (last < range->total);
+
+	range->length = last - range->first + 1U;
+	note_header(&parser->request.range_header, well_formed);
+	return HTTP_MORE;
+}
+
+static enum http_event read_sha256(struct http_parser *parser,
+				   struct span value)
+{
+	note_header(&parser->request.sha256_header,
+		    digest_read(value, parser->request.sha256));
+	return HTTP_MORE;
+}
+
 static const struct header {
 	const char *name;
 	enum http_event (*read)(struct http_parser *parser, struct span value);
 } headers[] = {
+	{ "cna-sha256", read_sha256 },
 	{ "connection", read_connection },
 	{ "content-length", read_length },
+	{ "content-range", read_range },
 	{ "expect", read_expect },
 	{ "host", read_host },
 	{ "origin", read_origin },
@@ -239,7 +282,7 @@ static enum http_event end_head(struct http_parser *parser)
 	if (!parser->has_host && !request->is_1_0) {
 		return malformed(parser, "HTTP/1.1 needs a Host header");
 	}
-	if (parser->has_length && request->chunked) {
+	if (request->has_length && request->chunked) {
 		return malformed(
 			parser,
 			"Content-Length and Transfer-Encoding exclude each other");

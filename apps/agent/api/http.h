@@ -13,6 +13,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "digest.h"
 #include "http_status.h"
 #include "span.h"
 
@@ -32,6 +33,19 @@ enum http_method {
 
 extern const char *const http_method_names[HTTP_OTHER];
 
+/* Of a header that only some routes read, and so only they may refuse. */
+enum http_presence {
+	HTTP_ABSENT,
+	HTTP_PRESENT,
+	HTTP_MALFORMED, /* or repeated */
+};
+
+struct http_range {
+	uint64_t first;
+	uint64_t length;
+	uint64_t total;
+};
+
 struct http_request {
 	enum http_method method;
 	char path[HTTP_PATH_SIZE]; /* empty if it does not fit */
@@ -41,6 +55,11 @@ struct http_request {
 	bool expects_continue;
 	bool from_web_page;
 	bool chunked;
+	bool has_length;
+	enum http_presence range_header;
+	struct http_range range; /* not empty, and within its total */
+	enum http_presence sha256_header;
+	uint8_t sha256[CNA_DIGEST_SIZE]; /* zeros if absent */
 };
 
 enum http_event {
@@ -75,7 +94,6 @@ struct http_parser {
 	size_t line_length; /* may exceed what is kept in line */
 	bool after_cr;
 	bool has_host;
-	bool has_length;
 	bool must_close;
 	char line[HTTP_LINE_MAX];
 };

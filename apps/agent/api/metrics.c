@@ -13,6 +13,7 @@
 #include "quarantine.h"
 #include "report.h"
 #include "rules.h"
+#include "update_names.h"
 
 #define BYTES_PER_MEGABIT 125000U
 #define NAME_SIZE	  64U
@@ -96,6 +97,101 @@ static void write_linux(struct text *out, const struct report *report)
 	if (report_linux_silent_us(report, &value)) {
 		write_duration(out, "linux_last_frame_age_seconds",
 			       "Time since Linux last moved a frame.", value);
+	}
+}
+
+static void write_update_state(struct text *out,
+			       const struct cna_update_status *update)
+{
+	declare(out, "update_state", "gauge", "1 for the update's state.");
+	for (uint32_t i = CNA_UPDATE_STARTING; i < UPDATE_STATES; i++) {
+		text_add(out, "cna_update_state{state=\"%s\"} %d\n",
+			 update_state_name(i), update->state == i);
+	}
+	declare(out, "update_hold", "gauge", "1 for the reason of a hold.");
+	for (uint32_t i = CNA_HOLD_REQUESTED; i < HOLD_REASONS; i++) {
+		text_add(out, "cna_update_hold{reason=\"%s\"} %d\n",
+			 update_hold_reason_name(i), update->hold_reason == i);
+	}
+	if (update->report.code != CNA_CODE_NONE) {
+		declare(out, "update_last_result_ok", "gauge",
+			"1 if what last happened is what an operator asked.");
+		text_add(out, "cna_update_last_result_ok{code=\"%s\"} %d\n",
+			 update_code_name(update->report.code),
+			 update_code_is_ok(update->report.code));
+	}
+}
+
+static void write_slots(struct text *out, const struct cna_boot_report *boot)
+{
+	declare(out, "update_slot_running", "gauge",
+		"1 if Linux came from it.");
+	for (uint32_t i = 0U; i < CNA_SLOTS; i++) {
+		text_add(out, "cna_update_slot_running{slot=\"%s\"} %d\n",
+			 update_slot_name(i), boot->running_slot == i);
+	}
+	declare(out, "update_slot_state", "gauge", "1 for the slot's state.");
+	for (uint32_t i = 0U; i < CNA_SLOTS; i++) {
+		for (uint32_t state = 0U; state < SLOT_STATES; state++) {
+			text_add(
+				out,
+				"cna_update_slot_state{slot=\"%s\",state=\"%s\"} %d\n",
+				update_slot_name(i),
+				update_slot_state_name(state),
+				boot->slots[i].state == state);
+		}
+	}
+	declare(out, "update_slot_security_version", "gauge",
+		"That of the slot's image.");
+	for (uint32_t i = 0U; i < CNA_SLOTS; i++) {
+		if (boot->slots[i].size != 0U) {
+			text_add(
+				out,
+				"cna_update_slot_security_version{slot=\"%s\"} %u\n",
+				update_slot_name(i),
+				boot->slots[i].security_version);
+		}
+	}
+}
+
+static void write_update(struct text *out, const struct report *report)
+{
+	const struct cna_update_status *update = &report->update;
+	const struct cna_boot_report *boot = &update->report;
+
+	write_gauge(out, "update_enabled", "1 if the firmware takes updates.",
+		    update->state != CNA_UPDATE_OFF);
+	if (update->state == CNA_UPDATE_OFF) {
+		return;
+	}
+	write_update_state(out, update);
+	write_slots(out, boot);
+	write_gauge(out, "update_minimum_version",
+		    "The lowest security version that boots.",
+		    boot->minimum_version);
+	if (boot->running_slot < CNA_SLOTS) {
+		write_gauge(out, "update_boot_protected",
+			    "1 if the eMMC keeps Linux from the boot loader.",
+			    (boot->flags & CNA_REPORT_UNPROTECTED) == 0U);
+	}
+	if (update->upload.size != 0U) {
+		write_gauge(out, "update_upload_size_bytes",
+			    "The size of the upload.", update->upload.size);
+		write_gauge(out, "update_upload_received_bytes",
+			    "How much of it has arrived.",
+			    update->upload.received);
+	}
+	if (update->trial_ends_us != CNA_NEVER) {
+		write_gauge(
+			out, "update_trial_expires_in_seconds",
+			"Time until an unconfirmed trial falls back.",
+			report_seconds_until(report, update->trial_ends_us));
+	}
+	if (update->lease_ends_us != CNA_NEVER) {
+		write_gauge(
+			out, "update_lease_expires_in_seconds",
+			"Time until the device resets into the hold.",
+			report_seconds_until(report, update->lease_ends_us));
 	}
 }
 
@@ -186,6 +282,7 @@ enum http_status metrics_get(struct exchange *exchange)
 	write_protections(out, report.status.missing_protections);
 	write_link(out, &report.status);
 	write_linux(out, &report);
+	write_update(out, &report);
 	write_counters(out, &report);
 	write_rules(out, &policy, rule_counters);
 	return HTTP_OK;

@@ -38,11 +38,7 @@ bool quarantine_seconds_left(const struct report *report, uint64_t *seconds)
 {
 	uint64_t ends_us = report->status.quarantine_ends_us;
 
-	/* Rounded up, so that a quarantine of 60 s is answered with 60. */
-	*seconds =
-		(ends_us > report->now_us)
-			? ((ends_us - report->now_us - 1U) / US_PER_SECOND + 1U)
-			: 0U;
+	*seconds = report_seconds_until(report, ends_us);
 	return (quarantine_reason(report) != NULL) && (ends_us != CNA_NEVER);
 }
 

@@ -13,9 +13,14 @@ int report_take(struct report *report)
 {
 	int result = cna_get_status(&report->status);
 
+	if (result == CNA_OK) {
+		result = cna_update_get_status(&report->update);
+	}
 	if (result != CNA_OK) {
 		return result;
 	}
+	report->update.report.board[CNA_BOARD_NAME_SIZE - 1U] = '\0';
+	report->update.report.reason[CNA_REASON_SIZE - 1U] = '\0';
 	/* After the status, so that no event in it lies in the future. */
 	report->now_us = cna_now_us();
 	report->endpoint = cna_get_endpoint();
@@ -48,6 +53,14 @@ bool report_refusal(const struct report *report, size_t index,
 	refusal->kind = "http_request";
 	refusal->count = report_refused_requests;
 	return skip == report->transport.refusal_kinds;
+}
+
+uint64_t report_seconds_until(const struct report *report, uint64_t ends_us)
+{
+	if (ends_us <= report->now_us) {
+		return 0U;
+	}
+	return (ends_us - report->now_us - 1U) / US_PER_SECOND + 1U;
 }
 
 bool report_linux_silent_us(const struct report *report, uint64_t *us)

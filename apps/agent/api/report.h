@@ -9,12 +9,13 @@
 #ifndef REPORT_H
 #define REPORT_H
 
-#include <cna/manage.h>
+#include <cna/update.h>
 
 #include "api.h"
 
 struct report {
 	struct cna_status status;
+	struct cna_update_status update;
 	struct cna_endpoint endpoint;
 	struct api_transport transport;
 	uint64_t now_us;
@@ -29,6 +30,9 @@ int report_take(struct report *report);
 /* The monitor's, the transport's and our own. False past the last. */
 bool report_refusal(const struct report *report, size_t index,
 		    struct api_refusal *refusal);
+
+/* Rounded up, so that a time of 60 s is answered with 60. */
+uint64_t report_seconds_until(const struct report *report, uint64_t ends_us);
 
 /* False if Linux has never moved a frame. */
 bool report_linux_silent_us(const struct report *report, uint64_t *us);

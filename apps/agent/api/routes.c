@@ -7,30 +7,40 @@
 #include <string.h>
 
 #include "firewall.h"
+#include "image.h"
 #include "json_read.h"
 #include "json_write.h"
 #include "metrics.h"
 #include "quarantine.h"
 #include "routes.h"
 #include "status.h"
+#include "update.h"
 
 #define JSON	   "application/json"
 #define PROMETHEUS "text/plain; version=0.0.4; charset=utf-8"
 
-static enum http_status reset_post(struct exchange *exchange)
+/* Whoever sends an option would expect it to have an effect. */
+enum http_status route_take_no_options(struct exchange *exchange)
 {
 	static const char *const no_keys[] = { NULL };
 	struct json_reader reader;
 	struct json_object object;
 
-	/* Whoever sends an option would expect it to have an effect. */
-	if (exchange->body.length > 0U) {
-		json_start(&reader, exchange->body, &exchange->reason);
-		object = json_read_object(&reader, no_keys);
-		(void)json_next_member(&reader, &object);
-		if (!json_finish(&reader)) {
-			return HTTP_BAD_REQUEST;
-		}
+	if (exchange->body.length == 0U) {
+		return HTTP_OK;
+	}
+	json_start(&reader, exchange->body, &exchange->reason);
+	object = json_read_object(&reader, no_keys);
+	(void)json_next_member(&reader, &object);
+	return json_finish(&reader) ? HTTP_OK : HTTP_BAD_REQUEST;
+}
+
+static enum http_status reset_post(struct exchange *exchange)
+{
+	enum http_status status = route_take_no_options(exchange);
+
+	if (status != HTTP_OK) {
+		return status;
 	}
 	exchange->reset = true;
 	json_put_open(&exchange->answer, NULL, '{');
@@ -39,15 +49,24 @@ static enum http_status reset_post(struct exchange *exchange)
 	return HTTP_ACCEPTED;
 }
 
+static const struct sink image_sink = { image_open, image_write };
+
 /* Those of one path stand together. */
 static const struct route routes[] = {
-	{ "/v1/status", HTTP_GET, JSON, status_get },
-	{ "/v1/quarantine", HTTP_GET, JSON, quarantine_get },
-	{ "/v1/quarantine", HTTP_PUT, JSON, quarantine_put },
-	{ "/v1/firewall", HTTP_GET, JSON, firewall_get },
-	{ "/v1/firewall", HTTP_PUT, JSON, firewall_put },
-	{ "/v1/reset", HTTP_POST, JSON, reset_post },
-	{ "/metrics", HTTP_GET, PROMETHEUS, metrics_get },
+	{ "/v1/status", HTTP_GET, JSON, status_get, NULL },
+	{ "/v1/quarantine", HTTP_GET, JSON, quarantine_get, NULL },
+	{ "/v1/quarantine", HTTP_PUT, JSON, quarantine_put, NULL },
+	{ "/v1/firewall", HTTP_GET, JSON, firewall_get, NULL },
+	{ "/v1/firewall", HTTP_PUT, JSON, firewall_put, NULL },
+	{ "/v1/reset", HTTP_POST, JSON, reset_post, NULL },
+	{ "/v1/update", HTTP_GET, JSON, update_get, NULL },
+	{ "/v1/recover", HTTP_POST, JSON, update_recover, NULL },
+	{ "/v1/image", HTTP_PUT, JSON, image_finish, &image_sink },
+	{ "/v1/boot", HTTP_POST, JSON, update_boot, NULL },
+	{ "/v1/confirm", HTTP_POST, JSON, update_confirm, NULL },
+	{ "/v1/revert", HTTP_POST, JSON, update_revert, NULL },
+	{ "/v1/lease", HTTP_PUT, JSON, update_renew_lease, NULL },
+	{ "/metrics", HTTP_GET, PROMETHEUS, metrics_get, NULL },
 };
 
 const struct route *route_find(const char *path, enum http_method method)

@@ -10,6 +10,7 @@
 #include "quarantine.h"
 #include "report.h"
 #include "status.h"
+#include "update_write.h"
 
 static void write_versions(struct text *out, const struct report *report)
 {
@@ -129,6 +130,8 @@ enum http_status status_get(struct exchange *exchange)
 	json_put_number(out, "rules", report.status.rule_count);
 	json_put_bool(out, "rules_lost", report.status.rules_lost != 0U);
 	json_put_close(out, '}');
+
+	update_write(out, "update", &report);
 
 	json_put_open(out, "traffic", '{');
 	write_group(out, &report, GROUP_LINUX);

@@ -5,13 +5,14 @@
 SERVICE_DIR := service
 LWIP_DIR := lwip
 MBEDTLS_DIR := mbedtls
-SERVICE_SOURCES := host/monitor.c $(wildcard $(SERVICE_DIR)/*.c)
+SERVICE_SOURCES := host/monitor.c fake_update/fake_update.c \
+	$(wildcard $(SERVICE_DIR)/*.c)
 
 include $(SERVICE_DIR)/service.mk
 
 OBJECTS := $(SERVICE_SOURCES:%=out/%.o)
 FLAGS := -std=gnu11 -O1 -g1 -Wall -Wextra -ffunction-sections \
-	-Igenerated -Iinterface -I$(SERVICE_DIR) $(SERVICE_CFLAGS)
+	-Igenerated -Iinterface -Ifake_update -I$(SERVICE_DIR) $(SERVICE_CFLAGS)
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 # Mbed TLS keeps everything in one array, where ASan would see nothing.

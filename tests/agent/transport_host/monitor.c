@@ -20,6 +20,8 @@
 #include <cna/manage.h>
 #include <cna_config.h>
 
+#include "fake_update.h"
+
 #define BATCH	  32U
 #define CALL_US	  5U
 #define TICK_US	  10000U
@@ -31,7 +33,9 @@ enum operation {
 	JUMP_CLOCK,
 	FLAP_LINK,
 	GIVE_SECRETS,
-	STALL_SENDING
+	STALL_SENDING,
+	START_UPDATES,
+	CHECK_UPLOAD
 };
 
 struct command {
@@ -43,6 +47,7 @@ struct command {
 static struct {
 	uint32_t ip;
 	uint32_t resets;
+	uint32_t upload_crc32;
 } report = { .ip = CNA_CFG_TRUSTED_IP };
 
 static int wire;
@@ -171,6 +176,11 @@ void cna_reset_board(void)
 	report.resets++;
 }
 
+bool fake_call_fails(void)
+{
+	return false;
+}
+
 static void run_until_idle(void)
 {
 	do {
@@ -197,6 +207,12 @@ static void obey(const struct command *command)
 	case GIVE_SECRETS:
 		given_secrets = command->secrets;
 		has_secrets = true;
+		break;
+	case START_UPDATES:
+		fake_update_start(command->value);
+		break;
+	case CHECK_UPLOAD:
+		report.upload_crc32 = fake_update_crc32();
 		break;
 	default:
 		stalled = command->value != 0U;

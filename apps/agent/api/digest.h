@@ -1,0 +1,21 @@
+/*
+ * Copyright (c) 2026, The CNA authors. All rights reserved.
+ *
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* A SHA-256 as text. The agent passes digests on, and computes none. */
+
+#ifndef DIGEST_H
+#define DIGEST_H
+
+#include <cna/update.h>
+
+#include "span.h"
+#include "text.h"
+
+/* False unless it is 64 hexadecimal digits, in either case. */
+bool digest_read(struct span hex, uint8_t digest[CNA_DIGEST_SIZE]);
+void digest_write(struct text *out, const uint8_t digest[CNA_DIGEST_SIZE]);
+
+#endif /* DIGEST_H */

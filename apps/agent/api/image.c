@@ -1,0 +1,164 @@
+/*
+ * Copyright (c) 2026, The CNA authors. All rights reserved.
+ *
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#include <assert.h>
+#include <string.h>
+
+#include "image.h"
+#include "update.h"
+
+static const char rule[] = "an upload needs 'hold'";
+
+/*
+ * A client that has lost its link resumes long before its old connection times
+ * out, and that one's segments may still arrive. So only the newest may write.
+ */
+static uint64_t newest_ticket;
+
+static enum http_status refuse(struct exchange *exchange,
+			       enum http_status status, const char *reason)
+{
+	text_add(&exchange->reason, "%s", reason);
+	return status;
+}
+
+/* Without a Content-Range, the part is the whole. */
+static enum http_status read_part(struct exchange *exchange,
+				  const struct http_parser *head,
+				  struct http_range *part)
+{
+	const struct http_request *request = &head->request;
+	uint64_t length = head->body_length;
+
+	if (!request->has_length) {
+		return refuse(exchange, HTTP_LENGTH_REQUIRED,
+			      "an image needs a Content-Length");
+	}
+	if (request->range_header == HTTP_MALFORMED) {
+		return refuse(
+			exchange, HTTP_BAD_REQUEST,
+			"Content-Range must come once, and be like bytes 0-499/1000");
+	}
+	*part = (request->range_header == HTTP_PRESENT)
+			? request->range
+			: (struct http_range){ 0U, length, length };
+	if ((length > CNA_IMAGE_MAX) || (part->total > CNA_IMAGE_MAX)) {
+		text_add(&exchange->reason, "the image exceeds %u bytes",
+			 CNA_IMAGE_MAX);
+		return HTTP_CONTENT_TOO_LARGE;
+	}
+	if (part->length != length) {
+		return refuse(exchange, HTTP_BAD_REQUEST,
+			      "Content-Range and Content-Length disagree");
+	}
+	if (length == 0U) {
+		return refuse(exchange, HTTP_BAD_REQUEST, "the image is empty");
+	}
+	if (request->sha256_header == HTTP_MALFORMED) {
+		return refuse(
+			exchange, HTTP_BAD_REQUEST,
+			"CNA-SHA256 must come once, and be 64 hexadecimal digits");
+	}
+	return HTTP_OK;
+}
+
+static enum http_status check_resumption(struct exchange *exchange,
+					 const struct cna_upload *upload,
+					 const struct http_range *part,
+					 const uint8_t *sha256)
+{
+	if (upload->size == 0U) {
+		return refuse(exchange, HTTP_CONFLICT,
+			      "there is no upload to resume: start at byte 0");
+	}
+	if ((part->total != upload->size) ||
+	    (memcmp(sha256, upload->sha256, CNA_DIGEST_SIZE) != 0)) {
+		return refuse(
+			exchange, HTTP_CONFLICT,
+			"the upload so far has another size or CNA-SHA256: start at byte 0");
+	}
+	if (part->first > upload->received) {
+		text_add(&exchange->reason,
+			 "the part would leave a gap: resume at byte %u",
+			 upload->received);
+		return HTTP_CONFLICT;
+	}
+	return HTTP_OK;
+}
+
+static enum http_status claim(struct exchange *exchange,
+			      const struct cna_update_status *update,
+			      const struct http_range *part,
+			      const uint8_t *sha256)
+{
+	int result;
+
+	if (update->state != CNA_UPDATE_HOLD) {
+		return update_refused(exchange, CNA_E_DENIED, rule);
+	}
+	if (part->first != 0U) {
+		return check_resumption(exchange, &update->upload, part,
+					sha256);
+	}
+	result = cna_update_begin((uint32_t)part->total, sha256);
+	return (result == CNA_OK) ? HTTP_OK
+				  : update_refused(exchange, result, rule);
+}
+
+enum http_status image_open(struct exchange *exchange,
+			    const struct http_parser *head)
+{
+	struct cna_update_status update;
+	struct http_range part = { 0 };
+	enum http_status status = update_take_status(exchange, &update);
+
+	if (status == HTTP_OK) {
+		status = read_part(exchange, head, &part);
+	}
+	if (status == HTTP_OK) {
+		status = claim(exchange, &update, &part, head->request.sha256);
+	}
+	if (status == HTTP_OK) {
+		newest_ticket++;
+		*exchange->cursor = (struct cursor){
+			.ticket = newest_ticket,
+			.offset = (uint32_t)part.first,
+			.total = (uint32_t)part.total,
+		};
+	}
+	return status;
+}
+
+enum http_status image_write(struct exchange *exchange)
+{
+	struct cursor *cursor = exchange->cursor;
+	uint32_t length = (uint32_t)exchange->body.length;
+	int result;
+
+	assert(length <= CNA_UPDATE_WRITE_MAX);
+	if (cursor->ticket != newest_ticket) {
+		return refuse(exchange, HTTP_CONFLICT,
+			      "a newer request has taken over the upload");
+	}
+	result = cna_update_write(cursor->offset, exchange->body.data, length);
+	if (result != CNA_OK) {
+		return update_refused(exchange, result, rule);
+	}
+	cursor->offset += length;
+	return HTTP_OK;
+}
+
+enum http_status image_finish(struct exchange *exchange)
+{
+	int result;
+
+	if (exchange->cursor->offset < exchange->cursor->total) {
+		return update_get(exchange);
+	}
+	result = cna_update_submit();
+	return (result == CNA_OK) ? update_accepted(exchange)
+				  : update_refused(exchange, result, rule);
+}

@@ -1,0 +1,17 @@
+/*
+ * Copyright (c) 2026, The CNA authors. All rights reserved.
+ *
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#ifndef UPDATE_WRITE_H
+#define UPDATE_WRITE_H
+
+#include "report.h"
+#include "text.h"
+
+/* The update object of docs/agent.md. */
+void update_write(struct text *out, const char *key,
+		  const struct report *report);
+
+#endif /* UPDATE_WRITE_H */

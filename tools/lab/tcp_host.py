@@ -27,13 +27,10 @@ _FORWARD = re.compile(r"TCP\[HOST_FORWARD\] +\d+ +\S+ +(\d+) +\S+ +(\d+)")
 _is_for_dhcp_server = udp_to(67)
 
 
-class TcpHost:
-    """Forwards a loopback port to each of Linux's `ports`."""
+class Forward:
+    """A host at `ip` that forwards a loopback port to each of the server's `ports`."""
 
-    def __init__(self, wire: Wire, segment: Segment, ports: Sequence[int]) -> None:
-        self._start(wire, segment, segment.spare_ip(1), segment.linux, ports)
-
-    def _start(
+    def __init__(
         self,
         wire: Wire,
         segment: Segment,
@@ -87,7 +84,14 @@ class TcpHost:
         return BoardDied(f"the QEMU that runs slirp {self._process.obituary()}")
 
 
-class AgentForward(TcpHost):
+class TcpHost(Forward):
+    """Forwards to Linux."""
+
+    def __init__(self, wire: Wire, segment: Segment, ports: Sequence[int]) -> None:
+        super().__init__(wire, segment, segment.spare_ip(1), segment.linux, ports)
+
+
+class AgentForward(Forward):
     """Forwards to the trusted endpoint, and can lease it its address.
 
     It hears nobody else, so no flood of Linux's can crowd out the agent's frames.
@@ -98,7 +102,8 @@ class AgentForward(TcpHost):
     ) -> None:
         self._is_trusted = sent_by(segment.trusted.mac)
         self._dhcp = dhcp
-        self._start(wire, segment, segment.spare_ip(3), segment.trusted, [port], vlan)
+        ip = segment.spare_ip(3)
+        super().__init__(wire, segment, ip, segment.trusted, [port], vlan)
 
     def _wants(self, frame: bytes) -> bool:
         return self._is_trusted(frame) and (

@@ -26,6 +26,10 @@ def test_xdp_sends_linuxs_frames_back_and_sees_no_trusted_one(target, peer, wire
         for number in range(FRAMES)
     ]
     target.run("insmod /tmp/reflector.ko")
+    # No later interrupt helps this one out.
+    with wire.capture(udp_to(PORT)) as reflected:
+        wire.send(frames[0])
+        assert reflected.take(1) == frames[:1]
     with (
         wire.capture(udp_to(target.echo_port)) as trusted_requests,
         trusted_traffic(target),

@@ -8,7 +8,9 @@ from rogue_driver import wait_until
 
 pytestmark = pytest.mark.guarantee("G6")
 
+ENET_AXI_ROOT = soc.CCM + 0x8880
 ENET_REF_ROOT = soc.CCM + 0xA980
+ENET_TIMER_ROOT = soc.CCM + 0xAA00
 ROOT_ENABLE = 1 << 28
 SET, CLEAR = 4, 8
 
@@ -18,6 +20,17 @@ def test_service_outlives_the_gating_of_unused_clocks_with_no_driver(new_board):
     assert "clk: Disabling unused clocks" in board.run("dmesg").output
     assert "fec" not in board.run("cat /proc/modules").output
     board.assert_trusted_answers()
+
+
+@pytest.mark.core
+def test_drivers_probe_leaves_enets_clocks_as_the_monitor_set_them(new_board):
+    board = new_board(driver=False, cores=1)
+    roots = (ENET_AXI_ROOT, ENET_REF_ROOT, ENET_TIMER_ROOT)
+    read_roots = " && ".join(f"devmem {root:#x}" for root in roots)
+    before = board.run(read_roots).output
+    board.run("lab-network up")
+    assert board.run(read_roots).output == before
+    assert "failed to reparent" not in board.run("dmesg").output
 
 
 def test_without_enets_reference_clock_neither_world_is_heard(board, peer, wire):

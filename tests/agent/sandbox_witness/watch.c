@@ -109,7 +109,7 @@ static void watch_registers(void)
 	static u64 given[HELD_WORDS], held[HELD_WORDS] __aligned(16);
 	struct system_registers own, before, after;
 
-	prandom_bytes(given, sizeof(given));
+	get_random_bytes(given, sizeof(given));
 	memcpy(held, given, sizeof(held));
 	read_registers(&own);
 	POISONED(POISON)

@@ -3,8 +3,15 @@
 .PHONY: firmware check-config linux other-linux linux-patch-tree refresh-patch \
 	test-linux test-tools test-firmware
 
-firmware: setup ## Write build/nitrogen8m/bl31.bin [CONFIG=file SERVICE=name|folder]
-	@$(PYTHON) -m lab.upstream firmware \
+# Only the command line counts: other firmware builds leave PLAT in shells.
+unexport PLAT
+export CNA_PLAT := $(if $(filter command,$(origin PLAT)),$(value PLAT))
+ifneq ($(and $(filter-out nitrogen8m,$(CNA_PLAT)),$(filter-out firmware,$(MAKECMDGOALS))),)
+$(error Only `make firmware` takes PLAT. The lab and the images are the Nitrogen8M's)
+endif
+
+firmware: setup ## Write build/nitrogen8m/bl31.bin [CONFIG= SERVICE= PLAT= TFA_SRC=]
+	@$(PYTHON) -m lab.upstream firmware --plat="$$CNA_PLAT" \
 		--config="$$CNA_CONFIG" --service="$$CNA_SERVICE"
 
 check-config: setup ## Validate the configuration and show it [CONFIG=file]

@@ -220,7 +220,7 @@ CONTROLS = [
     ),
     Control(
         "sandbox-stopped-counter",
-        SWITCH,
+        "tf-a-plat/common/mx8_tick.c",
         "read_cntpct_el0() != first",
         "read_cntpct_el0() >= first",
         "tests/agent/test_sandbox_failures.py::test_without_a_timer_there_is_no_slice_and_linux_stops",

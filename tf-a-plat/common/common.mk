@@ -19,6 +19,7 @@
 
 MX8_DIR			:=	$(dir $(lastword ${MAKEFILE_LIST}))
 
+include ${MX8_DIR}compat/compat.mk
 include drivers/arm/gic/v3/gicv3.mk
 include lib/xlat_tables_v2/xlat_tables.mk
 include ${CNA_ROOT}/services/services.mk
@@ -39,7 +40,6 @@ BL31_SOURCES		+=	drivers/arm/tzc/tzc380.c		\
 				plat/common/plat_gicv3.c		\
 				plat/common/plat_psci_common.c		\
 				plat/imx/common/imx8_helpers.S		\
-				plat/imx/common/imx8_topology.c		\
 				plat/imx/common/imx_sip_handler.c	\
 				plat/imx/common/imx_uart_console.S	\
 				plat/imx/common/plat_imx8_gic.c		\
@@ -68,13 +68,16 @@ endif
 
 # DRAM has the room that OCRAM lacks, and every frame passes through here.
 BL31_CFLAGS		+=	-O2 -mno-outline-atomics
-BL31_CPPFLAGS		+=	-DCNA_UNCACHED='__attribute__((section(".tzfw_coherent_mem")))'
+BL31_CPPFLAGS		+=	-DCNA_UNCACHED='__attribute__((section(TFA_SECTION_DOT "tzfw_coherent_mem")))'
 OVERRIDE_LIBC		:=	1
 include lib/libc/libc_asm.mk
 
 # The port is a few instructions a function, in files apart from the core's.
-ENABLE_LTO		:=	1
-BL31_LDFLAGS		+=	-flto -flto-partition=one
+# TF-A chooses its linker before it reads this file.
+ifneq (${ENABLE_LTO},1)
+$(error ${PLAT} needs ENABLE_LTO=1 on the command line)
+endif
+TF_LDFLAGS		+=	-flto-partition=one
 
 # These read only frames, with the MMU on and alignment checks off.
 %/cna_headers.o %/t_packet.o %/t_rx_classify.o %/t_tx_filter.o: \
@@ -93,7 +96,7 @@ ERRATA_A53_843419	:=	1
 ERRATA_A53_855873	:=	1
 
 $(eval $(call add_define,PLAT_${MX8_SOC}))
-$(eval $(call add_define_val,IMX_BOOT_UART_BASE,${MX8_CONSOLE}))
+$(eval $(call add_define_val,MX8_CONSOLE,${MX8_CONSOLE}))
 $(eval $(call add_define_val,IMX_DRAM_RETENTION,0))
 
 ifneq (${SPD},none)

@@ -8,6 +8,9 @@
  * Bus errors that Linux causes, as by touching what the lockdown has closed.
  * They come to EL3 first because, left to Linux, an SError that it keeps masked
  * makes TF-A refuse every entry on that core and then panic.
+ *
+ * Traps come here too, as of an access to the GIC's Group 0 registers. TF-A 2.8
+ * would panic at any of them, and 2.12 at those from AArch32.
  */
 
 #include <arch_helpers.h>
@@ -19,6 +22,13 @@
 
 /* Turns an abort "from a lower level" into one "from the same level". */
 #define ESR_SAME_LEVEL BIT_64(ESR_EC_SHIFT)
+/* Class 0, with the IL bit that it always has. */
+#define ESR_UNDEFINED  BIT_64(25)
+
+#define VECTOR_SP_EL0	0x000U
+#define VECTOR_SP_ELX	0x200U
+#define VECTOR_LOWER_64 0x400U
+#define VECTOR_LOWER_32 0x600U
 
 static unsigned int level_of(uint64_t spsr)
 {
@@ -42,13 +52,13 @@ static uint64_t vector_offset(uint64_t spsr, unsigned int to)
 	bool is_aarch64;
 
 	if (level_of(spsr) == to) {
-		return (GET_SP(spsr) == MODE_SP_ELX) ? CURRENT_EL_SPX
-						     : CURRENT_EL_SP0;
+		return (GET_SP(spsr) == MODE_SP_ELX) ? VECTOR_SP_ELX
+						     : VECTOR_SP_EL0;
 	}
 	/* The level just below the one that takes it decides. */
 	is_aarch64 = (to == MODE_EL2) ? ((read_hcr_el2() & HCR_RW_BIT) != 0U)
 				      : (GET_RW(spsr) == MODE_RW_64);
-	return is_aarch64 ? LOWER_EL_AARCH64 : LOWER_EL_AARCH32;
+	return is_aarch64 ? VECTOR_LOWER_64 : VECTOR_LOWER_32;
 }
 
 /* Armv8.0's exception entry. TF-A's inject_undef64() knows no AArch32. */
@@ -60,7 +70,7 @@ static void hand_back(cpu_context_t *context, uint64_t syndrome)
 	unsigned int to = level_to_take(level_of(spsr));
 	uint64_t vectors;
 
-	if (level_of(spsr) == to) {
+	if ((syndrome != ESR_UNDEFINED) && (level_of(spsr) == to)) {
 		syndrome |= ESR_SAME_LEVEL;
 	}
 	if (to == MODE_EL2) {
@@ -84,10 +94,16 @@ static void hand_back(cpu_context_t *context, uint64_t syndrome)
 void plat_ea_handler(unsigned int ea_reason, uint64_t syndrome, void *cookie,
 		     void *handle, uint64_t flags)
 {
+	uint64_t class = EC_BITS(syndrome);
+
+	if ((class != EC_IABORT_LOWER_EL) && (class != EC_DABORT_LOWER_EL) &&
+	    (class != EC_SERROR)) {
+		hand_back(handle, ESR_UNDEFINED);
+		return;
+	}
 	cna_count_bus_error();
-	/* An SError has no instruction to go back to: its store is just lost.
-	 */
-	if (ea_reason == ERROR_EA_SYNC) {
+	/* An SError has no instruction to go back to: its store is lost. */
+	if (class != EC_SERROR) {
 		hand_back(handle, syndrome);
 	}
 }

@@ -32,9 +32,9 @@ static void core_on_finish(const psci_power_state_t *target_state)
 	spin_unlock(&cores_lock);
 }
 
-static int core_off_early(const psci_power_state_t *target_state)
+static int32_t may_go_off(u_register_t unused)
 {
-	int result = PSCI_E_DENIED;
+	int32_t result = PSCI_E_DENIED;
 
 	spin_lock(&cores_lock);
 	if (cores_on > 1U) {
@@ -86,7 +86,6 @@ static void __dead2 system_off(void)
 static const plat_psci_ops_t mx8_psci_ops = {
 	.pwr_domain_on = imx_pwr_domain_on,
 	.pwr_domain_on_finish = core_on_finish,
-	.pwr_domain_off_early = core_off_early,
 	.pwr_domain_off = core_off,
 	.pwr_domain_pwr_down_wfi = imx_pwr_domain_pwr_down_wfi,
 	.validate_ns_entrypoint = imx_validate_ns_entrypoint,
@@ -98,9 +97,13 @@ static const plat_psci_ops_t mx8_psci_ops = {
 	.system_off = system_off,
 };
 
+/* A dispatcher's hook is the one way to refuse CPU_OFF that every tree has. */
+static const spd_pm_ops_t keep_last_core = { .svc_off = may_go_off };
+
 int plat_setup_psci_ops(uintptr_t sec_entrypoint,
 			const plat_psci_ops_t **psci_ops)
 {
+	psci_register_spd_pm_hook(&keep_last_core);
 	imx_mailbox_init(sec_entrypoint);
 	/* A starting core reads the mailbox with its caches off. */
 	flush_dcache_range(BL31_START, BL31_END - BL31_START);

@@ -14,6 +14,7 @@
 #include <plat/common/platform.h>
 
 #include <cna/port.h>
+#include <cna/sandbox_port.h>
 #include <cna/update_port.h>
 #include <mx8_private.h>
 #include <platform_def.h>
@@ -24,9 +25,8 @@
  */
 #define TICK_NOW_SGI 8U
 
-/* NXP's SDK, MIMX8MQ6_cm4.h. */
-#define COUNTER_CNTCR U(0x306c0000)
-#define CNTCR_ENABLE  BIT_32(0)
+/* The counter steps every 120 ns, and no read takes less than 1 ns. */
+#define COUNTER_READS 256U
 
 uint64_t cna_port_now_us(void)
 {
@@ -45,6 +45,20 @@ void cna_port_arm_timer(uint32_t delay_us)
 	isb();
 	write_cntps_cval_el1(read_cntpct_el0() + delay + 1U);
 	isb();
+}
+
+/* Linux can gate the counter's clock. The timer itself is out of its reach. */
+bool cna_port_timer_works(void)
+{
+	uint64_t first = read_cntpct_el0();
+
+	for (unsigned int i = 0U; i < COUNTER_READS; i++) {
+		isb();
+		if (read_cntpct_el0() != first) {
+			return true;
+		}
+	}
+	return false;
 }
 
 static uint64_t handle_interrupt(uint32_t id, uint32_t flags, void *handle,
@@ -84,8 +98,7 @@ void mx8_tick_other_cores(void)
 
 void mx8_tick_start_core(void)
 {
-	/* Frames are not aligned, nor are Arm's memcpy's accesses. */
-	write_sctlr_el3(read_sctlr_el3() & ~SCTLR_A_BIT);
+	mx8_set_core_controls();
 
 	/* No priority mask that Linux can set reaches this one. */
 	plat_ic_set_interrupt_type(MX8_SECURE_TIMER_IRQ, INTR_TYPE_EL3);
@@ -125,5 +138,5 @@ bool mx8_tick_is_secure(void)
 	       ((get_scr_el3_from_routing_model(NON_SECURE) & SCR_FIQ_BIT) !=
 		0U) &&
 	       (get_cntp_ctl_enable(read_cntps_ctl_el1()) != 0U) &&
-	       ((mmio_read_32(COUNTER_CNTCR) & CNTCR_ENABLE) != 0U);
+	       cna_port_timer_works();
 }

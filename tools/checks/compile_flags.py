@@ -35,6 +35,9 @@ def flags_for(file: Path) -> list[str]:
     if file.relative_to(CHECKOUT).parts[0] in FIRMWARE_FOLDERS:
         if file.parent.name in SANDBOX_FOLDERS:
             return _firmware_flags(CHECKOUT / "apps/echo")
+        for plat in firmware.platforms():
+            if file.is_relative_to(CHECKOUT / "tf-a-plat" / plat):
+                return _firmware_flags(plat=plat)
         return _firmware_flags()
     if file.is_relative_to(baseline.PLATFORM_DIR):
         return _baseline_flags()
@@ -78,8 +81,10 @@ def _config_flag() -> str:
 
 
 @cache
-def _firmware_flags(chosen: str | Path = service.LINKED) -> list[str]:
-    recipe = firmware.cna_recipe(config.load(), CHECKOUT, chosen)
+def _firmware_flags(
+    chosen: str | Path = service.LINKED, plat: str = firmware.PLATFORM
+) -> list[str]:
+    recipe = firmware.cna_recipe(config.load(), CHECKOUT, chosen, plat)
     return [_config_flag(), *_tf_a_flags(recipe)]
 
 

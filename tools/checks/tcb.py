@@ -16,6 +16,8 @@ from lab.upstream.step import BuildError
 CODE_SUFFIXES = {".c", ".h", ".S"}
 SHARED = "services, shared code"
 PLATFORM = "tf-a-plat"
+# The count is for the Nitrogen8M on TF-A 2.12.
+LEFT_OUT = ("tf-a-plat/imx8mp_evk", "tf-a-plat/common/compat")
 ECHO = "apps/echo"
 SANDBOX = (
     "services/sandbox",
@@ -40,6 +42,8 @@ def code_lines(files: list[Path]) -> dict[Path, int]:
 
 def part_of(file: Path) -> str | None:
     """The row that a file counts towards, if it runs in the secure world."""
+    if any(file.is_relative_to(folder) for folder in LEFT_OUT):
+        return None
     for name in (*SANDBOX, *UNPRIVILEGED, ECHO, PLATFORM):
         if file.is_relative_to(name):
             return name

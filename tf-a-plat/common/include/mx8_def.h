@@ -9,6 +9,8 @@
 #ifndef MX8_DEF_H
 #define MX8_DEF_H
 
+#include <lib/utils_def.h>
+
 #include <cna_config.h>
 
 /* BL31 and every ring live in the carve-out: OCRAM is too small. */
@@ -18,6 +20,9 @@
 #define BL31_BASE  CNA_CFG_SECURE_BASE
 #define BL31_SIZE  CNA_CFG_SECURE_SIZE
 #define BL31_LIMIT (BL31_BASE + BL31_SIZE)
+
+#undef IMX_BOOT_UART_BASE
+#define IMX_BOOT_UART_BASE MX8_CONSOLE
 
 #undef PLATFORM_STACK_SIZE
 #define PLATFORM_STACK_SIZE 0x2000

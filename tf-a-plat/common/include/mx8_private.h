@@ -59,6 +59,7 @@ int mx8_update_call(uint32_t function, const struct cna_smc_args *args,
 void mx8_ethernet_power_up(void);
 void mx8_ethernet_start(uint32_t missing_protections);
 
+void mx8_set_core_controls(void);
 void mx8_tick_setup(void);
 void mx8_tick_start_core(void);
 void mx8_tick_stop_core(void);

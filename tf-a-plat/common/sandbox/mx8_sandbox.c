@@ -36,14 +36,13 @@
 #define MDSCR_TRAP_CHANNEL BIT_64(12)
 #define CONDITION_FLAGS	   ULL(0xf0000000)
 
-/* The counter steps every 120 ns, and no read takes less than 1 ns. */
-#define COUNTER_READS 256U
-
 #define SWAP(name, value)                                         \
 	__asm__ volatile("mrs %0, " #name "\n\tmsr " #name ", %1" \
 			 : "=&r"(saved.name)                      \
 			 : "r"((uint64_t)(value)))
 #define RESTORE(name) __asm__ volatile("msr " #name ", %0" : : "r"(saved.name))
+
+DEFINE_RENAME_SYSREG_RW_FUNCS(thread, tpidr_el0)
 
 CASSERT(offsetof(struct cna_sandbox_registers, x[30]) == MX8_REGISTERS_X30 &&
 		offsetof(struct cna_sandbox_registers, sp) ==
@@ -71,20 +70,6 @@ static struct {
 	uint64_t priority_mask;
 	uint64_t tick;
 } saved;
-
-/* Linux can gate the counter's clock. The timer itself is out of its reach. */
-bool cna_port_timer_works(void)
-{
-	uint64_t first = read_cntpct_el0();
-
-	for (unsigned int i = 0U; i < COUNTER_READS; i++) {
-		isb();
-		if (read_cntpct_el0() != first) {
-			return true;
-		}
-	}
-	return false;
-}
 
 /*
  * Cortex-A53 erratum 1530924, as TF-A's ERRATA_SPECULATIVE_AT handles it: a
@@ -178,9 +163,9 @@ cna_port_sandbox_resume(struct cna_sandbox_registers *registers)
 	write_elr_el3(registers->pc);
 	write_spsr_el3(SPSR_64(MODE_EL0, MODE_SP_EL0, 0U) |
 		       (registers->flags & CONDITION_FLAGS));
-	write_tpidr_el0(registers->thread);
+	write_thread(registers->thread);
 	vector = mx8_sandbox_enter(registers);
-	registers->thread = read_tpidr_el0();
+	registers->thread = read_thread();
 
 	/* An interrupt may stop the shim short of its SMC. It stays pending. */
 	in_shim = GET_EL(read_spsr_el3()) == MODE_EL1;

@@ -54,7 +54,7 @@ func mx8_sandbox_enter
 	mrs	x2, vbar_el3
 	stp	x1, x2, [sp, #FRAME_DAIF_VBAR]
 	msr	daifset, #DAIF_ABT_BIT
-	adr_l	x1, sandbox_vectors
+	adr	x1, sandbox_vectors
 	msr	vbar_el3, x1
 
 	/* The monitor's stack is in SP_EL0, which the service needs. */

@@ -23,7 +23,8 @@
 
 REGISTER_XLAT_CONTEXT2(sandbox, MAX_MMAP_REGIONS, TABLES,
 		       PLAT_VIRT_ADDR_SPACE_SIZE, PLAT_PHY_ADDR_SPACE_SIZE,
-		       EL1_EL0_REGIME, ".xlat_table", ".base_xlat_table");
+		       EL1_EL0_REGIME, TFA_SECTION_DOT "xlat_table",
+		       TFA_SECTION_DOT "base_xlat_table");
 
 uint64_t mx8_sandbox_mmu[MMU_CFG_PARAM_MAX];
 

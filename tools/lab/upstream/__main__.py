@@ -16,12 +16,14 @@ from lab.upstream.trees import write_if_changed
 
 
 def build_firmware(arguments: argparse.Namespace) -> None:
-    folder = BUILD / firmware.PLATFORM
+    plat = arguments.plat or firmware.PLATFORM
+    firmware.check_platform(plat)
+    folder = BUILD / plat
     # A failed build must not leave an older image where it could be flashed.
     for name in ("bl31.bin", "bl31.elf"):
         (folder / name).unlink(missing_ok=True)
     chosen = config.load(arguments.config)
-    built = firmware.firmware(chosen, service=arguments.service)
+    built = firmware.firmware(chosen, service=arguments.service, plat=plat)
     for result in (built.elf, built.bin):
         write_if_changed(folder / result.name, result.read_bytes())
     image = os.path.relpath(folder / built.bin.name)
@@ -57,6 +59,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     firmware_command = commands.add_parser("firmware")
     firmware_command.add_argument("--config", required=True)
     firmware_command.add_argument("--service", required=True)
+    firmware_command.add_argument("--plat")
     firmware_command.set_defaults(run=build_firmware)
     commands.add_parser("linux").set_defaults(run=build_linux)
     commands.add_parser("u-boot").set_defaults(run=build_u_boot)

@@ -16,9 +16,12 @@ from lab.upstream.paths import CHECKOUT
 from lab.upstream.service import AGENT, LINKED, build, find
 from lab.upstream.sources import source_tree
 from lab.upstream.step import CROSS_COMPILE, JOBS, BuildError, Step
+from lab.upstream.supplied import TF_A, supplied
 from lab.upstream.trees import files_under, mirror, write_if_changed
 
 PLATFORM = "nitrogen8m"
+# tf-a-plat/common/compat/compat.mk has the differences. 2.8 includes NXP's lf_v2.8.
+SUPPORTED = ("2.8", "2.12")
 # Left alone, TF-A would stamp each build with the time and a git revision.
 REPEATABLE = {
     "BUILD_STRING": f"cna-{__version__}",
@@ -41,6 +44,7 @@ class Recipe:
     image, and so that a build from another source root is incremental too.
     """
 
+    upstream: Path
     plat: str
     variables: Mapping[str, str]
     folders: Mapping[str, Path]
@@ -53,14 +57,21 @@ class Recipe:
 
     def inputs(self) -> list[Input]:
         placed: list[tuple[str, Input]] = [*self.folders.items(), *self.files.items()]
-        return [*self.make(), *(part for item in placed for part in item)]
+        return [
+            self.upstream,
+            *self.make(),
+            *(part for item in placed for part in item),
+        ]
 
 
 def firmware(
-    config: Config, source_root: Path = CHECKOUT, service: str | Path = LINKED
+    config: Config,
+    source_root: Path = CHECKOUT,
+    service: str | Path = LINKED,
+    plat: str = PLATFORM,
 ) -> Firmware:
     """CNA's BL31, from the services/, apps/ and tf-a-plat/ in `source_root`."""
-    recipe = cna_recipe(config, source_root, service)
+    recipe = cna_recipe(config, source_root, service, plat)
     try:
         return _build(recipe)
     except BuildError as error:
@@ -79,10 +90,24 @@ def build_bl31(platform_dir: Path, plat: str) -> Firmware:
 
 
 def platform_recipe(platform_dir: Path, plat: str) -> Recipe:
-    return Recipe(plat, {}, {f"plat/cna/{plat}": platform_dir})
+    return Recipe(source_tree(pins.TF_A), plat, {}, {f"plat/cna/{plat}": platform_dir})
 
 
-def cna_recipe(config: Config, source_root: Path, service: str | Path) -> Recipe:
+def platforms(source_root: Path = CHECKOUT) -> list[str]:
+    found = (source_root / "tf-a-plat").glob("*/platform.mk")
+    return sorted(makefile.parent.name for makefile in found)
+
+
+def check_platform(plat: str, source_root: Path = CHECKOUT) -> None:
+    if plat not in (known := platforms(source_root)):
+        raise BuildError(f"PLAT: there is no {plat!r}. Choose from {', '.join(known)}.")
+
+
+def cna_recipe(
+    config: Config, source_root: Path, service: str | Path, plat: str = PLATFORM
+) -> Recipe:
+    check_platform(plat, source_root)
+    users_tree = supplied(TF_A, SUPPORTED)
     # A mutated copy need not bring the apps along.
     apps = source_root / "apps"
     apps = apps if apps.is_dir() else CHECKOUT / "apps"
@@ -103,8 +128,10 @@ def cna_recipe(config: Config, source_root: Path, service: str | Path) -> Recipe
         }
     memcpy = source_tree(pins.NEWLIB) / pins.NEWLIB_MEMCPY
     return Recipe(
-        plat=PLATFORM,
+        upstream=users_tree.source if users_tree else source_tree(pins.TF_A),
+        plat=plat,
         variables={
+            "ENABLE_LTO": "1",
             "CNA_ROOT": "cna",
             **chosen,
             "CNA_CONFIG_DIR": "generated",
@@ -112,7 +139,7 @@ def cna_recipe(config: Config, source_root: Path, service: str | Path) -> Recipe
         },
         folders={
             "plat/cna/common": source_root / "tf-a-plat/common",
-            f"plat/cna/{PLATFORM}": source_root / "tf-a-plat" / PLATFORM,
+            f"plat/cna/{plat}": source_root / "tf-a-plat" / plat,
             "cna/services": source_root / "services",
             **service_files,
             "newlib": memcpy.parent,
@@ -124,13 +151,12 @@ def cna_recipe(config: Config, source_root: Path, service: str | Path) -> Recipe
 @contextmanager
 def laid_out(recipe: Recipe) -> Iterator[Path]:
     """Lock a TF-A tree that is ready for `recipe.make()`."""
-    upstream = source_tree(pins.TF_A)
     # Make's dependency files go stale when a source moves or a variable changes.
     names = [
         str(name) for path in recipe.folders.values() for name in files_under(path)
     ]
-    key: list[Input] = [upstream, *recipe.make(), *names]
-    with workspace(f"tf-a-{recipe.plat}", key, lambda t: _link(upstream, t)) as tree:
+    key: list[Input] = [recipe.upstream, *recipe.make(), *names]
+    with workspace(f"tf-a-{recipe.plat}", key, lambda t: _link(recipe, t)) as tree:
         for place, folder in recipe.folders.items():
             mirror(folder, tree / place)
         for place, text in recipe.files.items():
@@ -138,11 +164,14 @@ def laid_out(recipe: Recipe) -> Iterator[Path]:
         yield tree
 
 
-def _link(upstream: Path, tree: Path) -> None:
+def _link(recipe: Recipe, tree: Path) -> None:
+    """Link all but the folders that we fill, which a user's tree may have too."""
+    ours = {Path(place).parts[0] for place in [*recipe.folders, *recipe.files]}
     (tree / "plat").mkdir()
-    for path in [*upstream.iterdir(), *(upstream / "plat").iterdir()]:
-        if path != upstream / "plat":
-            (tree / path.relative_to(upstream)).symlink_to(path)
+    for folder, skipped in ((".", ours), ("plat", {"cna"})):
+        for path in (recipe.upstream / folder).iterdir():
+            if path.name not in skipped:
+                (tree / folder / path.name).symlink_to(path)
 
 
 def _build(recipe: Recipe) -> Firmware:
@@ -152,6 +181,5 @@ def _build(recipe: Recipe) -> Firmware:
             for result in ("bl31.bin", "bl31/bl31.elf", "bl31/bl31.map"):
                 shutil.copy(next(tree.glob(f"build/*/*/{result}")), step.out)
 
-    key = [source_tree(pins.TF_A), *recipe.inputs()]
-    entry = cached(f"bl31-{recipe.plat}", key, produce)
+    entry = cached(f"bl31-{recipe.plat}", recipe.inputs(), produce)
     return Firmware(entry / "bl31.bin", entry / "bl31.elf")

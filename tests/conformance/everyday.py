@@ -6,6 +6,7 @@ of Linux than the stock driver gives. There is no trusted service then.
 """
 
 import json
+import random
 import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -15,9 +16,15 @@ import pytest
 from scapy.layers.inet import ICMP, IP, UDP
 from scapy.layers.l2 import Ether
 
+from lab.frames import udp_from
+from lab.peer import udp_payload
+
 ENET = "/machine/enet"
 IPERF_PORT = 5201
 MAX_UDP_BYTES = 1472
+# Around Ethernet's padding, a cache line, the driver's copy break and the MTU.
+EDGE_SIZES = (0, 1, 17, 18, 19, 21, 22, 23, 213, 214, 215, 1471, MAX_UDP_BYTES)
+IN_FLIGHT = 16
 
 _ASKING_GAP_SECONDS = 0.01
 
@@ -86,6 +93,18 @@ def iperf(target, *options):
         assert client.returncode == 0, client.stdout + client.stderr
         server.wait()
     return json.loads(client.stdout)["end"]
+
+
+def assert_echoes_every_size(target, endpoint, port):
+    generator = random.Random(1)
+    payloads = [generator.randbytes(size) for size in range(MAX_UDP_BYTES + 1)]
+    with target.wire.capture(udp_from(port)) as answers:
+        for start in range(0, len(payloads), IN_FLIGHT):
+            batch = payloads[start : start + IN_FLIGHT]
+            target.wire.send(*(target.peer.udp(endpoint, port, p) for p in batch))
+            # Linux may answer from several cores, and so out of order.
+            echoed = [udp_payload(Ether(f)) for f in answers.take(len(batch))]
+            assert sorted(echoed, key=len) == batch
 
 
 def has_valid_checksums(frame):

@@ -4,7 +4,13 @@
 import random
 
 import pytest
-from everyday import MAX_UDP_BYTES, has_valid_checksums, linux_echo, require_service
+from everyday import (
+    EDGE_SIZES,
+    assert_echoes_every_size,
+    has_valid_checksums,
+    linux_echo,
+    require_service,
+)
 from scapy.layers.inet import ICMP, UDP
 from scapy.layers.l2 import ARP, Ether
 
@@ -12,22 +18,7 @@ from lab.frames import BROADCAST, is_arp, sent_by, udp_from
 from lab.peer import udp_payload
 from lab.traffic import round_trip_file
 
-# Around Ethernet's padding, a cache line, the driver's copy break and the MTU.
-EDGE_SIZES = (0, 1, 17, 18, 19, 21, 22, 23, 213, 214, 215, 1471, MAX_UDP_BYTES)
-IN_FLIGHT = 16
 UDP_DATA_OFFSET = 42
-
-
-def assert_echoes_every_size(target, endpoint, port):
-    generator = random.Random(1)
-    payloads = [generator.randbytes(size) for size in range(MAX_UDP_BYTES + 1)]
-    with target.wire.capture(udp_from(port)) as answers:
-        for start in range(0, len(payloads), IN_FLIGHT):
-            batch = payloads[start : start + IN_FLIGHT]
-            target.wire.send(*(target.peer.udp(endpoint, port, p) for p in batch))
-            # Linux may answer from several cores, and so out of order.
-            echoed = [udp_payload(Ether(f)) for f in answers.take(len(batch))]
-            assert sorted(echoed, key=len) == batch
 
 
 def test_each_world_answers_arp_with_its_own_address(target, peer):

@@ -37,6 +37,20 @@ def cbmc() -> Path:
     return cached("cbmc", ["bullseye"], produce) / "usr/bin"
 
 
+def stock_qemu() -> list[str]:
+    """The command that runs trixie's QEMU, on trixie's libraries and loader."""
+
+    def produce(step: Step) -> None:
+        native = step.run(["dpkg", "--print-architecture"]).strip()
+        with open_archive(step, "trixie", native) as archive:
+            _unpack(archive, _with_libraries(archive, ["qemu-system-arm"]))
+
+    root = cached("stock-qemu", ["trixie"], produce)
+    loader = next(root.glob("usr/lib/*-linux-gnu/ld-linux*"))
+    program = root / "usr/bin/qemu-system-aarch64"
+    return [str(loader), "--library-path", str(loader.parent), str(program)]
+
+
 def _with_libraries(archive: Archive, names: Sequence[str]) -> list[str]:
     wanted = list(names)
     for name in wanted:  # Grows as libraries are found.

@@ -82,8 +82,9 @@ int cna_update_request(uint32_t request)
 			IN(CNA_UPDATE_HOLD) | IN(CNA_UPDATE_INSTALLED),
 		[CNA_REQUEST_HOLD] = ~IN(CNA_UPDATE_OFF),
 		[CNA_REQUEST_CONFIRM] = IN(CNA_UPDATE_TRIAL),
-		[CNA_REQUEST_REVERT] =
-			IN(CNA_UPDATE_TRIAL) | IN(CNA_UPDATE_INSTALLED),
+		[CNA_REQUEST_REVERT] = IN(CNA_UPDATE_TRIAL) |
+				       IN(CNA_UPDATE_HOLD) |
+				       IN(CNA_UPDATE_INSTALLED),
 	};
 	struct cna *cna = cna_lock();
 
@@ -114,10 +115,13 @@ int cna_update_get_status(struct cna_update_status *status)
 	return CNA_OK;
 }
 
-void cna_update_tick(void)
+bool cna_update_tick(void)
 {
 	struct cna *cna = cna_lock();
+	bool is_resetting;
 
 	update_follow_lease(cna, cna_port_now_us());
+	is_resetting = update.status.state == CNA_UPDATE_RESETTING;
 	(void)update_finish(cna, CNA_OK);
+	return is_resetting;
 }

@@ -27,7 +27,7 @@ RESETS = {
     "recover": ("hold", set(STATES) - {"off", "hold"}),
     "boot": ("none", {"hold", "installed"}),
     "confirm": ("confirm", {"trial"}),
-    "revert": ("revert", {"trial", "installed"}),
+    "revert": ("revert", {"trial", "hold", "installed"}),
 }
 COMMANDS = [*(("POST", f"/v1/{name}") for name in RESETS), ("PUT", "/v1/lease")]
 

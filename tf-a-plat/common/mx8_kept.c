@@ -30,7 +30,7 @@
 #define LEASE_MASK   0x0fffffffU
 
 #define ATTEMPTS	  4U
-/* Long enough for the other cores to take an interrupt, many times over. */
+/* By then only a DMA master could still be closing the gate. */
 #define ATTEMPTS_AT_RESET 1000000U
 
 enum word {
@@ -96,6 +96,8 @@ void mx8_recall_update(struct cna_update_setup *setup)
 
 bool cna_port_keep_request(uint32_t request, uint32_t hold_reason)
 {
+	/* Or Linux could see the gate open, close it, and reset the board. */
+	mx8_gather_cores();
 	return keep(REQUEST,
 		    REQUEST_MARK | (hold_reason << REASON_SHIFT) | request,
 		    ATTEMPTS);

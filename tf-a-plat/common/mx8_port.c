@@ -11,7 +11,11 @@
 #include <plat/common/platform.h>
 
 #include <cna/port.h>
+#include <mx8_private.h>
 #include <platform_def.h>
+
+/* Many times a sandbox's slice, which a core finishes first. */
+#define GATHER_SPINS 1000000U
 
 /* A ticket lock: TF-A's spinlock lets a busy core win again and again. */
 static uint32_t next_ticket;
@@ -71,6 +75,19 @@ void cna_port_lock(void)
 
 	while (__atomic_load_n(&now_serving, __ATOMIC_ACQUIRE) != ticket) {
 		wfe();
+	}
+}
+
+void mx8_gather_cores(void)
+{
+	mx8_tick_all_cores();
+	for (uint32_t i = 0U; i < GATHER_SPINS; i++) {
+		if (__atomic_load_n(&next_ticket, __ATOMIC_RELAXED) -
+			    now_serving >=
+		    mx8_cores_on()) {
+			return;
+		}
+		__asm__ volatile("yield");
 	}
 }
 

@@ -22,6 +22,11 @@
 static spinlock_t cores_lock;
 static unsigned int cores_on = 1U;
 
+unsigned int mx8_cores_on(void)
+{
+	return __atomic_load_n(&cores_on, __ATOMIC_RELAXED);
+}
+
 static void core_on_finish(const psci_power_state_t *target_state)
 {
 	imx_pwr_domain_on_finish(target_state);

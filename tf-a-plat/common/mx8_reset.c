@@ -39,9 +39,9 @@ static void request_reset(uint16_t bits)
 
 void cna_reset_board(void)
 {
-	/* Linux moves no more frames, and its cores come to wait here too. */
+	/* Linux runs no more. */
 	cna_port_lock();
-	mx8_tick_other_cores();
+	mx8_gather_cores();
 	mx8_keep_the_rest();
 	for (;;) {
 		/* WDOG_B resets the whole board, but its pad is Linux's. */

@@ -61,12 +61,12 @@ bool cna_port_timer_works(void)
 	return false;
 }
 
-static uint64_t handle_interrupt(uint32_t id, uint32_t flags, void *handle,
-				 void *cookie)
+/* Returns whether a request for the boot loader awaits its reset. */
+static bool take_interrupt(void)
 {
 	uint32_t raw = plat_ic_acknowledge_interrupt();
+	uint32_t id = plat_ic_get_interrupt_id(raw);
 
-	id = plat_ic_get_interrupt_id(raw);
 	if (id == MX8_SECURE_TIMER_IRQ) {
 		/* The level drops before the interrupt is ended. */
 		write_cntps_cval_el1(UINT64_MAX);
@@ -78,21 +78,40 @@ static uint64_t handle_interrupt(uint32_t id, uint32_t flags, void *handle,
 	/* Only now: an active interrupt could not preempt the sandbox. */
 	if ((id == MX8_SECURE_TIMER_IRQ) || (id == TICK_NOW_SGI)) {
 		cna_tick();
-		if (MX8_HAS_UPDATES) {
-			cna_update_tick();
+		return MX8_HAS_UPDATES && cna_update_tick();
+	}
+	return false;
+}
+
+/* Linux runs no more: it could stop the counter, and so put the reset off. */
+static void __dead2 tick_until_reset(void)
+{
+	/* Or its pending interrupts would end each wait. */
+	(void)plat_ic_set_priority_mask(GIC_HIGHEST_NS_PRIORITY);
+	for (;;) {
+		if (!cna_port_timer_works()) {
+			cna_reset_board();
 		}
+		wfi();
+		(void)take_interrupt();
+	}
+}
+
+static uint64_t handle_interrupt(uint32_t id, uint32_t flags, void *handle,
+				 void *cookie)
+{
+	if (take_interrupt() && MX8_HAS_UPDATES) {
+		tick_until_reset();
 	}
 	return 0U;
 }
 
 /* Not left to their timers, since Linux can stop the counter. */
-void mx8_tick_other_cores(void)
+void mx8_tick_all_cores(void)
 {
+	/* In the only cluster, a core's number is its affinity. */
 	for (unsigned int core = 0U; core < PLATFORM_CORE_COUNT; core++) {
-		/* In the only cluster, a core's number is its affinity. */
-		if (core != plat_my_core_pos()) {
-			plat_ic_raise_el3_sgi(TICK_NOW_SGI, core);
-		}
+		plat_ic_raise_el3_sgi(TICK_NOW_SGI, core);
 	}
 }
 

@@ -125,7 +125,7 @@ enum http_status update_revert(struct exchange *exchange)
 		return status;
 	}
 	return reset_for(exchange, CNA_REQUEST_REVERT,
-			 "a revert needs 'trial' or 'installed'");
+			 "a revert needs 'trial', 'hold' or 'installed'");
 }
 
 struct confirmation {

@@ -148,14 +148,14 @@ int cna_update_get_status(struct cna_update_status *status);
 
 /*
  * Leaves an enum cna_update_request for the boot loader, where any reset finds
- * it and Linux cannot reach it. Answer the operator, then call
- * cna_reset_board(). The monitor does so itself after CNA_REQUEST_GRACE_US, or
- * at once if Linux keeps it from storing the request.
+ * it and Linux cannot reach it. Linux runs no more. Answer the operator, then
+ * call cna_reset_board(). The monitor does so itself after
+ * CNA_REQUEST_GRACE_US, or at once if Linux keeps it from storing the request.
  *
  * HOLD     in any state. Every hold also quarantines Linux, without an end.
  * NONE     in HOLD or INSTALLED: leaves the hold.
  * CONFIRM  in TRIAL.
- * REVERT   in TRIAL or INSTALLED.
+ * REVERT   in TRIAL, HOLD or INSTALLED: drops a trial, started or not.
  *
  * CNA_E_DENIED in another state, and CNA_E_INVALID for an unknown request.
  */

@@ -27,8 +27,11 @@ struct cna_update_setup {
 /* After cna_init(). Without this call, updates are off. */
 void cna_update_init(const struct cna_update_setup *setup);
 
-/* Ends a trial, a lease or a request's grace. Call it after each cna_tick(). */
-void cna_update_tick(void);
+/*
+ * Ends a trial, a lease or a request's grace. Call it after each cna_tick().
+ * True once a request awaits its reset: go on ticking, but keep Linux stopped.
+ */
+bool cna_update_tick(void);
 
 /* The boot loader's calls, as docs/smc.md has them. */
 int cna_loader_report(uint64_t address, uint64_t size);

@@ -58,7 +58,7 @@ int cna_update_request(uint32_t request)
 		[CNA_REQUEST_NONE] = IN(HOLD) | IN(INSTALLED),
 		[CNA_REQUEST_HOLD] = ~IN(OFF),
 		[CNA_REQUEST_CONFIRM] = IN(TRIAL),
-		[CNA_REQUEST_REVERT] = IN(TRIAL) | IN(INSTALLED),
+		[CNA_REQUEST_REVERT] = IN(TRIAL) | IN(HOLD) | IN(INSTALLED),
 	};
 	int result = allow(states[request]);
 

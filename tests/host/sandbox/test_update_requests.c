@@ -18,7 +18,7 @@ static bool is_allowed(uint32_t request, uint32_t state)
 	case CNA_REQUEST_CONFIRM:
 		return state == CNA_UPDATE_TRIAL;
 	case CNA_REQUEST_REVERT:
-		return state == CNA_UPDATE_TRIAL ||
+		return state == CNA_UPDATE_TRIAL || state == CNA_UPDATE_HOLD ||
 		       state == CNA_UPDATE_INSTALLED;
 	default:
 		return state == CNA_UPDATE_HOLD ||
@@ -31,6 +31,8 @@ TEST(each_request_is_taken_in_its_states_alone)
 	for (uint32_t state = 0; state <= CNA_UPDATE_RESETTING; state++) {
 		for (uint32_t what = 0; what <= CNA_REQUEST_REVERT; what++) {
 			update_enter(state);
+			assert_int_equal(cna_update_tick(),
+					 state == CNA_UPDATE_RESETTING);
 			if (!is_allowed(what, state)) {
 				assert_refused(cna_update_request(what),
 					       CNA_E_DENIED);

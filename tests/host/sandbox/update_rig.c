@@ -93,7 +93,7 @@ void update_enter(uint32_t state)
 void update_wait(uint64_t us)
 {
 	board.now_us += us;
-	cna_update_tick();
+	(void)cna_update_tick();
 }
 
 struct cna_boot_report report_of(uint32_t stage)

@@ -63,6 +63,10 @@ void mx8_set_core_controls(void);
 void mx8_tick_setup(void);
 void mx8_tick_start_core(void);
 void mx8_tick_stop_core(void);
-void mx8_tick_other_cores(void);
+void mx8_tick_all_cores(void);
+
+unsigned int mx8_cores_on(void);
+/* Under the lock: stops Linux, by having every other core wait for it. */
+void mx8_gather_cores(void);
 
 #endif /* MX8_PRIVATE_H */

@@ -51,7 +51,7 @@ def behind_rules(rig: Rig, flow: Flow, seconds: float) -> Measurement:
 
 def handshake(rig: Rig, flood: bool) -> Measurement:
     """One new connection that reads the status, while Linux computes or floods."""
-    board = _lab(rig).board
+    board = lab_of(rig).board
     load = f"pktgen send --to {rig.peer_ip}:{_FLOOD_PORT} --duration 3600"
     with operating(rig) as agent, _running(rig, load if flood else "true"):
         for seconds in _HANDSHAKE_SECONDS:
@@ -70,7 +70,7 @@ def handshake(rig: Rig, flood: bool) -> Measurement:
 def operating(rig: Rig) -> Iterator[Agent]:
     """An idle board's clock races ahead, and the agent would time the host out."""
     with _running(rig, "while :; do :; done"):
-        yield _lab(rig).board.agent
+        yield lab_of(rig).board.agent
 
 
 @contextmanager
@@ -80,7 +80,7 @@ def _running(rig: Rig, command: str) -> Iterator[None]:
     job.stop()
 
 
-def _lab(rig: Rig) -> LabRig:
+def lab_of(rig: Rig) -> LabRig:
     if not isinstance(rig, LabRig):
         raise LabError("only the emulated board can measure the agent")
     return rig

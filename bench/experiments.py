@@ -7,10 +7,10 @@ from functools import partial
 from itertools import product
 from typing import Literal
 
-from bench import agent
+from bench import agent, upload
 from bench.arithmetic import FULL_SIZE, SMALL_SIZE, frame_bytes
 from bench.rig import Flow, Measurement, Rig, World
-from bench.setups import AGENT, CNA, SPLIT, STOCK, Setup
+from bench.setups import AGENT, CNA, HOLD, SPLIT, STOCK, Setup
 
 Procedure = Callable[[Rig], Measurement]
 
@@ -135,6 +135,7 @@ def _all() -> Iterator[Experiment]:
     yield Experiment(CNA, "dead-rtt", _round_trips_with_linux_dead)
     yield Experiment(SPLIT, "both-tx", both_send)
     yield from _agent()
+    yield Experiment(HOLD, "upload", upload.measure, needs_lab=True)
 
 
 EXPERIMENTS = tuple(_all())

@@ -33,6 +33,8 @@ from lab.upstream import linux
 
 # One instruction is one nanosecond, and an idle core skips to its next timer.
 ICOUNT = "shift=0,sleep=off"
+# An upload comes from the host, so an idle core waits for it in real time.
+ICOUNT_FOR_THE_HOST = "shift=0,sleep=on"
 SEED = 2024
 
 # In gigabit seconds: a slower link stretches them.
@@ -233,9 +235,10 @@ def boot(setup: Setup) -> Iterator[LabRig]:
         setup.mode,
         settings=setup.settings,
         service=setup.service,
+        updates=setup.updates,
         bl31=built.bin,
         cores=1,
-        icount=ICOUNT,
+        icount=ICOUNT_FOR_THE_HOST if setup.updates else ICOUNT,
         qemu_args=peer.qemu_arguments(peer_mac),
         files=guest_files(),
         wait=False,

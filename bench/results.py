@@ -13,6 +13,7 @@ from bench.agent import RULES
 from bench.experiments import CROSS_CHECK, DIRECTIONS, SECURE_MEMORY
 from bench.rig import Figures, Measurement
 from bench.setups import SPLIT_PERCENT
+from bench.upload import MIB as UPLOAD_MIB
 from lab.errors import LabError
 
 VERSION = 1
@@ -153,6 +154,8 @@ TARGETS = (
     Target("agent_secure_longest_us",
            "The longest stay in the secure world during a TLS handshake",
            "", "at most", 1000, _worst(max, *_HANDSHAKES)),
+    Target("upload_seconds", f"Board time to upload an image of {UPLOAD_MIB} MiB",
+           "", "at most", 15, _figure("hold/upload", "upload_seconds")),
 )
 # fmt: on
 

@@ -25,6 +25,7 @@ _SHOWN = {
     "cpu_percent": "core {}% busy",
     "peer_linux_tx": "Linux sends {} Mbit/s to the peer",
     "host_linux_tx": "{} to the host",
+    "upload_seconds": "{} s to upload",
     "used_mib": "{} MiB in use",
 }
 

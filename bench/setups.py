@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from cna.config import Config
-from lab import baseline, provisioning, system
+from lab import baseline, provisioning, releases, system
 from lab.upstream import service as services
 from lab.upstream.firmware import Firmware, build_bl31, firmware
 
@@ -19,9 +19,12 @@ class Setup:
     mode: str
     settings: Mapping[str, Any] = field(default_factory=dict)
     service: str = services.LINKED
+    updates: bool = False
 
     def config(self) -> Config:
-        config = system.load_config(settings=self.settings, service=self.service)
+        key = releases.trusted_by_the_lab() if self.updates else {}
+        settings = {**key, **self.settings}
+        config = system.load_config(settings=settings, service=self.service)
         if self.service == services.AGENT:
             return provisioning.provision(config).config
         return config
@@ -44,5 +47,6 @@ STOCK = Setup("stock", "stock")
 CNA = _cna("cna", 50)
 SPLIT = _cna("split", SPLIT_PERCENT)
 AGENT = Setup("agent", "cna", service=services.AGENT)
+HOLD = Setup("hold", "cna", service=services.AGENT, updates=True)
 # Those that a real board can be measured with.
 SETUPS = {setup.name: setup for setup in (STOCK, CNA, SPLIT)}

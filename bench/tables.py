@@ -206,6 +206,15 @@ def agent(measured: Measurements) -> str:
     return markdown(("Figure", "Measured"), rows)
 
 
+def upload(measured: Measurements) -> str:
+    cells = {
+        "Of the upload, in the agent, s": "upload_cpu_seconds",
+        "Then U-Boot's checks, writing and reading back, s": "install_seconds",
+    }
+    rows = [(label, _cell(measured, "hold/upload", k)) for label, k in cells.items()]
+    return markdown(("Figure", "Measured"), rows)
+
+
 def sections(measured: Measurements) -> dict[str, str]:
     return {
         "targets": targets(results.headline(measured)),
@@ -216,6 +225,7 @@ def sections(measured: Measurements) -> dict[str, str]:
         "others": others(measured),
         "firewall": firewall(measured),
         "agent": agent(measured),
+        "upload": upload(measured),
         "cross-check": cross_check(measured),
     }
 

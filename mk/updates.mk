@@ -1,7 +1,13 @@
 # SPDX-License-Identifier: BSD-3-Clause
 
-.PHONY: test-updates
-TEST_BOARD += test-updates
+.PHONY: demo-recover test-updates test-power-cuts
+TEST_BOARD += demo-recover test-updates
+
+demo-recover: setup ## Replace a hostile Linux over the network, on the emulated board
+	@$(PYTHON) -m lab.demo_recover
 
 test-updates: setup ## Test verified boot and updates (ARGS=pytest's options)
 	$(PYTHON) -m pytest tests/updates $(ARGS)
+
+test-power-cuts: setup ## Cut the power at every write of an update
+	$(PYTHON) -m pytest -s tests/updates/test_power_cuts.py --every-write

@@ -10,3 +10,10 @@ CONFORMANCE = Path(__file__).resolve().parents[1] / "conformance"
 sys.path.append(str(CONFORMANCE))
 _shared = runpy.run_path(str(CONFORMANCE / "conftest.py"))
 globals().update({name: _shared[name] for name in _shared if not name.startswith("_")})
+
+
+def pytest_addoption(parser):
+    _shared["pytest_addoption"](parser)
+    parser.getgroup("cna").addoption(
+        "--every-write", action="store_true", help="cut the power at every write"
+    )

@@ -27,6 +27,7 @@ DEFAULT_TIMEOUT = 60.0
 _FIRST_PATIENCE = 2.0
 _RETRY_SECONDS = 0.1
 _CNA_TIMEOUT = 90
+_PROGRAM_TIMEOUT = 600
 
 
 @dataclass(frozen=True)
@@ -85,10 +86,7 @@ class Agent:
         return self.call("GET", "/v1/status")
 
     def metrics(self) -> dict[str, float]:
-        """Each sample by its name and labels, as they are written."""
-        lines = _accepted(self.request("GET", "/metrics")).body.decode().splitlines()
-        samples = (line.rpartition(" ") for line in lines if line and line[0] != "#")
-        return {name: float(value) for name, _, value in samples}
+        return parse_metrics(_accepted(self.request("GET", "/metrics")).body)
 
     def quarantine(self, expires_in_seconds: int | None = None) -> Any:
         body: dict[str, object] = {"enabled": True}
@@ -138,13 +136,15 @@ class Agent:
             command += ["--cert", str(operator.cert), "--key", str(operator.key)]
         return _run([*command, *options, self.url + path])
 
-    def cna(self, *arguments: str) -> subprocess.CompletedProcess[str]:
-        """Run `cna ARGUMENTS` on this device, as the operator."""
+    def cna(
+        self, *arguments: str, timeout: int = _CNA_TIMEOUT
+    ) -> subprocess.CompletedProcess[str]:
+        """Run `cna ARGUMENTS` on this device, as an operator with no history."""
         with tempfile.TemporaryDirectory(prefix="cna-") as folder:
             board = Path(folder, "board.json")
             board.write_text(json.dumps({"version": 1, "agent": self.description()}))
-            options = [f"--board={board}", f"--timeout={_CNA_TIMEOUT}"]
-            return _run([sys.executable, "-m", "cna", *arguments, *options])
+            options = [f"--board={board}", f"--timeout={timeout}"]
+            return run_cna(*arguments, *options, XDG_STATE_HOME=folder)
 
     @contextmanager
     def _connection(self, timeout: float) -> Iterator[http.client.HTTPSConnection]:
@@ -158,6 +158,17 @@ class Agent:
             raise Timeout(f"the agent was silent for {timeout:g} s") from None
         except (OSError, http.client.HTTPException) as error:
             raise Refused(f"the connection to the agent failed: {error!r}") from None
+
+
+def parse_metrics(body: bytes) -> dict[str, float]:
+    """Each sample by its name and labels, as they are written."""
+    lines = body.decode().splitlines()
+    samples = (line.rpartition(" ") for line in lines if line and line[0] != "#")
+    return {name: float(value) for name, _, value in samples}
+
+
+def run_cna(*arguments: str, **variables: str) -> subprocess.CompletedProcess[str]:
+    return _run([sys.executable, "-m", "cna", *arguments], **variables)
 
 
 def _exchange(
@@ -177,15 +188,15 @@ def _accepted(response: Response) -> Response:
     return response
 
 
-def _run(command: Sequence[str]) -> subprocess.CompletedProcess[str]:
+def _run(command: Sequence[str], **variables: str) -> subprocess.CompletedProcess[str]:
     try:
         return subprocess.run(
             command,
-            env={**os.environ, "PYTHONPATH": str(CHECKOUT / "tools")},
+            env={**os.environ, "PYTHONPATH": str(CHECKOUT / "tools"), **variables},
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,
-            timeout=2 * _CNA_TIMEOUT,
+            timeout=_PROGRAM_TIMEOUT,
         )
     except subprocess.TimeoutExpired as error:
         raise Timeout(str(error)) from None

@@ -62,8 +62,7 @@ class Board(Target):
         if mode not in MODES:
             raise LabError(f"the mode is one of {', '.join(MODES)}, not {mode!r}")
         if updates:
-            key = {"update.public_key": releases.public_key_file()}
-            settings = {**key, **(settings or {})}
+            settings = {**releases.trusted_by_the_lab(), **(settings or {})}
         chosen = system.load_config(config, settings, service)
         operator = None
         if mode == "cna" and service == AGENT:

@@ -1,25 +1,19 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """`make demo`: boot the board, and show on the wire that the service outlasts Linux."""
 
-import argparse
 import hashlib
 import os
 import re
 import sys
-from collections.abc import Callable
-from pathlib import Path
 
 from scapy.layers.inet import ICMP
 
-from lab import cli, demo_agent, provisioning, system
+from lab import cli, demo_agent, provisioning, showing, system
 from lab.board import Board
 from lab.errors import LabError
 from lab.frames import contains
 from lab.traffic import linux_flood, round_trip_file
-from lab.upstream.paths import BUILD
 from lab.upstream.service import AGENT, LINKED
-
-Step = Callable[[Board], str]
 
 LOCKED_DOWN = "CNA: the board is locked down"
 FILE_BYTES = 256 << 10
@@ -107,7 +101,7 @@ def no_warnings(board: Board) -> str:
     return "none but the panic that was asked for"
 
 
-STEPS: dict[str, Step] = {
+STEPS: dict[str, showing.Step] = {
     "BL31, U-Boot and Linux boot": boot,
     "Both worlds answer": ping_both,
     "Linux moves a file over TCP": move_file,
@@ -125,43 +119,22 @@ STEPS: dict[str, Step] = {
 }
 
 
-def run_steps(board: Board) -> None:
-    width = max(map(len, STEPS))
-    for title, step in STEPS.items():
-        if board.service == LINKED and step.__module__ == demo_agent.__name__:
-            print(f"skip  {title:{width}}  the agent needs an address of its own")
-            continue
-        try:
-            evidence = step(board)
-        except LabError:
-            print(f"FAIL  {title}", flush=True)
-            raise
-        print(f"ok    {title:{width}}  {evidence}", flush=True)
+def needs_own_address(board: Board) -> str:
+    raise showing.Skipped("the agent needs an address of its own")
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="make demo", description=__doc__)
-    parser.add_argument("--config", type=Path)
-    parser.add_argument("--output", type=Path, default=BUILD / "demo")
-    arguments = parser.parse_args()
-    arguments.output.mkdir(parents=True, exist_ok=True)
-    pcap = arguments.output / "demo.pcap"
-    log = arguments.output / "console.log"
-
+    arguments = showing.parse_arguments("demo", __doc__)
     has_own_address = system.load_config(arguments.config).trusted.addressing == "own"
     service = AGENT if has_own_address else LINKED
+    steps = dict(STEPS)
+    for title, step in STEPS.items():
+        if service == LINKED and step.__module__ == demo_agent.__name__:
+            steps[title] = needs_own_address
     # Made now, or the cache's messages would come between the steps.
     provisioning.stranger()
     with Board(config=arguments.config, service=service, wait=False) as board:
-        print("An emulated Nitrogen8M, as seen from its Ethernet wire:", flush=True)
-        try:
-            run_steps(board)
-        finally:
-            log.write_text(board.console.text())
-            frames = board.wire.save(pcap)
-            print(f"\nThe wire:    {pcap} ({frames:,} frames; of a flood, the last)")
-            print(f"The console: {log}")
-    print("Every step held.")
+        showing.show(board, steps, arguments.output)
 
 
 if __name__ == "__main__":

@@ -22,8 +22,8 @@ def curl_status(board: Board, *options: str) -> Any:
     return json.loads(done.stdout)
 
 
-def cna(board: Board, command: str) -> None:
-    done = board.agent.cna(command)
+def cna(board: Board, command: str, *arguments: str) -> None:
+    done = board.agent.cna(command, *arguments)
     if done.returncode != 0:
         raise LabError(f"`cna {command}` failed:\n{done.stdout}{done.stderr}")
 

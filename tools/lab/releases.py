@@ -39,6 +39,11 @@ def public_key_file() -> Path:
     return private_key_file().with_suffix(".pub")
 
 
+def trusted_by_the_lab() -> dict[str, Path]:
+    """The setting that turns updates on."""
+    return {"update.public_key": public_key_file()}
+
+
 def release(
     security_version: int = FACTORY_VERSION,
     board: str = fit.DEFAULT_BOARD,

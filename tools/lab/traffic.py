@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 from lab.errors import LabError
 from lab.frames import sent_to
+from lab.shell import Job
 from lab.target import Target
 
 FILE_PORT = 5001
@@ -79,19 +80,24 @@ class Flood:
         self._events.wait(lambda: self.frames >= goal or None, timeout, "Linux's flood")
 
 
+def start_flood(target: Target, size: int = 1472) -> Job:
+    """Linux sends UDP as fast as it can."""
+    sink = target.segment.probe().ip
+    target.run(f"arp -s {sink} {FLOOD_SINK_MAC}")
+    return target.start(
+        f"pktgen send --to {sink}:{FLOOD_PORT} --size {size} --duration 3600"
+    )
+
+
 @contextmanager
 def linux_flood(target: Target, size: int = 1472) -> Iterator[Flood]:
-    """Linux sends UDP as fast as it can, until the block ends or Linux does."""
-    sink = target.segment.probe().ip
+    """A flood that lasts until the block ends, or Linux does."""
     flood = Flood(target)
     start = target.console.mark()
-    target.run(f"arp -s {sink} {FLOOD_SINK_MAC}")
     with target.wire.listen(flood.notice):
-        job = target.start(
-            f"pktgen send --to {sink}:{FLOOD_PORT} --size {size} --duration 3600"
-        )
+        job = start_flood(target, size)
         flood.wait_for_more()
         yield flood
     if not target.has_panicked(since=start):
         job.stop()
-        target.run(f"arp -d {sink}", check=False)
+        target.run(f"arp -d {target.segment.probe().ip}", check=False)

@@ -1,0 +1,138 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""A board whose signed systems are a few sectors long, and boot at once."""
+
+import random
+import subprocess
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from cna.fit import Linux
+from lab import lasting, releases
+from lab.errors import Timeout
+from lab.image import LAB_USER_AREA, layout
+from lab.image.fit import linux_fit
+from lab.target import BOOT_TIMEOUT
+
+SOURCE = Path(__file__).with_name("tiny_system.S")
+TREE = "/dts-v1/; / { #address-cells = <2>; #size-cells = <2>; chosen {}; };"
+# It brings an image to some 30 sectors.
+FILLING_BYTES = 13 << 10
+SLOT_HEAD_BYTES = 64 << 10
+SLOTS = {"a": layout.SLOT_A, "b": layout.SLOT_B}
+
+BOOTED = r"tiny system (\d+)\n"
+HOLDING = r"CNA: holding.*\n"
+INSTALLED = r"CNA: installed.*\n"
+POLL_SECONDS = 0.02
+
+
+@cache
+def tiny_image(version, conduct="idles"):
+    """`conduct` is a label in tiny_system.S."""
+    with TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        (folder / "tree.dts").write_text(TREE)
+        for command in (
+            ["aarch64-linux-gnu-gcc", "-c", f"-DCONDUCT={conduct}", SOURCE],
+            ["aarch64-linux-gnu-objcopy", "-Obinary", "tiny_system.o", "Image"],
+            ["dtc", "-o", "tree.dtb", "tree.dts"],
+        ):
+            subprocess.run(command, cwd=folder, check=True)
+        with (folder / "Image").open("ab") as kernel:
+            kernel.write(f"tiny system {version}\n\0".encode())
+            kernel.write(random.Random(version).randbytes(FILLING_BYTES))
+        linux = Linux(folder / "Image", folder / "tree.dtb", None, "")
+        return linux_fit(linux, releases.release(version))
+
+
+class PowerCut(Exception):
+    pass
+
+
+class TinyBoard:
+    def __init__(self, new_board, conduct="idles", cores=1, **arguments):
+        self.board = new_board(
+            service="agent",
+            updates=True,
+            cores=cores,
+            qemu_args=["-S"],
+            wait=False,
+            **arguments,
+        )
+        self.board.power_off()
+        self._write_slot("a", tiny_image(releases.FACTORY_VERSION, conduct))
+        self._seen = 0
+
+    def power_on(self, **switches):
+        self.board.power_off()
+        self._seen = self.board.console.mark()
+        self.board.power_on()
+        for name, value in switches.items():
+            self.board.set_switch("/machine", name.replace("_", "-"), value)
+        self.board.qmp("cont")
+
+    def expect(self, pattern):
+        """The next such output, or PowerCut."""
+        for _ in range(int(BOOT_TIMEOUT / POLL_SECONDS)):
+            try:
+                match = self.board.console.expect(pattern, POLL_SECONDS, self._seen)
+            except Timeout:
+                if not self.board.get_switch("/machine", "power"):
+                    raise PowerCut from None
+            else:
+                self._seen += match.end()
+                return match
+        raise Timeout(f"no {pattern!r}:\n{self.board.console.tail()}")
+
+    def outcome(self):
+        """The version that boots next, or "hold"."""
+        version = self.expect(f"{BOOTED}|{HOLDING}")[1]
+        return int(version) if version else "hold"
+
+    def update(self):
+        return self.board.agent.wait()["update"]
+
+    def order(self, route):
+        self.board.agent.wait()
+        self.board.agent.call("POST", f"/v1/{route}")
+
+    def install(self, image):
+        self.order("recover")
+        self.expect(HOLDING)
+        self.upload(image)
+
+    def upload(self, image):
+        self.board.agent.wait()
+        self.board.agent.call("PUT", "/v1/image", image)
+        self.expect(INSTALLED)
+
+    def slot(self, name):
+        with self.board.emmc.open("rb") as emmc:
+            emmc.seek(LAB_USER_AREA + SLOTS[name].offset)
+            return emmc.read(SLOT_HEAD_BYTES)
+
+    def save(self):
+        """All that an update changes, with the power off."""
+        self.board.power_off()
+        emmc = self.board.emmc
+        files = lasting.rpmb_file(emmc), lasting.ext_csd_file(emmc)
+        return (
+            {name: self.slot(name) for name in SLOTS},
+            {file: file.read_bytes() if file.exists() else None for file in files},
+        )
+
+    def load(self, saved):
+        self.board.power_off()
+        slots, files = saved
+        for name, content in slots.items():
+            self._write_slot(name, content)
+        for file, content in files.items():
+            file.unlink(missing_ok=True)
+            if content is not None:
+                file.write_bytes(content)
+
+    def _write_slot(self, name, content):
+        with self.board.emmc.open("r+b") as emmc:
+            emmc.seek(LAB_USER_AREA + SLOTS[name].offset)
+            emmc.write(content)

@@ -1,0 +1,179 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""`make demo-recover`: replace a hostile Linux, by the network alone."""
+
+import re
+import sys
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from lab import cli, releases, showing, traffic
+from lab.agent import run_cna
+from lab.board import Board
+from lab.demo_agent import cna
+from lab.errors import LabError
+from lab.image import LAB_USER_AREA, layout
+from lab.upstream import uboot
+from lab.upstream.service import AGENT
+
+NEW_VERSION = releases.FACTORY_VERSION + 1
+BOOT_PARTITION = "mmcblk0boot0"
+KERNEL_STARTS = "Starting kernel"
+
+
+def _update(board: Board, expected_state: str) -> Any:
+    update = board.agent.call("GET", "/v1/update")
+    if update["state"] != expected_state:
+        raise LabError(f"the state is not {expected_state}: {update}")
+    return update
+
+
+def _stored(board: Board, offset: int, size: int) -> bytes:
+    with board.emmc.open("rb") as emmc:
+        emmc.seek(offset)
+        return emmc.read(size)
+
+
+def _system(board: Board) -> str:
+    """What Linux says that it is, if the agent says the same."""
+    update = _update(board, "running")
+    slot = update["running_slot"]
+    version = update["slots"][slot]["security_version"]
+    arguments = board.run("cat /proc/cmdline").output.split()
+    if f"lab.release={version}" not in arguments:
+        raise LabError(f"the agent reports version {version}, but Linux {arguments}")
+    return f"version {version} in slot {slot.upper()}"
+
+
+def boot(board: Board) -> str:
+    board.wait_shell()
+    if board.agent.wait()["quarantine"]["enabled"]:
+        cna(board, "release")
+    board.assert_linux_answers()
+    return f"{_system(board)}, its signature checked"
+
+
+def overwrite_boot_loader(board: Board) -> str:
+    before = _stored(board, 0, LAB_USER_AREA)
+    board.run(f"echo 0 > /sys/block/{BOOT_PARTITION}/force_ro")
+    board.run(
+        f"dd if=/dev/urandom of=/dev/{BOOT_PARTITION} bs=1K "
+        f"seek={layout.FLASH_OFFSET // layout.KIB} count=1 conv=fsync",
+        check=False,
+    )
+    if _stored(board, 0, LAB_USER_AREA) != before:
+        raise LabError("the boot partition has changed")
+    return "the eMMC refuses: not a byte changed"
+
+
+def wipe_slots(board: Board) -> str:
+    mib = _update(board, "running")["slots"]["a"]["size"] // layout.MIB + 1
+    board.run(
+        f"for n in 1 2; do dd if=/dev/zero of=/dev/mmcblk0p$n bs=1M count={mib} "
+        "conv=fsync || exit; done",
+        timeout=300,
+    )
+    size = mib * layout.MIB
+    if _stored(board, LAB_USER_AREA + layout.SLOT_A.offset, size) != bytes(size):
+        raise LabError("slot A is not wiped")
+    return f"{mib} MiB of zeros over each: nothing is left to boot"
+
+
+def recover(board: Board) -> str:
+    flood = traffic.Flood(board)
+    with board.wire.listen(flood.notice):
+        traffic.start_flood(board)
+        flood.wait_for_more()
+        start, before = board.console.mark(), flood.frames
+        cna(board, "recover")
+    _update(board, "hold")
+    if KERNEL_STARTS in board.console.text(start):
+        raise LabError("a Linux started")
+    frames = flood.frames - before
+    return f"heard among {frames:,} of its frames; the agent answers with no Linux"
+
+
+class Images:
+    """The steps that build an image and upload it."""
+
+    def __init__(self) -> None:
+        self._folder = TemporaryDirectory(prefix="cna-")
+
+    def close(self) -> None:
+        self._folder.cleanup()
+
+    def _build(self, board: Board, key: str) -> Path:
+        linux, file = board.system, Path(self._folder.name, f"{key}.itb")
+        label = f"{releases.ANNOUNCE} lab.release={NEW_VERSION}"
+        done = run_cna(
+            "image",
+            "build",
+            f"--kernel={linux.kernel}",
+            f"--dtb={linux.dtb}",
+            f"--initramfs={linux.initramfs}",
+            f"--bootargs={linux.bootargs} {label}",
+            f"--key={releases.private_key_file(key)}",
+            f"--board={board.config.update.board}",
+            f"--security-version={NEW_VERSION}",
+            f"--mkimage={uboot.build().mkimage}",
+            f"--out={file}",
+        )
+        if done.returncode != 0:
+            raise LabError(f"`cna image` failed:\n{done.stderr}")
+        return file
+
+    def upload_forgery(self, board: Board) -> str:
+        done = board.agent.cna("update", str(self._build(board, releases.OTHER)))
+        result = _update(board, "hold")["last_result"] or {}
+        said = done.stdout + done.stderr
+        if done.returncode == 0 or result.get("code") != "wrong_key":
+            raise LabError(f"the forged image got {result}:\n{said}")
+        if result["reason"] not in said:
+            raise LabError(f"`cna` does not show the reason:\n{said}")
+        return f"refused: {result['reason']}"
+
+    def install(self, board: Board) -> str:
+        start, image = board.console.mark(), self._build(board, releases.OURS)
+        cna(board, "update", str(image), "--release")
+        boots = re.findall(r"CNA: booting .*", board.console.text(start))
+        if ["on trial" in boot for boot in boots] != [True, False]:
+            raise LabError(f"expected a trial and then a plain boot: {boots}")
+        mib = image.stat().st_size / layout.MIB
+        return f"{mib:.0f} MiB uploaded, checked, written, tried and confirmed"
+
+
+def runs_new_system(board: Board) -> str:
+    last_boot = board.console.text().rindex(KERNEL_STARTS)
+    board.wait_shell(since=last_boot)
+    board.assert_linux_answers()
+    minimum = _update(board, "running")["minimum_version"]
+    if minimum != NEW_VERSION:
+        raise LabError(f"the minimum version is {minimum}")
+    return f"{_system(board)} answers pings; version {minimum - 1} can never return"
+
+
+def main() -> None:
+    arguments = showing.parse_arguments("demo-recover", __doc__)
+    # Made now, or the cache's messages would come between the steps.
+    releases.private_key_file(releases.OTHER)
+    with (
+        closing(Images()) as images,
+        Board(
+            config=arguments.config, service=AGENT, updates=True, wait=False
+        ) as board,
+    ):
+        steps: dict[str, showing.Step] = {
+            "A signed Linux boots": boot,
+            "It writes to the boot loader": overwrite_boot_loader,
+            "It wipes its own slots": wipe_slots,
+            "cna recover, while it floods": recover,
+            "cna update, another's image": images.upload_forgery,
+            "cna image, cna update": images.install,
+            "The new Linux runs": runs_new_system,
+        }
+        showing.show(board, steps, arguments.output)
+
+
+if __name__ == "__main__":
+    sys.exit(cli.run("demo-recover", main, status_if_stopped=130))

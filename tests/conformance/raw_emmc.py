@@ -5,7 +5,6 @@ The emulated controller finishes each command at once, so nothing polls.
 """
 
 import struct
-from typing import NamedTuple
 
 from soc_map import GPIO2, USDHC1
 
@@ -53,7 +52,6 @@ _CARD = 1 << 16
 _PARTITION_ACCESS = 0x7
 _GPIO2_DATA, _GPIO2_DIRECTION = GPIO2, GPIO2 + 4
 _RST_N = 1 << 10
-_EXT_CSD_FORMAT = b"eMMC EXT_CSD v1\0"
 
 
 def select_card():
@@ -151,22 +149,9 @@ def read_boot_partition(image, number):
         return file.read(BOOT_PARTITION_SIZE)
 
 
-class ExtCsdFile(NamedTuple):
-    """The model's `ext-csd-file`; the defaults are a new part's."""
-
-    partition_config: int = FROM_BOOT1
-    bus_conditions: int = 0
-    config_prot: int = 0
-    boot_wp: int = 0
-    protected_areas: int = 0
-    rst_n_function: int = 0
-
-    @classmethod
-    def load(cls, path):
-        return cls(*path.read_bytes().removeprefix(_EXT_CSD_FORMAT))
-
-    def save(self, path):
-        path.write_bytes(_EXT_CSD_FORMAT + bytes(self))
+def read_boot_settings(file):
+    """PARTITION_CONFIG and BOOT_BUS_CONDITIONS, from the model's `ext-csd-file`."""
+    return tuple(file.read_bytes()[16:18]) if file.exists() else (FROM_BOOT1, 0)
 
 
 def read_sector(image, sector):

@@ -102,6 +102,15 @@ bool emmc_writes_block(EmmcWrites *s, EmmcArea area, uint64_t base,
     return true;
 }
 
+void emmc_writes_read_back(EmmcWrites *s, uint64_t address, uint8_t *data,
+                           size_t size)
+{
+    if (s->misreads && address / SECTOR_SIZE == s->misread_sector) {
+        s->misreads--;
+        data[size / 2] ^= TORN_BITS;
+    }
+}
+
 void emmc_writes_atomic(EmmcWrites *s, EmmcArea area, unsigned address,
                         void (*store)(void *opaque), void *opaque)
 {
@@ -162,6 +171,10 @@ static void writes_init(Object *obj)
     s->pending = g_byte_array_new();
     object_property_add_bool(obj, "fail-writes", get_fail, set_fail);
     object_property_add_bool(obj, "drop-writes", get_drop, set_drop);
+    object_property_add_uint32_ptr(obj, "misreads", &s->misreads,
+                                   OBJ_PROP_FLAG_READWRITE);
+    object_property_add_uint32_ptr(obj, "misread-sector", &s->misread_sector,
+                                   OBJ_PROP_FLAG_READWRITE);
     object_property_add_str(obj, "write-log", get_log, NULL);
 }
 

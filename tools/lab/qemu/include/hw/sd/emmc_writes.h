@@ -40,6 +40,8 @@ struct EmmcWrites {
 
     bool fail;
     bool drop;
+    uint32_t misreads;
+    uint32_t misread_sector;
     GArray *log;
     GByteArray *pending;
     uint64_t pending_offset;
@@ -51,6 +53,10 @@ struct EmmcWrites {
  */
 bool emmc_writes_block(EmmcWrites *s, EmmcArea area, uint64_t base,
                        uint64_t address, const uint8_t *data, size_t size);
+
+/* Spoils a block on its way to the host, if a misread is due at @address. */
+void emmc_writes_read_back(EmmcWrites *s, uint64_t address, uint8_t *data,
+                           size_t size);
 
 /* Blocks are sure to be in the image only after this. */
 void emmc_writes_flush(EmmcWrites *s);

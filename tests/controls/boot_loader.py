@@ -137,9 +137,19 @@ CONTROLS = [
     decision(
         "torn-record",
         "record_store.c",
-        "copy.crc != checksum(&copy)",
-        "0",
+        "copy.crc == checksum(&copy)",
+        "1",
         "the_development_key_keeps_the_record_in_sectors",
+    ),
+    *(
+        decision(
+            f"reads-{what}-once",
+            file,
+            "emmc_try_again(++attempt)",
+            "attempt",
+            f"two_misreads_cost_nothing[{what}]",
+        )
+        for what, file in (("rpmb", "rpmb.c"), ("slot", "update_slot.c"))
     ),
     decision("hold-keeps-key", "late_init.c", "wipe_hold(hold_top);", ";", KEY),
     decision("boot-keeps-key", "wipe.c", "rpmb_close();", "", KEY),

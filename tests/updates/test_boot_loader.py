@@ -318,6 +318,26 @@ def test_no_linux_boots_without_a_working_rpmb(device):
         assert device.start() == 1
 
 
+def test_a_hold_becomes_reachable_once_the_rpmb_works_again(device):
+    device.start()
+    device.board.set_switch("/machine/rpmb", "fail-writes", True)
+    assert device.after("recover") == "hold"
+    device.board.set_switch("/machine/rpmb", "fail-writes", False)
+    device.expect(r"CNA: boot count \d+")
+    assert device.outcome() == "hold"
+    assert device.update()["hold_reason"] == "requested"
+
+
+@pytest.mark.parametrize("offset", [0, SLOTS["a"].offset], ids=["rpmb", "slot"])
+def test_two_misreads_cost_nothing(device, offset):
+    device.start()
+    device.board.set_switch("/machine/emmc", "misread-sector", offset // 512)
+    device.board.set_switch("/machine/emmc", "misreads", 2)
+    assert device.restart() == 1
+    assert device.board.get_switch("/machine/emmc", "misreads") == 0
+    assert device.summary() == ("confirmed", "empty", 1, None)
+
+
 def test_no_linux_boots_before_its_trial_is_recorded(new_board):
     device = Device(new_board, settings=DEVELOPMENT)
     device.start()
@@ -356,7 +376,8 @@ def test_the_development_key_keeps_the_record_in_sectors(new_board):
     assert not lasting.rpmb_file(emmc).exists()
 
     # Tearing the confirmation leaves the copy before it: a trial that has started.
-    first, second = (offset + 132 for offset in record.SECTOR_OFFSETS)
+    # This tear hits the version, which must not pass for a later one.
+    first, second = (offset + 16 for offset in record.SECTOR_OFFSETS)
     device.overwrite(second, b"torn")
     assert device.start() == 1
     assert device.summary() == ("confirmed", "failed", 1, "not_confirmed")

@@ -24,6 +24,18 @@ struct mmc *emmc_get(void)
 	return emmc && !mmc_init(emmc) ? emmc : NULL;
 }
 
+bool emmc_try_again(uint attempt)
+{
+	struct mmc *emmc = find_mmc_device(CFG_EMMC_DEVICE);
+
+	if (!emmc || attempt >= EMMC_ATTEMPTS)
+		return false;
+	emmc->has_init = 0;
+	mmc_init(emmc);
+
+	return true;
+}
+
 static int transfer_once(struct mmc *emmc, u32 sector, struct mmc_data *data)
 {
 	bool writing = data->flags == MMC_DATA_WRITE;

@@ -10,6 +10,13 @@ struct mmc;
 /* The card, ready for use, or NULL. */
 struct mmc *emmc_get(void);
 
+/* A passing fault must not cost a slot, or put the device in the hold. */
+#define EMMC_ATTEMPTS 3
+
+/* After failed attempt number @attempt, from 1: restart the card for another?
+ */
+bool emmc_try_again(uint attempt);
+
 /* Sectors of the user area, in a buffer aligned for DMA. 0, or an errno. */
 int emmc_read(u32 sector, u32 count, void *buffer);
 int emmc_write(u32 sector, u32 count, const void *buffer);
@@ -21,8 +28,7 @@ int emmc_write(u32 sector, u32 count, const void *buffer);
 void emmc_unprotect_card(void);
 void emmc_unprotect_sectors(u32 sector, u32 count);
 
-/* Until the card loses power. False if Linux could still change the firmware.
- */
+/* Until the card loses power. False if Linux could change the firmware. */
 bool emmc_protect_boot(void);
 
 #endif

@@ -27,13 +27,16 @@ static noinline void count_and_choose(enum cna_secret secret,
 				      enum cna_request request,
 				      struct cna_report *report)
 {
+	const char *no_count;
+
 	emmc_unprotect_card();
 	record_store_open(secret);
-	/* No count: the card takes no writes, and no operator can connect. */
-	record_store_fail(count_boot(secret, true));
+	no_count = count_boot(secret, true);
+	/* The card takes no writes, and no operator can connect. */
+	record_store_fail(no_count);
 
 	if (request == CNA_REQUEST_HOLD)
-		update_hold();
+		update_hold(no_count && secret != CNA_SECRET_NONE);
 	update_choose_linux(request, report);
 }
 

@@ -6,6 +6,7 @@
 #include <linux/arm-smccc.h>
 #include <linux/build_bug.h>
 #include <linux/kernel.h>
+#include <linux/psci.h>
 #include <linux/sizes.h>
 #include <linux/string.h>
 
@@ -93,7 +94,7 @@ void monitor_report(struct cna_report *report)
 	report->version = CNA_REPORT_VERSION;
 	if (!monitor_call(CNA_BOOT_REPORT, &regs)) {
 		printf("CNA: the monitor refuses the report\n");
-		monitor_wait_for_reset();
+		monitor_reset_into_hold();
 	}
 }
 
@@ -133,6 +134,15 @@ void monitor_reset_into_hold(void)
 
 	flush();
 	monitor_call(CNA_BOOT_HOLD, &regs);
+	monitor_wait_for_reset();
+}
+
+void monitor_reset(void)
+{
+	struct arm_smccc_1_2_regs regs = {};
+
+	flush();
+	monitor_call(PSCI_0_2_FN_SYSTEM_RESET, &regs);
 	monitor_wait_for_reset();
 }
 

@@ -108,6 +108,7 @@ void monitor_report(struct cna_report *report);
 u32 monitor_wait_for_upload(void);
 
 void __noreturn monitor_reset_into_hold(void);
+void __noreturn monitor_reset(void);
 void __noreturn monitor_wait_for_reset(void);
 void monitor_close(void);
 

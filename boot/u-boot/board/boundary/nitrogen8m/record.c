@@ -138,8 +138,7 @@ void record_boot(struct record *record, uint slot)
 	its->damaged = false;
 
 	if (its->state == CNA_SLOT_SPARE) {
-		/* So that the next upload does not replace the one good slot.
-		 */
+		/* Or the next upload would replace the one good slot. */
 		fail_slot(record, other_slot(slot));
 		its->state = CNA_SLOT_CONFIRMED;
 	} else if (its->state == CNA_SLOT_TRIAL && record->trial_started) {

@@ -19,7 +19,8 @@
 #define VERSION 1
 #define COPIES	2
 
-/* Little-endian. Every later version keeps the first two fields. */
+/* Little-endian. Every later version keeps the first two fields and the last.
+ */
 struct copy {
 	char format[sizeof(FORMAT)];
 	u32 version;
@@ -96,17 +97,18 @@ static const char *find_newest(void)
 	for (index = 0; index < COPIES; index++) {
 		struct copy copy;
 		const char *failure = read_copy(index, &copy);
+		bool whole;
 
 		if (failure)
 			return failure;
-		/* What a card holds before its first write is up to the card.
-		 */
+		/* A card that was never written may hold anything. */
 		if (memcmp(copy.format, FORMAT, sizeof(FORMAT)))
 			continue;
-		if (copy.version > VERSION)
+		whole = copy.crc == checksum(&copy);
+		if (whole && copy.version > VERSION)
 			return "a later boot loader wrote it";
 
-		if (copy.crc != checksum(&copy) || copy.version != VERSION ||
+		if (!whole || copy.version != VERSION ||
 		    !record_is_valid(&copy.record)) {
 			torn++;
 		} else if (!found ||

@@ -14,6 +14,7 @@
 #include <linux/stddef.h>
 #include <linux/string.h>
 
+#include "emmc.h"
 #include "rpmb.h"
 
 #define REQUEST_PROGRAM_KEY 1
@@ -99,7 +100,7 @@ static const char *authenticated_exchange(struct session *s)
 	return NULL;
 }
 
-static const char *ask(struct session *s, u16 type, u16 address)
+static const char *ask_once(struct session *s, u16 type, u16 address)
 {
 	static u32 questions;
 	const char *failure;
@@ -117,6 +118,18 @@ static const char *ask(struct session *s, u16 type, u16 address)
 		return "the RPMB's answer is a replay";
 
 	return NULL;
+}
+
+static const char *ask(struct session *s, u16 type, u16 address)
+{
+	const char *failure;
+	uint attempt = 0;
+
+	do {
+		failure = ask_once(s, type, address);
+	} while (failure && emmc_try_again(++attempt));
+
+	return failure;
 }
 
 const char *rpmb_open(struct mmc *emmc, const u8 *its_key)

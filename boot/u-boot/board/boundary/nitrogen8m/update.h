@@ -9,8 +9,11 @@
 /* Holds the one FIT that is being installed or booted. */
 #define FIT_BUFFER ((void *)CONFIG_SYS_LOAD_ADDR)
 
-/* Install uploads until the board is reset. */
-void __noreturn update_hold(void);
+/*
+ * Install uploads until the board is reset. With @count_again, pause and reset
+ * it instead: nobody can connect without a boot count.
+ */
+void __noreturn update_hold(bool count_again);
 
 /* Get a Linux ready for linux_start(), or reset into the hold. */
 void update_choose_linux(enum cna_request request, struct cna_report *report);

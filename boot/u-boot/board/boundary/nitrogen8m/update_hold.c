@@ -2,11 +2,14 @@
 /* The hold: no Linux runs, and nothing that it could have written is read. */
 
 #include <stdio.h>
+#include <linux/delay.h>
 
 #include "fit_check.h"
 #include "layout.h"
 #include "record_store.h"
 #include "update.h"
+
+#define COUNT_AGAIN_MS 5000
 
 /* A refusal goes into @record's last result, but is not saved. */
 static bool install(struct record *record, u32 size)
@@ -47,11 +50,16 @@ static void report(const struct record *record, enum cna_stage stage)
 	       report.code ? ": " : "", report.reason);
 }
 
-void update_hold(void)
+void update_hold(bool count_again)
 {
 	struct record record;
 
 	record_load(&record);
+	if (count_again) {
+		report(&record, CNA_STAGE_HOLDING);
+		mdelay(COUNT_AGAIN_MS);
+		monitor_reset();
+	}
 	do {
 		report(&record, CNA_STAGE_HOLDING);
 	} while (!install(&record, monitor_wait_for_upload()));

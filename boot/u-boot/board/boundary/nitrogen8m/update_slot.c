@@ -27,7 +27,8 @@ static bool read_bytes(uint slot, u32 size, struct result *why)
 	return true;
 }
 
-bool slot_read(uint slot, const struct identity *image, struct result *why)
+static bool read_once(uint slot, const struct identity *image,
+		      struct result *why)
 {
 	struct identity found;
 
@@ -39,6 +40,18 @@ bool slot_read(uint slot, const struct identity *image, struct result *why)
 		return result_set(
 			why, CNA_CODE_SLOT_DAMAGED,
 			"it does not hold the image that was installed");
+
+	return true;
+}
+
+bool slot_read(uint slot, const struct identity *image, struct result *why)
+{
+	uint attempt = 0;
+
+	while (!read_once(slot, image, why)) {
+		if (!emmc_try_again(++attempt))
+			return false;
+	}
 
 	return true;
 }

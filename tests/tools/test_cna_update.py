@@ -401,6 +401,13 @@ def test_a_trial_is_reverted_by_hand(cna, update, device):
     assert error_in(cna("revert", device.address, "--json"))["kind"] == "wrong_state"
 
 
+def test_a_hold_drops_what_an_earlier_one_installed(cna, device):
+    device.slots["b"] = device.slots["a"] | {"state": "trial"}
+    device.state, device.running = "hold", None
+    assert cna("revert", device.address).status == 0
+    assert (device.running, device.slots["b"]["state"]) == ("a", "failed")
+
+
 def test_another_images_trial_is_replaced(update, updated, device):
     update("--no-confirm")
     assert (update(image="newer").status, updated(device, "newer")) == (0, True)
@@ -448,6 +455,8 @@ def test_a_lease_is_renewed(cna, device):
     assert "no lease is configured" in cna("lease", device.address).err
     device.lease = 5
     assert cna("lease", device.address).out.endswith("  2h left\n")
+    cna("recover", device.address)
+    assert cna("lease", device.address).out.endswith("when Linux boots\n")
 
 
 def test_no_more_than_jobs_devices_are_out_of_service(cna, start, updated, images):

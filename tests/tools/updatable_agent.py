@@ -18,7 +18,7 @@ OLD = {"state": "confirmed", "security_version": 1, "size": 9, "sha256": "0a" * 
 ALLOWED_IN = {
     "boot": ("hold", "installed"),
     "confirm": ("trial",),
-    "revert": ("trial", "installed"),
+    "revert": ("trial", "hold", "installed"),
     "image": ("hold",),
 }
 
@@ -198,7 +198,7 @@ class UpdatableAgent(LoopbackAgent):
             "upload": self.upload and self.upload | {"received": len(self.staged)},
             "last_result": self.result,
             "trial_expires_in_seconds": 600 if state == "trial" else None,
-            "lease_expires_in_seconds": self.lease,
+            "lease_expires_in_seconds": self.lease if self.running else None,
         }
 
     def _status(self):

@@ -111,6 +111,8 @@ def confirm(arguments: argparse.Namespace) -> int:
 
 def lease(arguments: argparse.Namespace) -> int:
     def describe(answer: Document) -> list[str]:
+        if required(answer, "state", str) not in ("running", "trial"):
+            return ["starts afresh when Linux boots"]
         left = required(answer, "lease_expires_in_seconds", float)
         return [f"{durations.brief(int(left))} left"]
 

@@ -64,7 +64,7 @@ class Confirm(Job):
 
 class Revert(Job):
     def step(self, status: Status) -> bool:
-        if status.update.state in ("trial", "installed"):
+        if status.update.has_a_trial():
             self.policy.forbid_release()
             self.order_under_quarantine(status, "revert", "reverting")
             return False

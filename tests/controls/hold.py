@@ -1,0 +1,29 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""Each of the platform's guards for the hold, left out."""
+
+from control import Control
+
+
+def guard(name, file, old, new, test):
+    test = f"tests/updates/test_hold.py::test_{test}"
+    return Control(f"hold-{name}", f"tf-a-plat/common/{file}", old, new, test)
+
+
+RESISTS = "linux_cannot_cancel_a_hold_or_put_it_off"
+
+CONTROLS = [
+    guard(
+        "linux-runs-on",
+        "mx8_tick.c",
+        "take_interrupt() && MX8_HAS_UPDATES",
+        "take_interrupt() && false",
+        f"{RESISTS}[stalls]",
+    ),
+    guard(
+        "cores-not-gathered",
+        "mx8_kept.c",
+        "\tmx8_gather_cores();\n",
+        "",
+        f"{RESISTS}[outruns]",
+    ),
+]

@@ -84,17 +84,19 @@ static bool take_interrupt(void)
 }
 
 /* Linux runs no more: it could stop the counter, and so put the reset off. */
-static void __dead2 tick_until_reset(void)
+static void tick_until_reset(void)
 {
-	/* Or its pending interrupts would end each wait. */
+	/* So that only the monitor's interrupts show. */
 	(void)plat_ic_set_priority_mask(GIC_HIGHEST_NS_PRIORITY);
-	for (;;) {
-		if (!cna_port_timer_works()) {
-			cna_reset_board();
+
+	/* No WFI: a DMA that Linux has queued could still gate the counter. */
+	while (cna_port_timer_works()) {
+		if ((read_isr_el1() & BIT_64(ISR_F_SHIFT)) != 0U) {
+			(void)take_interrupt();
 		}
-		wfi();
-		(void)take_interrupt();
+		__asm__ volatile("yield");
 	}
+	cna_reset_board();
 }
 
 static uint64_t handle_interrupt(uint32_t id, uint32_t flags, void *handle,

@@ -144,12 +144,12 @@ CONTROLS = [
     *(
         decision(
             f"reads-{what}-once",
-            file,
-            "emmc_try_again(++attempt)",
+            "emmc.c",
+            "attempt >= EMMC_ATTEMPTS",
             "attempt",
             f"two_misreads_cost_nothing[{what}]",
         )
-        for what, file in (("rpmb", "rpmb.c"), ("slot", "update_slot.c"))
+        for what in ("rpmb", "slot")
     ),
     decision("hold-keeps-key", "late_init.c", "wipe_hold(hold_top);", ";", KEY),
     decision("boot-keeps-key", "wipe.c", "rpmb_close();", "", KEY),

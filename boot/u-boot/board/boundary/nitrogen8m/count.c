@@ -29,12 +29,19 @@ static const char *count_in_rpmb(struct mmc *emmc, u32 *count)
 	/* Written only to move the counter. Nothing reads it. */
 	const char block[RPMB_BLOCK_SIZE] = FORMAT;
 	u8 key[RPMB_KEY_SIZE];
+	const char *failure;
+	uint attempt = 0;
 
 	if (!monitor_get_rpmb_key(key))
 		return "the monitor withholds the RPMB's key";
 
-	return rpmb_open(emmc, key)
-		       ?: rpmb_write(COUNT_RPMB_BLOCK, block, count);
+	do {
+		failure = rpmb_open(emmc, key);
+		if (!failure)
+			failure = rpmb_write(COUNT_RPMB_BLOCK, block, count);
+	} while (failure && emmc_try_again(++attempt));
+
+	return failure;
 }
 
 /* The development key is public, and an RPMB takes one key for life. */

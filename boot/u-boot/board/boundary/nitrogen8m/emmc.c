@@ -93,8 +93,14 @@ static int transfer(u32 sector, u32 count, struct mmc_data data)
 int emmc_read(u32 sector, u32 count, void *buffer)
 {
 	struct mmc_data data = { .dest = buffer, .flags = MMC_DATA_READ };
+	uint attempt = 0;
+	int ret;
 
-	return transfer(sector, count, data);
+	do {
+		ret = transfer(sector, count, data);
+	} while (ret && emmc_try_again(++attempt));
+
+	return ret;
 }
 
 int emmc_write(u32 sector, u32 count, const void *buffer)

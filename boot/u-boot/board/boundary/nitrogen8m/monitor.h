@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0+ */
 /*
  * CNA's calls for the boot loader. The numbers and layouts are those of
- * n8m_boot_calls.h and cna/update.h, and docs/smc.md is their manual.
+ * mx8_boot_calls.h and cna/update.h, and docs/smc.md is their manual.
  */
 
 #ifndef __NITROGEN8M_MONITOR_H

@@ -139,7 +139,7 @@ def test_an_update_ends_confirmed_and_under_the_old_rules(
 def test_a_device_that_runs_the_image_is_left_alone(update, device, quarantine):
     update()
     device.changes, device.quarantine = [], quarantine
-    run = update("--json")
+    run = update("--json", "--release")
     assert (run.status, device.changes) == (0, [])
     assert json.loads(run.out)["devices"][0]["result"]["update"]["state"] == "running"
     assert "already runs the image" in run.err
@@ -343,6 +343,30 @@ def test_a_trial_that_crashes_is_not_installed_again(cna, update, device, reinst
     assert "(not_confirmed)" in error["message"]
 
 
+def test_a_reinstall_that_dies_unseen_is_no_success(cna, update, device):
+    update()
+    cna("recover", device.address)
+    device.counts.clear()
+    device.after = once(device, "POST boot", device.reset)
+    assert error_in(update("--release", "--json"))["kind"] == "fell_back"
+    assert not device.on_the_network
+
+
+def test_a_hold_that_someone_orders_during_the_trial_stays(update, device):
+    def recover(request):
+        if device.state == "trial" and not device.passing:
+            device.reset("recover")
+
+    device.before = recover
+    assert error_in(update("--json"))["kind"] == "fell_back"
+    assert (device.state, device.counts["POST boot"]) == ("hold", 1)
+
+
+def test_boot_tries_a_slot_that_failed_before(cna, device):
+    device.state, device.running, device.hold_reason = "hold", None, "no_valid_slot"
+    assert (cna("boot", device.address).status, device.running) == (0, "a")
+
+
 def test_a_check_is_repeated_until_it_passes_and_gets_no_shell(update, updated, device):
     device.new_linux_works, device.rules = False, RULES
     program = (
@@ -423,7 +447,6 @@ def test_boot_leaves_the_hold_but_not_the_quarantine(cna, device):
 @pytest.mark.parametrize("since", ["nothing", "order", "other device", "day", "damage"])
 def test_a_note_releases_only_while_it_is_true(update, device, monkeypatch, since):
     update("--no-confirm", "--keep-quarantine")
-    device.reset("confirm")
     if since == "order":
         device.quarantine = "requested"
     elif since == "other device":
@@ -434,6 +457,17 @@ def test_a_note_releases_only_while_it_is_true(update, device, monkeypatch, sinc
         next(Path("state/cna").iterdir()).write_text("{")
     assert update().status == 0
     assert device.on_the_network == (since == "nothing")
+
+
+@pytest.mark.parametrize("command", [["update"], ["confirm", "--image"]])
+def test_a_note_never_releases_a_system_that_was_confirmed_before(
+    cna, update, device, images, command
+):
+    device.rules = RULES
+    update("--no-confirm", "--keep-quarantine")
+    device.reset("confirm")
+    assert cna(*command, images / "new", device.address).status == 0
+    assert (device.rules, device.on_the_network) == (RULES, False)
 
 
 def test_notes_that_cannot_be_written_stop_nothing(update, updated, device):

@@ -35,6 +35,8 @@ class Update(Job):
         # The status before an upload that was sent to its end, and if it was answered.
         self._sent: Status | None = None
         self._submitted = False
+        # Where the image went. Its digest cannot tell: both slots may hold it.
+        self._slot: str | None = None
         self._trial: Status | None = None
         self._trial_deadline = 0.0
         self._healthy = False
@@ -44,9 +46,11 @@ class Update(Job):
 
     def step(self, status: Status) -> bool:
         update = status.update
+        if update.has_installed(self._sha256):
+            self._slot = update.trial_slot
         if self._failure:
             self._back_out(status, self._failure)
-        elif self._trial and update.left_the_slot_of(self._trial.update):
+        elif self._slot and update.running and update.running.name != self._slot:
             self._failure = fell_back(update, self._complaint)
         elif update.runs(self._sha256, "running"):
             self._finish(status)
@@ -55,7 +59,7 @@ class Update(Job):
             return self._try(status)
         elif update.has_installed(self._sha256):
             self.order("boot", "installed; booting it on trial")
-        elif self.tries["boot"]:
+        elif self.tries["boot"] or self._trial:
             self._failure = fell_back(update, self._complaint)
         elif objection := self._plan.image.objection_of(update):
             self._refused(f"the image is refused: {objection}")
@@ -73,10 +77,15 @@ class Update(Job):
         return self.policy.was_on_the_network if wanted is None else wanted
 
     def _finish(self, status: Status) -> None:
-        changed = self.link.has_sent_a_change
-        if changed or self.policy.unfinished or self._plan.release:
+        if self._slot:
             self.settle(status, self._release)
-        self.say("runs the image, confirmed" if changed else "already runs the image")
+            self.say("runs the image, confirmed")
+            return
+        # This Linux has had time to turn hostile, so only `cna release` frees it.
+        if self.link.has_sent_a_change or self.policy.unfinished:
+            self.settle(status, release=not status.quarantined)
+        held = ", and stays quarantined" if status.quarantined else ""
+        self.say(f"already runs the image{held}")
 
     def _refused(self, reason: str) -> None:
         self._failure = Failure(Kind.IMAGE_REFUSED, reason)
@@ -166,12 +175,10 @@ class Update(Job):
         if update.has_installed(self._sha256):
             self.order_under_quarantine(status, "revert", "reverting")
             return
-        started_here = found.update.state != "hold" and self.tries["recover"]
-        if (
-            update.state == "hold"
-            and update.hold_reason == "requested"
-            and started_here
-        ):
+        # A hold that comes after the installation is someone else's.
+        is_ours = found.update.state != "hold" and self.tries["recover"]
+        is_ours = is_ours and not self._slot
+        if update.state == "hold" and update.hold_reason == "requested" and is_ours:
             self.order("boot", "leaving the hold")
             return
         if update.running:

@@ -79,9 +79,10 @@ class UpdateState:
         now, then = self.running, earlier.running
         return now is None or then is None or now.name != then.name
 
-    def has_a_trial(self) -> bool:
+    @property
+    def trial_slot(self) -> str | None:
         """Started or not. A hold keeps what an earlier one installed."""
-        return any(each.state == "trial" for each in self.slots)
+        return next((each.name for each in self.slots if each.state == "trial"), None)
 
     def has_installed(self, sha256: str) -> bool:
         """Whether that image is about to be tried, or is on trial."""

@@ -29,7 +29,9 @@ class Boot(Job):
             if self.tries["boot"]:
                 self.settle(status, release=False)
             return True
-        if update.hold_reason == "no_valid_slot" and update.state == "hold":
+        # Only after a try: the fault may have passed.
+        is_stuck = update.hold_reason == "no_valid_slot" and update.state == "hold"
+        if is_stuck and not status.same_boot_as(self.found):
             why = f": {update.problem}" if update.problem else ""
             raise Failure(Kind.WRONG_STATE, f"it has no valid slot to boot{why}")
         self.order("boot", "leaving the hold")
@@ -52,8 +54,10 @@ class Confirm(Job):
                 self.settle(status, release=False)
             raise fell_back(update)
         if self._sha256 and update.runs(self._sha256, "running"):
-            if self.tries["confirm"] or self.policy.unfinished:
+            if self.tries["confirm"]:
                 self.settle(status, self.policy.was_on_the_network)
+            elif self.policy.unfinished:
+                self.settle(status, release=not status.quarantined)
             return True
         if self._sha256 and update.runs(self._sha256, "trial"):
             self.order("confirm", "confirming", {"sha256": self._sha256})
@@ -64,7 +68,7 @@ class Confirm(Job):
 
 class Revert(Job):
     def step(self, status: Status) -> bool:
-        if status.update.has_a_trial():
+        if status.update.trial_slot:
             self.policy.forbid_release()
             self.order_under_quarantine(status, "revert", "reverting")
             return False

@@ -27,9 +27,9 @@ _POLL_SECONDS = 0.1
 _METERED_SECONDS = 1.0
 
 
-def measure(rig: Rig, size: int = MIB << 20) -> Measurement:
+def measure(rig: Rig) -> Measurement:
     board = lab_of(rig).board
-    image = padded_release(board.system, size)
+    image = padded_release(board.system, MIB << 20)
     _enter_hold(board.agent)
     connection = http.client.HTTPSConnection(
         *board.agent.address, timeout=TIMEOUT, context=board.agent.tls_context()

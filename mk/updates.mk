@@ -3,8 +3,8 @@
 .PHONY: demo-recover test-updates test-power-cuts
 TEST_BOARD += demo-recover test-updates
 
-demo-recover: setup ## Replace a hostile Linux over the network, on the emulated board
-	@$(PYTHON) -m lab.demo_recover
+demo-recover: setup ## Replace a hostile Linux over the network, emulated [OUTPUT=folder]
+	@exec $(PYTHON) -m lab.demo_recover $(output_option)
 
 test-updates: setup ## Test verified boot and updates (ARGS=pytest's options)
 	$(PYTHON) -m pytest tests/updates $(ARGS)

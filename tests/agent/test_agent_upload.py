@@ -12,6 +12,7 @@ pytest_plugins = ["transport_rig"]
 
 HOLD = 4
 IMAGE = random.Random(7).randbytes(300_000)
+IMAGE_SIZE = len(IMAGE)
 
 
 @pytest.fixture
@@ -20,7 +21,7 @@ def host(rig):
     return rig.host()
 
 
-def head(first=0, total=len(IMAGE)):
+def head(first=0, total=IMAGE_SIZE):
     return (
         f"PUT /v1/image HTTP/1.1\r\nHost: agent\r\nContent-Length: {total - first}\r\n"
         f"Content-Range: bytes {first}-{total - 1}/{total}\r\n\r\n"

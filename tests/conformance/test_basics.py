@@ -18,8 +18,6 @@ from lab.frames import BROADCAST, is_arp, sent_by, udp_from
 from lab.peer import udp_payload
 from lab.traffic import round_trip_file
 
-UDP_DATA_OFFSET = 42
-
 
 def test_each_world_answers_arp_with_its_own_address(target, peer):
     require_service(target)

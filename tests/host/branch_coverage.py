@@ -15,6 +15,7 @@ MODULES = [
     "t-timer",
     "t-firewall",
     "sandbox",
+    "update",
     "common",
     "echo",
 ]

@@ -10,6 +10,7 @@ import pytest
 
 from cna import fit
 from cna.device_key import DEVELOPMENT_SECRET, device_key
+from cna.image_keys import key_name
 from lab import provisioning, releases
 from lab.image import factory, hab
 from lab.image.fit import Linux, linux_fit
@@ -237,11 +238,11 @@ def test_u_boot_gets_the_keys_and_slot_a_a_signature(inputs, with_updates, tmp_p
     result = make_image(inputs, tmp_path, **variables)
     assert result.returncode == 0, result.stderr
 
-    key = fit.load_public_key(releases.public_key_file())
+    key = releases.public_key()
     slot = tmp_path / "linux.itb.DO-NOT-FLASH"
     described = fit.describe(slot.read_bytes())
     assert (described.security_version, described.board) == (7, "nitrogen8m")
-    assert described.key_names == (fit.key_name(key),)
+    assert described.key_names == (key_name(key),)
     flash = (tmp_path / "flash.bin.DO-NOT-FLASH").read_bytes()
     assert key.public_numbers().n.to_bytes(256) in flash
 
@@ -270,7 +271,7 @@ def flipped(image):
 )
 def test_a_slot_that_u_boot_would_refuse_is_refused(tmp_path, image, problem):
     (tmp_path / "slot").write_bytes(image())
-    trust = Trust((fit.load_public_key(releases.public_key_file()),))
+    trust = Trust((releases.public_key(),))
     with pytest.raises(BuildError, match=problem):
         factory.ready_made(tmp_path / "slot", trust)
 

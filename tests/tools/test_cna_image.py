@@ -7,9 +7,11 @@ from pathlib import Path
 
 import pytest
 import small_images
+from cryptography.hazmat.primitives.serialization import load_pem_public_key
 
-from cna import fdt, fit
+from cna import fdt
 from cna.config.update_keys import public_keys
+from cna.image_keys import key_name
 
 BUILD = ["image", "build", "--kernel=Image", "--dtb=board.dtb", "--key=keys/site.key"]
 BUILD += ["--security-version=7", "-o", "new.fit"]
@@ -35,7 +37,9 @@ def test_an_image_says_what_it_was_built_with(cna, made_key):
         "size": len(image),
         "board": "gw",
         "security_version": 7,
-        "key_names": [fit.key_name(fit.load_public_key(Path("keys/site.pub")))],
+        "key_names": [
+            key_name(load_pem_public_key(Path("keys/site.pub").read_bytes()))
+        ],
     }
     assert built.out == "Wrote new.fit.\n" + cna("image", "show", "new.fit").out
     nodes = fdt.properties(image)

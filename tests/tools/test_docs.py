@@ -29,4 +29,4 @@ def test_links_lead_somewhere(page):
 def test_named_tests_exist(page):
     sources = "".join(path.read_text() for path in CHECKOUT.glob("tests/**/test_*.py"))
     named = set(re.findall(r"`(test_\w+)`", page.read_text()))
-    assert named <= set(re.findall(r"^def (test_\w+)", sources, re.MULTILINE))
+    assert named <= set(re.findall(r"^ *def (test_\w+)", sources, re.MULTILINE))

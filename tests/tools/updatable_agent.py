@@ -11,6 +11,7 @@ from loopback_agent import LoopbackAgent, answer
 from small_images import signing_key
 
 from cna import fit
+from cna.image_keys import key_name
 
 NO_RULES = {"version": 1, "default": {"in": "accept", "out": "accept"}, "rules": []}
 EMPTY = {"state": "empty", "security_version": None, "size": None, "sha256": None}
@@ -170,7 +171,7 @@ class UpdatableAgent(LoopbackAgent):
     def _install(self, image):
         self.upload, self.passing = None, ["installing"]
         described = fit.describe(image)
-        if described.key_names != (fit.key_name(signing_key("ours").public_key()),):
+        if described.key_names != (key_name(signing_key("ours").public_key()),):
             self._conclude("wrong_key", self.wrong_key_reason)
             return
         self.slots["b" if self._slot("confirmed") == "a" else "a"] = {

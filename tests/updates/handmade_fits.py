@@ -8,7 +8,8 @@ from tempfile import TemporaryDirectory
 
 from tiny_board import tiny_image
 
-from cna import fdt, fit
+from cna import fdt
+from cna.image_keys import algorithm, key_name, load_private_key
 from lab import releases
 from lab.upstream import uboot
 
@@ -65,9 +66,9 @@ def device_tree(bootargs="", more=""):
 def handmade(*changes, key=None, kernel=None, tree=None):
     """Tiny system 2, signed after each (old, new) change to its source."""
     key = key or releases.private_key_file()
-    public = fit.load_private_key(key).public_key()
-    source = SOURCE.replace("ALGORITHM", fit.algorithm(public))
-    source = source.replace("KEY_NAME", fit.key_name(public))
+    public = load_private_key(key).public_key()
+    source = SOURCE.replace("ALGORITHM", algorithm(public))
+    source = source.replace("KEY_NAME", key_name(public))
     for old, new in changes:
         assert old in source
         source = source.replace(old, new)

@@ -22,7 +22,7 @@ from raw_emmc import TMP_WRITE_PROTECT
 from soc_map import DRAM
 from tiny_board import SLOTS, TinyBoard, tiny_image
 
-from cna import fdt, fit
+from cna import fdt
 from lab import lasting, provisioning, releases
 from lab.image import LAB_USER_AREA, layout, record
 from lab.image.fit import firmware_fit
@@ -237,8 +237,7 @@ def test_recovery_from_a_wiped_card_reads_nothing_of_it(new_board, tmp_path):
 
 def test_each_boot_checks_the_signature_and_the_board(device, reflash):
     ours, other = (
-        fit.load_private_key(releases.private_key_file(name)).public_key()
-        for name in (releases.OURS, releases.OTHER)
+        releases.public_key(name) for name in (releases.OURS, releases.OTHER)
     )
     assert device.start() == 1
     for trust, code, reason in (
@@ -257,7 +256,7 @@ def test_any_one_of_the_keys_will_do(device, reflash, tmp_path):
     pem = serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8
     file = tmp_path / "spare.key"
     file.write_bytes(spare.private_bytes(*pem, serialization.NoEncryption()))
-    ours = fit.load_public_key(releases.public_key_file())
+    ours = releases.public_key()
     reflash(Trust((ours, spare.public_key())))
     assert device.start() == 1
     assert device.try_out(handmade(key=file)) == 2

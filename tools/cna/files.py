@@ -1,13 +1,18 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""Read the small files that users write, however an editor saved them."""
+"""Users' small files: read however an editor saved them, and never overwritten."""
 
 import codecs
+import os
 import re
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from cna.errors import FileError
 
 MAX_FILE_BYTES = 1 << 20
+PUBLIC, PRIVATE = 0o644, 0o600
+
+NewFiles = Mapping[Path, tuple[bytes, int]]
 
 
 def read_text(path: Path) -> str:
@@ -22,6 +27,31 @@ def read_text(path: Path) -> str:
     # Our formats are ASCII, so only a comment can lose by "replace".
     text = data.decode(_encoding(data), errors="replace")
     return re.sub(r"\r\n?", "\n", text).replace("\N{NO-BREAK SPACE}", " ")
+
+
+def check_new(paths: Iterable[Path]) -> None:
+    for path in paths:
+        if os.path.lexists(path):
+            raise FileError(path, "already exists, and is never overwritten")
+
+
+def write_new(files: NewFiles) -> None:
+    """Write all of the files, each with its mode, or none. Overwrite nothing."""
+    check_new(files)
+    written = []
+    try:
+        for path, (content, mode) in files.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
+            written.append(path)
+            with os.fdopen(descriptor, "wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file)
+    except OSError as error:
+        for partial in written:
+            partial.unlink()
+        raise FileError(path, f"cannot be written: {error.strerror}") from error
 
 
 def _encoding(data: bytes) -> str:

@@ -10,13 +10,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from cryptography.exceptions import UnsupportedAlgorithm
-from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
 from cna import fdt
-from cna.errors import CnaError, FileError
-from cna.files import read_text
+from cna.errors import CnaError
+from cna.image_keys import algorithm, key_name
+from cna.pki import key_pem
 
 FORMAT_VERSION = 1
 MAX_BYTES = 64 << 20
@@ -24,7 +23,6 @@ MAX_SECURITY_VERSION = 2**32 - 1
 # Linux takes 2,047, and U-Boot adds the slot.
 MAX_BOOTARGS_BYTES = 2000
 KERNEL_ADDRESS = 0x40400000
-KEY_BITS = (2048, 3072, 4096)
 DEFAULT_BOARD = "nitrogen8m"
 BOARD_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9,._+-]{0,30}")
 
@@ -109,58 +107,12 @@ def describe(image: bytes) -> Description:
     )
 
 
-def load_private_key(path: Path, passphrase: bytes | None = None) -> rsa.RSAPrivateKey:
-    try:
-        key = serialization.load_pem_private_key(read_text(path).encode(), passphrase)
-    except TypeError as error:
-        problem = "has no passphrase" if passphrase else "needs its passphrase"
-        raise FileError(path, problem) from error
-    except (ValueError, UnsupportedAlgorithm) as error:
-        problem = "is not a private key in PEM form"
-        if passphrase:
-            problem += ", or the passphrase is wrong"
-        raise FileError(path, problem) from error
-    if not isinstance(key, rsa.RSAPrivateKey) or not _is_usable(key.public_key()):
-        raise _unusable_key(path)
-    return key
-
-
-def load_public_key(path: Path) -> rsa.RSAPublicKey:
-    try:
-        key = serialization.load_pem_public_key(read_text(path).encode())
-    except (ValueError, UnsupportedAlgorithm) as error:
-        raise FileError(path, "is not a public key in PEM form") from error
-    if not isinstance(key, rsa.RSAPublicKey) or not _is_usable(key):
-        raise _unusable_key(path)
-    return key
-
-
-def key_name(key: rsa.RSAPublicKey) -> str:
-    """Names a key in images and in U-Boot, which tells a wrong key by it."""
-    encoded = key.public_bytes(
-        serialization.Encoding.DER, serialization.PublicFormat.SubjectPublicKeyInfo
-    )
-    return hashlib.sha256(encoded).hexdigest()[:16]
-
-
-def algorithm(key: rsa.RSAPublicKey) -> str:
-    return f"sha256,rsa{key.key_size}"
-
-
 def check_board(board: str) -> None:
     if not BOARD_NAME.fullmatch(board):
         raise CnaError(
             f"{board!r} is not a board's name: start with a letter or a digit, "
             "and use up to 31 of those and , . _ + -"
         )
-
-
-def _is_usable(key: rsa.RSAPublicKey) -> bool:
-    return key.key_size in KEY_BITS and key.public_numbers().e < 2**64
-
-
-def _unusable_key(path: Path) -> FileError:
-    return FileError(path, "is not an RSA key of 2048, 3072 or 4096 bits")
 
 
 def _text(value: bytes) -> str:
@@ -268,13 +220,7 @@ def _run_mkimage(
         return
     # mkimage takes no passphrase, and the bare key must not reach a disk.
     with os.fdopen(os.memfd_create("key"), "wb", buffering=0) as file:
-        file.write(
-            key.private_bytes(
-                serialization.Encoding.PEM,
-                serialization.PrivateFormat.PKCS8,
-                serialization.NoEncryption(),
-            )
-        )
+        file.write(key_pem(key, None))
         key_file = f"/proc/self/fd/{file.fileno()}"
         _run([program, "-G", key_file, *arguments], folder, [file.fileno()])
 

@@ -1,10 +1,9 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """The operator's CA, and the certificates of operators and devices."""
 
-import os
 import re
 import secrets
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from ipaddress import ip_address
@@ -19,7 +18,7 @@ from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
 from cna.device_key import device_key
 from cna.errors import CnaError, FileError
-from cna.files import read_text
+from cna.files import PRIVATE, PUBLIC, read_text, write_new
 from cna.names import is_host_name
 
 CA_CERTIFICATE = "ca.pem"
@@ -30,9 +29,7 @@ NEVER = datetime(9999, 12, 31, 23, 59, 59, tzinfo=UTC)
 CLOCK_SKEW = timedelta(days=1)
 # It is also a file's name. RFC 5280 bounds a common name at 64.
 NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._@-]{0,63}")
-PUBLIC, PRIVATE = 0o644, 0o600
 
-NewFiles = Mapping[Path, tuple[bytes, int]]
 Extension = TypeVar("Extension", bound=x509.ExtensionType)
 
 
@@ -92,11 +89,9 @@ def issue_device(
     root_secret: bytes | None,
     addresses: Sequence[str],
     out_file: Path,
-    *,
-    ca_passphrase: bytes | None = None,
 ) -> Path:
     """Certify the key of `root_secret`, or the development key if it is None."""
-    authority = load_ca(ca_folder, ca_passphrase)
+    authority = load_ca(ca_folder, None)
     public_key = device_key(root_secret).public_key()
     pem = device_certificate(authority, name, public_key, addresses)
     write_new({out_file: (pem, PUBLIC)})
@@ -169,31 +164,6 @@ def check_name(name: str) -> None:
             f"{name!r} cannot be a name: use up to 64 letters, digits and . _ @ -, "
             "starting with a letter or digit"
         )
-
-
-def check_new(paths: Iterable[Path]) -> None:
-    for path in paths:
-        if os.path.lexists(path):
-            raise FileError(path, "already exists, and is never overwritten")
-
-
-def write_new(files: NewFiles) -> None:
-    """Write all of the files, each with its mode, or none. Overwrite nothing."""
-    check_new(files)
-    written = []
-    try:
-        for path, (content, mode) in files.items():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
-            written.append(path)
-            with os.fdopen(descriptor, "wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file)
-    except OSError as error:
-        for partial in written:
-            partial.unlink()
-        raise FileError(path, f"cannot be written: {error.strerror}") from error
 
 
 def _subject(name: str) -> x509.Name:

@@ -4,11 +4,11 @@
 from dataclasses import replace
 from pathlib import Path
 
-from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
 from cna import fit
-from cna.config.update_keys import public_pem
+from cna.image_keys import load_private_key, public_pem
+from cna.pki import key_pem
 from lab.image.fit import linux_fit
 from lab.upstream.cache import cached
 from lab.upstream.step import Step
@@ -24,19 +24,17 @@ def private_key_file(name: str = OURS) -> Path:
     def produce(step: Step) -> None:
         key = rsa.generate_private_key(public_exponent=65537, key_size=2048)
         (step.out / "signing.pub").write_bytes(public_pem(key.public_key()))
-        (step.out / "signing.key").write_bytes(
-            key.private_bytes(
-                serialization.Encoding.PEM,
-                serialization.PrivateFormat.PKCS8,
-                serialization.NoEncryption(),
-            )
-        )
+        (step.out / "signing.key").write_bytes(key_pem(key, None))
 
     return cached(name, [], produce) / "signing.key"
 
 
 def public_key_file() -> Path:
     return private_key_file().with_suffix(".pub")
+
+
+def public_key(name: str = OURS) -> rsa.RSAPublicKey:
+    return load_private_key(private_key_file(name)).public_key()
 
 
 def trusted_by_the_lab() -> dict[str, Path]:
@@ -50,12 +48,11 @@ def release(
     key: str | None = OURS,
 ) -> fit.Release:
     """`key` is OURS, OTHER, which no lab board trusts, or None for no signature."""
-    private = fit.load_private_key(private_key_file(key)) if key else None
+    private = load_private_key(private_key_file(key)) if key else None
     return fit.Release(private, board, security_version)
 
 
-def image(linux: fit.Linux, signed: fit.Release, label: str | None = None) -> bytes:
-    """A FIT whose Linux shows `lab.release=LABEL` in /proc/cmdline."""
-    label = label or str(signed.security_version)
-    bootargs = f"{linux.bootargs} {ANNOUNCE} lab.release={label}"
+def image(linux: fit.Linux, signed: fit.Release) -> bytes:
+    """A FIT whose Linux shows `lab.release=VERSION` in /proc/cmdline."""
+    bootargs = f"{linux.bootargs} {ANNOUNCE} lab.release={signed.security_version}"
     return linux_fit(replace(linux, bootargs=bootargs), signed)

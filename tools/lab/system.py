@@ -11,7 +11,7 @@ from cna.config import Config
 from cna.config.model import AGENT_SECURE_MIB
 from cna.fit import Linux
 from lab import baseline, initramfs, releases
-from lab.image import lab_emmc_with
+from lab.image import lab_emmc
 from lab.image.devicetree import cna_dtb
 from lab.image.fit import linux_fit
 from lab.image.trust import trust_of
@@ -87,7 +87,7 @@ def build_emmc(
     else:
         bl31 = bl31 or baseline.build()
         bl31_address = baseline.BL31_BASE
-    return lab_emmc_with(
+    return lab_emmc(
         releases.image(system, releases.release(board=trust.board))
         if trust
         else linux_fit(system),

@@ -20,7 +20,6 @@ enum {
 	UDP = 17,
 	ROUTING = 43,
 	FRAGMENT = 44,
-	ESP = 50,
 	AH = 51,
 	ICMPV6 = 58,
 	OPTIONS = 60,

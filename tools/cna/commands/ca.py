@@ -15,6 +15,7 @@ from cna.config import certificates
 from cna.config.model import AGENT_SECURE_MIB
 from cna.device_key import SECRET_SIZE, device_key
 from cna.errors import CnaError
+from cna.files import PRIVATE, PUBLIC, check_new, write_new
 
 
 def add_to(commands: Commands) -> None:
@@ -80,7 +81,7 @@ def _add_encrypt(parser: argparse.ArgumentParser) -> None:
 
 def create(arguments: argparse.Namespace) -> int:
     key = arguments.folder / pki.CA_KEY
-    pki.check_new([key])
+    check_new([key])
     passphrase = passphrases.for_new(arguments.encrypt, passphrases.CA_VARIABLE)
     certificate = pki.create_ca(arguments.folder, arguments.name, passphrase=passphrase)
     print(f"Wrote {certificate} and {key}.")
@@ -116,9 +117,9 @@ def device(arguments: argparse.Namespace) -> int:
         root_secret = secrets.token_bytes(SECRET_SIZE)
         public_key = device_key(root_secret).public_key()
         commands = "".join(f"{line}\n" for line in fuses.u_boot_commands(root_secret))
-        files[fuse_file] = (commands.encode(), pki.PRIVATE)
+        files[fuse_file] = (commands.encode(), PRIVATE)
     pem = pki.device_certificate(authority, name, public_key, [name, *addresses])
-    pki.write_new({**files, certificate_file: (pem, pki.PUBLIC)})
+    write_new({**files, certificate_file: (pem, PUBLIC)})
 
     development = public_key == device_key(None).public_key()
     print(f"# Wrote {certificate_file}.")

@@ -9,8 +9,10 @@ from pathlib import Path
 from cryptography.hazmat.primitives.asymmetric import rsa
 
 from cna import fit, passphrases, pki
-from cna.commands import Commands, add_command, add_group, remote
-from cna.config.update_keys import public_pem
+from cna.commands import Commands, add_command, add_group
+from cna.commands.options import count
+from cna.files import PRIVATE, PUBLIC, check_new, write_new
+from cna.image_keys import KEY_BITS, key_name, load_private_key, public_pem
 from cna.output import printable
 from cna.update.image import read_image
 
@@ -26,7 +28,7 @@ def add_to(commands: Commands) -> None:
     parser.add_argument(
         "--bits",
         type=int,
-        choices=fit.KEY_BITS,
+        choices=KEY_BITS,
         default=3072,
         help="of the RSA key (default: %(default)s)",
     )
@@ -59,7 +61,7 @@ def _add_build_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--security-version",
         metavar="N",
-        type=remote.count(fit.MAX_SECURITY_VERSION, lowest=0),
+        type=count(fit.MAX_SECURITY_VERSION, lowest=0),
         required=True,
         help="a device that has confirmed this image refuses any with a lower one",
     )
@@ -82,16 +84,16 @@ def _add_build_options(parser: argparse.ArgumentParser) -> None:
 def key(arguments: argparse.Namespace) -> int:
     pki.check_name(arguments.name.rpartition("/")[2])
     private, public = Path(f"{arguments.name}.key"), Path(f"{arguments.name}.pub")
-    pki.check_new([private, public])
+    check_new([private, public])
     passphrase = passphrases.for_new(arguments.encrypt, passphrases.IMAGE_VARIABLE)
     new = rsa.generate_private_key(RSA_EXPONENT, arguments.bits)
-    pki.write_new(
+    write_new(
         {
-            private: (pki.key_pem(new, passphrase), pki.PRIVATE),
-            public: (public_pem(new.public_key()), pki.PUBLIC),
+            private: (pki.key_pem(new, passphrase), PRIVATE),
+            public: (public_pem(new.public_key()), PUBLIC),
         }
     )
-    print(f"# Wrote {private} and {public}: the key {fit.key_name(new.public_key())}.")
+    print(f"# Wrote {private} and {public}: the key {key_name(new.public_key())}.")
     print("# Devices boot whatever it signs: keep it offline.")
     print("# Set this in their cna.toml:")
     quoted = json.dumps(str(public.absolute()), ensure_ascii=False)
@@ -100,7 +102,7 @@ def key(arguments: argparse.Namespace) -> int:
 
 
 def build(arguments: argparse.Namespace) -> int:
-    pki.check_new([arguments.out])
+    check_new([arguments.out])
     passphrase = passphrases.for_existing(arguments.key, passphrases.IMAGE_VARIABLE)
     image = fit.build(
         fit.Linux(
@@ -108,12 +110,12 @@ def build(arguments: argparse.Namespace) -> int:
         ),
         arguments.mkimage,
         fit.Release(
-            fit.load_private_key(arguments.key, passphrase),
+            load_private_key(arguments.key, passphrase),
             arguments.board,
             arguments.security_version,
         ),
     )
-    pki.write_new({arguments.out: (image, pki.PUBLIC)})
+    write_new({arguments.out: (image, PUBLIC)})
     print(f"Wrote {arguments.out}.")
     _print(fit.describe(image))
     return 0

@@ -5,6 +5,7 @@ import argparse
 
 from cna import durations
 from cna.commands import Commands, add_command, remote
+from cna.commands.options import duration
 from cna.documents import Document, optional, required
 from cna.fleet.client import Request
 from cna.fleet.report import as_table
@@ -18,7 +19,7 @@ def add_to(commands: Commands) -> None:
         "--for",
         dest="seconds",
         metavar="DURATION",
-        type=remote.duration(LONGEST),
+        type=duration(LONGEST),
         help="such as 90s, 10m or 1h30m (default: until released)",
     )
     remote.add_options(parser)

@@ -3,10 +3,10 @@
 
 import argparse
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
-from cna import durations
+from cna.commands.options import count, duration
 from cna.errors import CnaError
 from cna.fleet import report
 from cna.fleet.board import read_board
@@ -93,29 +93,6 @@ def conclude(
     else:
         report.print_text(outcomes, layout)
     return 1 if any(each.failure for each in outcomes) else 0
-
-
-def duration(longest: int) -> Callable[[str], int]:
-    def parse(text: str) -> int:
-        try:
-            seconds = durations.parse(text)
-        except ValueError as error:
-            raise argparse.ArgumentTypeError(str(error)) from error
-        if not 1 <= seconds <= longest:
-            limit = durations.brief(longest)
-            raise argparse.ArgumentTypeError(f"must be from 1s to {limit}")
-        return seconds
-
-    return parse
-
-
-def count(highest: int, lowest: int = 1) -> Callable[[str], int]:
-    def parse(text: str) -> int:
-        if not (text.isdecimal() and lowest <= int(text) <= highest):
-            raise argparse.ArgumentTypeError(f"must be from {lowest} to {highest}")
-        return int(text)
-
-    return parse
 
 
 def fleet(arguments: argparse.Namespace) -> Fleet:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from cna import durations
 from cna.commands import Commands, add_command, quarantine, remote
+from cna.commands.options import count, duration
 from cna.documents import Document, required
 from cna.fleet.client import Request
 from cna.fleet.report import as_table
@@ -81,7 +82,7 @@ def _add_update_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--max-failures",
         metavar="N",
-        type=remote.count(MAX_FAILURES),
+        type=count(MAX_FAILURES),
         default=1,
         help="start no more devices once N have failed (default: %(default)s)",
     )
@@ -92,7 +93,7 @@ def _add_job_options(parser: argparse.ArgumentParser, jobs: int = 32) -> None:
     parser.add_argument(
         "--wait",
         metavar="DURATION",
-        type=remote.duration(durations.UNITS["d"]),
+        type=duration(durations.UNITS["d"]),
         default="5m",
         help="for each reset, install, lost link or trial (default: %(default)s)",
     )

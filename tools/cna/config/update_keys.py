@@ -11,9 +11,8 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 from cna.config.certificates import MALFORMED
 from cna.errors import FileError
 from cna.files import read_text
+from cna.image_keys import is_usable, public_pem
 
-# The sizes that U-Boot's RSA code knows.
-BITS = (2048, 3072, 4096)
 MAX_KEYS = 4
 PEM_BLOCK = re.compile(r"-----BEGIN ([A-Z ]+)-----.*?-----END \1-----", re.DOTALL)
 
@@ -37,12 +36,6 @@ def public_keys(path: Path) -> tuple[bytes, ...]:
     return tuple(dict.fromkeys(public_pem(_load(path, block)) for block in blocks))
 
 
-def public_pem(key: rsa.RSAPublicKey) -> bytes:
-    return key.public_bytes(
-        serialization.Encoding.PEM, serialization.PublicFormat.SubjectPublicKeyInfo
-    )
-
-
 def _load(path: Path, block: re.Match[str]) -> rsa.RSAPublicKey:
     key: object
     try:
@@ -52,6 +45,6 @@ def _load(path: Path, block: re.Match[str]) -> rsa.RSAPublicKey:
             key = serialization.load_pem_public_key(block[0].encode())
     except MALFORMED as error:
         raise ValueError(f"{path} is not a valid PEM public key") from error
-    if not isinstance(key, rsa.RSAPublicKey) or key.key_size not in BITS:
+    if not isinstance(key, rsa.RSAPublicKey) or not is_usable(key):
         raise ValueError(f"{path} must hold RSA keys of 2048, 3072 or 4096 bits")
     return key

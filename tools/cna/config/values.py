@@ -7,13 +7,14 @@ from collections.abc import Callable
 from ipaddress import AddressValueError, IPv4Address
 from pathlib import Path
 
+from cna.fit import BOARD_NAME
+
 Parser = Callable[[object], object]
 
 MAC_SPELLINGS = re.compile(
     r"xx([:-])(xx\1){4}xx|xxxx\.xxxx\.xxxx|x{12}".replace("x", "[0-9a-f]")
 )
 DHCP_PORTS = (67, 68)
-BOARD_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9,._+-]{0,30}")
 
 
 def shown(value: object) -> str:

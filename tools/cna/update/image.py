@@ -70,7 +70,7 @@ def read_release(path: Path) -> Image:
 
 
 def _check_end(data: bytes) -> None:
-    if extra := len(data) - int.from_bytes(data[4:8], "big"):
+    if extra := len(data) - fdt.total_size(data):
         raise CnaError(f"it has {counted(extra, 'byte')} past the end of its FIT")
 
 

@@ -3,10 +3,9 @@
 
 from pathlib import Path
 
-from cna.fit import Release
 from lab.image import layout
 from lab.image.emmc import write_at, write_user_area
-from lab.image.fit import Linux, firmware_fit, linux_fit
+from lab.image.fit import firmware_fit
 from lab.image.flash import flash_bin
 from lab.image.trust import Trust
 from lab.upstream.paths import CHECKOUT
@@ -17,25 +16,6 @@ LAB_USER_AREA = 2 * layout.BOOT_PARTITION_SIZE
 
 
 def lab_emmc(
-    *,
-    bl31: Path,
-    bl31_address: int,
-    kernel: Path,
-    dtb: Path,
-    initramfs: Path,
-    bootargs: str,
-    output: Path,
-    trust: Trust | None = None,
-    release: Release | None = None,
-) -> Path:
-    """An eMMC with this Linux in slot A, signed if `release` has a key."""
-    slot = linux_fit(Linux(kernel, dtb, initramfs, bootargs), release)
-    return lab_emmc_with(
-        slot, bl31=bl31, bl31_address=bl31_address, output=output, trust=trust
-    )
-
-
-def lab_emmc_with(
     slot: bytes,
     *,
     bl31: Path,

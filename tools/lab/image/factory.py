@@ -5,6 +5,7 @@ from pathlib import Path
 
 from cna import fdt, fit
 from cna.errors import CnaError
+from cna.image_keys import key_name, load_private_key
 from lab.image.files import read_input
 from lab.image.trust import Trust, is_trusted
 from lab.upstream.step import BuildError
@@ -12,12 +13,12 @@ from lab.upstream.step import BuildError
 
 def release(key_file: Path, security_version: int | None, trust: Trust) -> fit.Release:
     try:
-        key = fit.load_private_key(key_file)
+        key = load_private_key(key_file)
     except CnaError as error:
         raise BuildError(
             f"KEY: {error}. For a key with a passphrase, use `cna image build` and FIT."
         ) from error
-    if fit.key_name(key.public_key()) not in map(fit.key_name, trust.keys):
+    if key_name(key.public_key()) not in map(key_name, trust.keys):
         raise BuildError(f"KEY: {key_file} is not one of update.public_key's keys")
     if security_version is None:
         return fit.Release(key, trust.board)

@@ -11,6 +11,7 @@ from cryptography.hazmat.primitives.serialization import load_pem_public_key
 
 from cna import fdt, fit
 from cna.config import Config
+from cna.image_keys import algorithm, key_name
 from lab.image.files import run_tool
 from lab.upstream import uboot
 from lab.upstream.paths import CHECKOUT
@@ -71,10 +72,10 @@ def _control_tree(dtb: bytes, trust: Trust) -> bytes:
 def _key_node(key: RSAPublicKey) -> str:
     """As `mkimage -K -r` writes it, which needs the private key or a certificate."""
     numbers, bits = key.public_numbers(), key.key_size
-    name = fit.key_name(key)
+    name = key_name(key)
     return f"""key-{name} {{
         required = "conf";
-        algo = "{fit.algorithm(key)}";
+        algo = "{algorithm(key)}";
         key-name-hint = "{name}";
         rsa,num-bits = <{bits}>;
         rsa,modulus = [{numbers.n.to_bytes(bits // 8, "big").hex()}];

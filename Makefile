@@ -56,7 +56,7 @@ setup: ## Install the missing Debian and Python packages
 	@tools/setup/packages.sh
 	@tools/setup/venv.sh "$(VENV)" requirements.txt
 
-test: setup ## Run every check
+test: setup ## Run all but the long checks
 	@$(MAKE) test-host
 	@$(MAKE) -j$(JOBS) prebuild
 	@$(MAKE) -j$(JOBS) --output-sync=target $(TEST_CHECKS)

@@ -15,7 +15,7 @@ from lab.upstream.step import Step
 
 FACTORY_VERSION = 1
 # `cna update` takes a first frame for a sign of health, and the lab's Linux is silent.
-ANNOUNCE = "sysctl.net.ipv4.conf.all.arp_notify=1"
+ANNOUNCE = "lab.announce"
 
 OURS, OTHER = "lab-signing-key", "lab-other-signing-key"
 

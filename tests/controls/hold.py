@@ -26,4 +26,18 @@ CONTROLS = [
         "",
         f"{RESISTS}[outruns]",
     ),
+    guard(
+        "staging-open",
+        "mx8_lock_memory.c",
+        "REGION(MX8_STAGING_SIZE, TZC_ATTR_SP_S_RW)",
+        "REGION(MX8_STAGING_SIZE, TZC_ATTR_SP_ALL)",
+        "an_upload_lies_in_secure_memory",
+    ),
+    guard(
+        "lease-forgotten",
+        "mx8_kept.c",
+        "recall(LEASE, LEASE_MARK, LEASE_MASK)",
+        "0U",
+        "the_lease_ends_in_the_hold[reboots]",
+    ),
 ]

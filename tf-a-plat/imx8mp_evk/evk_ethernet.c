@@ -46,8 +46,6 @@
 #define RTL8211F_TX_DELAY 0x11U
 #define RTL8211F_RX_DELAY 0x15U
 #define RTL8211F_PAGE	  0x1fU
-#define MII_MMD_CONTROL	  0x0dU
-#define MII_MMD_DATA	  0x0eU
 
 static const struct cna_phy_step rtl8211f_steps[] = {
 	/* The board has no delay lines, so the PHY delays both RGMII clocks. */

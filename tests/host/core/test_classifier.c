@@ -22,16 +22,9 @@ static enum t_rx_verdict classify(struct frame frame)
 	return verdict;
 }
 
-static struct frame with(struct frame frame, size_t at, size_t size,
-			 uint64_t value)
-{
-	frame_put(&frame, at, size, value);
-	return frame;
-}
-
 static struct frame dhcp_reply(const struct party *to)
 {
-	return with(frame_udp(&PEER, to, 300), AT_UDP, 4, 67 << 16 | 68);
+	return frame_with(frame_udp(&PEER, to, 300), AT_UDP, 4, 67 << 16 | 68);
 }
 
 TEST(whatever_goes_to_the_trusted_mac_is_trusted)
@@ -40,19 +33,21 @@ TEST(whatever_goes_to_the_trusted_mac_is_trusted)
 
 	assert_int_equal(classify(frame), T_RX_TRUSTED);
 	for (size_t i = 0; i < CNA_MAC_SIZE; i++) {
-		assert_int_equal(classify(with(frame, i, 1, 0x80)), T_RX_LINUX);
+		assert_int_equal(classify(frame_with(frame, i, 1, 0x80)),
+				 T_RX_LINUX);
 	}
 }
 
 TEST(whatever_goes_to_the_trusted_ip_is_trusted)
 {
-	struct frame frame = with(frame_ping(&PEER, &LINUX, 60),
-				  AT_IP_DESTINATION, 4, TRUSTED.ip);
+	struct frame frame = frame_with(frame_ping(&PEER, &LINUX, 60),
+					AT_IP_DESTINATION, 4, TRUSTED.ip);
 
 	assert_int_equal(classify(frame), T_RX_TRUSTED);
-	assert_int_equal(classify(with(frame, AT_IP_FRAGMENT, 2, 100)),
+	assert_int_equal(classify(frame_with(frame, AT_IP_FRAGMENT, 2, 100)),
 			 T_RX_TRUSTED);
-	assert_int_equal(classify(with(frame, 0, 6, UINT64_MAX)), T_RX_TRUSTED);
+	assert_int_equal(classify(frame_with(frame, 0, 6, UINT64_MAX)),
+			 T_RX_TRUSTED);
 }
 
 TEST(linux_keeps_the_trusted_port_number_on_its_own_address)
@@ -75,8 +70,8 @@ TEST(broadcast_arp_and_dhcp_replies_are_for_both)
 	assert_int_equal(classify(dhcp_reply(&EVERYONE)), T_RX_BOTH);
 	assert_int_equal(classify(dhcp_reply(&LINUX)), T_RX_LINUX);
 	assert_int_equal(classify(frame_udp(&PEER, &EVERYONE, 60)), T_RX_LINUX);
-	assert_int_equal(classify(with(arp, 0, 1, 0x01)), T_RX_LINUX);
-	assert_int_equal(classify(with(arp, 5, 1, 0x01)), T_RX_LINUX);
+	assert_int_equal(classify(frame_with(arp, 0, 1, 0x01)), T_RX_LINUX);
+	assert_int_equal(classify(frame_with(arp, 5, 1, 0x01)), T_RX_LINUX);
 	frame_add_tag(&arp, 0x8100);
 	assert_int_equal(classify(arp), T_RX_BOTH);
 }
@@ -104,14 +99,15 @@ TEST(the_shared_port_is_only_in_a_udp_header)
 	struct frame frame = frame_udp(&PEER, &SHARED, 60);
 
 	board_use_addresses(&SHARED);
-	assert_int_equal(classify(with(frame, AT_IP_FRAGMENT, 2, 0x2000)),
+	assert_int_equal(classify(frame_with(frame, AT_IP_FRAGMENT, 2, 0x2000)),
 			 T_RX_TRUSTED);
-	assert_int_equal(classify(with(frame, AT_IP_FRAGMENT, 2, 1)),
+	assert_int_equal(classify(frame_with(frame, AT_IP_FRAGMENT, 2, 1)),
 			 T_RX_LINUX);
-	assert_int_equal(classify(with(frame, AT_IP_PROTOCOL, 1, 6)),
+	assert_int_equal(classify(frame_with(frame, AT_IP_PROTOCOL, 1, 6)),
 			 T_RX_LINUX);
-	assert_int_equal(classify(with(frame, AT_IP_DESTINATION, 4, PEER.ip)),
-			 T_RX_LINUX);
+	assert_int_equal(
+		classify(frame_with(frame, AT_IP_DESTINATION, 4, PEER.ip)),
+		T_RX_LINUX);
 }
 
 TEST(a_first_fragment_too_short_to_show_its_port_is_kept_from_linux)
@@ -120,7 +116,7 @@ TEST(a_first_fragment_too_short_to_show_its_port_is_kept_from_linux)
 
 	board_use_addresses(&SHARED);
 	frame_put(&frame, AT_IP_FRAGMENT, 2, 0x2000);
-	assert_int_equal(classify(with(frame, AT_IP_LENGTH, 2, 22)),
+	assert_int_equal(classify(frame_with(frame, AT_IP_LENGTH, 2, 22)),
 			 T_RX_TRUSTED);
 }
 

@@ -46,13 +46,6 @@ static void assert_verdict(struct frame frame, enum t_tx_verdict verdict)
 	}
 }
 
-static struct frame with(struct frame frame, size_t at, size_t size,
-			 uint64_t value)
-{
-	frame_put(&frame, at, size, value);
-	return frame;
-}
-
 static struct frame with_trusted_mac(struct frame frame, size_t at)
 {
 	frame_put_mac(&frame, at, &TRUSTED);
@@ -61,7 +54,7 @@ static struct frame with_trusted_mac(struct frame frame, size_t at)
 
 static struct frame to_group(uint64_t mac)
 {
-	return with(frame_ethernet(&LINUX, &PEER, 0x88b5, 60), 0, 6, mac);
+	return frame_with(frame_ethernet(&LINUX, &PEER, 0x88b5, 60), 0, 6, mac);
 }
 
 static struct frame of_type(uint16_t type)
@@ -74,11 +67,12 @@ TEST(ordinary_frames_pass)
 	struct frame udp = frame_udp(&LINUX, &PEER, 100);
 
 	assert_verdict(udp, T_TX_PASS);
-	assert_verdict(with(udp, AT_IP_FRAGMENT, 2, 0x2000), T_TX_PASS);
+	assert_verdict(frame_with(udp, AT_IP_FRAGMENT, 2, 0x2000), T_TX_PASS);
 	assert_verdict(frame_udp(&SHARED, &PEER, 60), T_TX_PASS);
 	assert_verdict(frame_ping(&LINUX, &PEER, 60), T_TX_PASS);
 	assert_verdict(frame_arp_request(&LINUX, TRUSTED.ip), T_TX_PASS);
-	assert_verdict(with(of_type(0x86dd), AT_IP, 2, 0xaaaa), T_TX_PASS);
+	assert_verdict(frame_with(of_type(0x86dd), AT_IP, 2, 0xaaaa),
+		       T_TX_PASS);
 	assert_int_equal(judge(of_type(46)), T_TX_PASS);
 	assert_verdict(DHCP(53, 1, 3, 0, 61, 7, 1, LINUX_MAC, 50, 4, 192, 0, 2,
 			    1, 255),
@@ -93,27 +87,29 @@ TEST(the_trusted_source_mac_is_dropped)
 
 TEST(the_trusted_source_ip_is_dropped)
 {
-	struct frame frame = with(frame_ping(&LINUX, &PEER, 60), AT_IP_SOURCE,
-				  4, TRUSTED.ip);
+	struct frame frame = frame_with(frame_ping(&LINUX, &PEER, 60),
+					AT_IP_SOURCE, 4, TRUSTED.ip);
 
 	assert_verdict(frame, T_TX_IDENTITY);
-	assert_verdict(with(frame, AT_IP_FRAGMENT, 2, 100), T_TX_IDENTITY);
+	assert_verdict(frame_with(frame, AT_IP_FRAGMENT, 2, 100),
+		       T_TX_IDENTITY);
 }
 
 TEST(linux_cannot_reach_the_service_through_a_router)
 {
-	assert_verdict(with(frame_udp(&LINUX, &PEER, 60), AT_IP_DESTINATION, 4,
-			    TRUSTED.ip),
+	assert_verdict(frame_with(frame_udp(&LINUX, &PEER, 60),
+				  AT_IP_DESTINATION, 4, TRUSTED.ip),
 		       T_TX_IDENTITY);
 }
 
 TEST(arp_that_speaks_for_the_trusted_endpoint_is_dropped)
 {
 	for (unsigned int operation = 1; operation <= 2; operation++) {
-		struct frame arp = with(frame_arp_request(&LINUX, PEER.ip),
-					AT_ARP_OPERATION, 2, operation);
+		struct frame arp =
+			frame_with(frame_arp_request(&LINUX, PEER.ip),
+				   AT_ARP_OPERATION, 2, operation);
 
-		assert_verdict(with(arp, AT_ARP_SENDER_IP, 4, TRUSTED.ip),
+		assert_verdict(frame_with(arp, AT_ARP_SENDER_IP, 4, TRUSTED.ip),
 			       T_TX_IDENTITY);
 		assert_verdict(with_trusted_mac(arp, AT_ARP_SENDER_MAC),
 			       T_TX_IDENTITY);
@@ -124,7 +120,8 @@ TEST(arp_of_another_shape_is_dropped)
 {
 	struct frame arp = frame_arp_request(&LINUX, PEER.ip);
 
-	assert_verdict(with(arp, AT_ARP_LENGTHS, 2, 0x0804), T_TX_MALFORMED);
+	assert_verdict(frame_with(arp, AT_ARP_LENGTHS, 2, 0x0804),
+		       T_TX_MALFORMED);
 	arp.length = AT_IP + 28;
 	assert_verdict(arp, T_TX_PASS);
 	while (--arp.length >= CNA_FRAME_MIN) {
@@ -140,7 +137,7 @@ TEST(dhcp_for_the_trusted_endpoint_is_dropped)
 	assert_verdict(options, T_TX_IDENTITY);
 	frame_add_ip_options(&options, 8);
 	assert_verdict(options, T_TX_IDENTITY);
-	assert_verdict(with(request, AT_DHCP_CLIENT_IP, 4, TRUSTED.ip),
+	assert_verdict(frame_with(request, AT_DHCP_CLIENT_IP, 4, TRUSTED.ip),
 		       T_TX_IDENTITY);
 	assert_verdict(DHCP(0, 0, 53, 1, 4, 50, 4, 192, 0, 2, 2, 255),
 		       T_TX_IDENTITY);
@@ -153,10 +150,10 @@ TEST(dhcp_for_the_trusted_endpoint_is_dropped)
 TEST(linux_may_serve_dhcp_but_not_give_the_trusted_address_away)
 {
 	struct frame offer =
-		with(DHCP(52, 1, 3, 255), AT_UDP, 4, 67 << 16 | 68);
+		frame_with(DHCP(52, 1, 3, 255), AT_UDP, 4, 67 << 16 | 68);
 
 	assert_verdict(offer, T_TX_PASS);
-	assert_verdict(with(offer, AT_DHCP_YOUR_IP, 4, TRUSTED.ip),
+	assert_verdict(frame_with(offer, AT_DHCP_YOUR_IP, 4, TRUSTED.ip),
 		       T_TX_IDENTITY);
 }
 
@@ -168,7 +165,7 @@ TEST(dhcp_that_could_hide_an_identity_is_dropped)
 	assert_verdict(DHCP(61, 3, 2, 0x43, 0x4e, 61, 3, 0x41, 0, 2),
 		       T_TX_MALFORMED);
 	assert_verdict(DHCP(52, 1, 3, 255), T_TX_MALFORMED);
-	assert_verdict(with(DHCP(255), AT_IP_FRAGMENT, 2, 0x2000),
+	assert_verdict(frame_with(DHCP(255), AT_IP_FRAGMENT, 2, 0x2000),
 		       T_TX_MALFORMED);
 	assert_int_not_equal(
 		judge(frame_dhcp_request(&LINUX, padded, sizeof(padded))),
@@ -191,9 +188,9 @@ TEST(ip_that_cannot_be_judged_is_dropped)
 {
 	struct frame frame = frame_ping(&LINUX, &PEER, 60);
 
-	assert_verdict(with(frame, AT_IP, 1, 0x65), T_TX_MALFORMED);
-	assert_verdict(with(frame, AT_IP, 1, 0x44), T_TX_MALFORMED);
-	assert_verdict(with(frame, AT_IP, 1, 0x4f), T_TX_MALFORMED);
+	assert_verdict(frame_with(frame, AT_IP, 1, 0x65), T_TX_MALFORMED);
+	assert_verdict(frame_with(frame, AT_IP, 1, 0x44), T_TX_MALFORMED);
+	assert_verdict(frame_with(frame, AT_IP, 1, 0x4f), T_TX_MALFORMED);
 	while (--frame.length >= CNA_FRAME_MIN) {
 		assert_verdict(frame, T_TX_MALFORMED);
 	}
@@ -254,7 +251,7 @@ TEST(shared_addressing_reserves_only_the_port)
 	board_use_addresses(&SHARED);
 	assert_verdict(frame_udp(&LINUX, &PEER, 60), T_TX_PASS);
 	assert_verdict(frame_arp_request(&LINUX, PEER.ip), T_TX_PASS);
-	assert_verdict(with(forged, AT_IP_SOURCE, 4, PEER.ip), T_TX_PASS);
+	assert_verdict(frame_with(forged, AT_IP_SOURCE, 4, PEER.ip), T_TX_PASS);
 	assert_verdict(forged, T_TX_IDENTITY);
 	frame_add_ip_options(&forged, 12);
 	assert_verdict(forged, T_TX_IDENTITY);

@@ -57,6 +57,13 @@ void frame_fix_ip_checksum(struct frame *frame)
 	frame_put(frame, AT_IP + 10, 2, frame_checksum(frame, AT_IP, size));
 }
 
+struct frame frame_with(struct frame frame, size_t at, size_t size,
+			uint64_t value)
+{
+	frame_put(&frame, at, size, value);
+	return frame;
+}
+
 struct frame frame_ethernet(const struct party *from, const struct party *to,
 			    uint16_t type, size_t length)
 {

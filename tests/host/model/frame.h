@@ -55,6 +55,8 @@ extern const struct party SHARED;
 
 uint64_t frame_get(const struct frame *frame, size_t at, size_t size);
 void frame_put(struct frame *frame, size_t at, size_t size, uint64_t value);
+struct frame frame_with(struct frame frame, size_t at, size_t size,
+			uint64_t value);
 void frame_put_mac(struct frame *frame, size_t at, const struct party *party);
 
 /* Each length is the whole frame's. */

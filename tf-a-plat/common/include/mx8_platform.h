@@ -14,6 +14,10 @@
 
 #include <cna/monitor.h>
 
+/* IEEE 802.3, 22.2.4.3.11: any PHY's way to its MMD registers. */
+#define MII_MMD_CONTROL 0x0dU
+#define MII_MMD_DATA	0x0eU
+
 struct mx8_phy {
 	const struct cna_phy_step *steps;
 	size_t step_count;

@@ -43,6 +43,8 @@ ATCR, ATVR, ATPER, ATCOR, ATINC = 0x400, 0x404, 0x40C, 0x410, 0x414
 TIMER_ON, TIMER_PERIODIC, CAPTURE = 1, 0x30, 1 << 11
 COALESCE_ON_SYSTEM_CLOCK = 3 << 30
 
+UNMAPPED = 0x2C00_0000  # between CoreSight and the peripherals
+
 
 def test_stock_linux_pings_and_moves_a_file(new_board):
     board = new_board(mode="stock", cores=2)
@@ -99,7 +101,7 @@ def test_only_clearing_the_enable_bit_rewinds_the_rings(enet):
     assert enet.get("restarts") == 2
 
 
-@pytest.mark.parametrize("address", [0x2800_0000, BASE + TDAR[0]])
+@pytest.mark.parametrize("address", [UNMAPPED, BASE + TDAR[0]])
 def test_a_bus_error_stops_the_mac(enet, address):
     enet[TDSR[0]] = address & ~7
     enet.kick()

@@ -20,6 +20,13 @@ CONTROLS = [
         f"{RESISTS}[stalls]",
     ),
     guard(
+        "sleeps-until-reset",
+        "mx8_tick.c",
+        '__asm__ volatile("yield");',
+        "wfi();",
+        "a_counter_that_stops_after_the_request_does_not_put_it_off",
+    ),
+    guard(
         "cores-not-gathered",
         "mx8_kept.c",
         "\tmx8_gather_cores();\n",

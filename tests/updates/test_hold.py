@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """The monitor's part of an update, against systems that resist it."""
 
+from pathlib import Path
+
 import pytest
 from lockdown_probes import peek
 from monitor_calls import Result
@@ -8,6 +10,9 @@ from rogue_driver import Rogue, guest_files
 from soc_map import DRAM, TZASC
 from tiny_board import HOLDING, TinyBoard, tiny_image
 
+from lab.provisioning import ROOT_SECRET
+
+LINGERING = Path(__file__).with_name("lingering_service")
 BOOT_CALLS = range(0xC200_0110, 0xC200_0119)
 STAGING, STAGING_SIZE = 0xB800_0000, 64 << 20
 STAGING_REGION = TZASC + 0x130
@@ -27,6 +32,25 @@ def test_linux_cannot_cancel_a_hold_or_put_it_off(new_board, conduct):
     assert tiny.update()["hold_reason"] == "requested"
 
     tiny.board.reset()
+    assert tiny.outcome() == "hold"
+
+
+def awaiting_its_reset(new_board, **arguments):
+    tiny = TinyBoard(new_board, service=LINGERING, root_secret=ROOT_SECRET, **arguments)
+    tiny.power_on()
+    assert tiny.outcome() == 1
+    tiny.board.peer.echo()
+    return tiny
+
+
+def test_the_monitor_resets_the_board_if_the_service_does_not(new_board):
+    assert awaiting_its_reset(new_board).outcome() == "hold"
+
+
+def test_a_counter_that_stops_after_the_request_does_not_put_it_off(new_board):
+    """As a DMA would stop it that Linux had queued before its cores were halted."""
+    tiny = awaiting_its_reset(new_board, icount=COUNTED_TIME)
+    tiny.board.set_switch("/machine", "counter-stopped", True)
     assert tiny.outcome() == "hold"
 
 

@@ -52,8 +52,8 @@ class PowerCut(Exception):
 
 class TinyBoard:
     def __init__(self, new_board, conduct="idles", cores=1, **arguments):
+        arguments.setdefault("service", "agent")
         self.board = new_board(
-            service="agent",
             updates=True,
             cores=cores,
             qemu_args=["-S"],

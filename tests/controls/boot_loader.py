@@ -143,13 +143,13 @@ CONTROLS = [
     ),
     *(
         decision(
-            f"reads-{what}-once",
+            f"no-retry-{what}",
             "emmc.c",
             "attempt >= EMMC_ATTEMPTS",
             "attempt",
-            f"two_misreads_cost_nothing[{what}]",
+            f"two_bad_reads_cost_nothing[{what}]",
         )
-        for what in ("rpmb", "slot")
+        for what in ("rpmb-misreads", "slot-misreads", "slot-failed-reads")
     ),
     decision("hold-keeps-key", "late_init.c", "wipe_hold(hold_top);", ";", KEY),
     decision("boot-keeps-key", "wipe.c", "rpmb_close();", "", KEY),

@@ -327,14 +327,27 @@ def test_a_hold_becomes_reachable_once_the_rpmb_works_again(device):
     assert device.update()["hold_reason"] == "requested"
 
 
+@pytest.mark.parametrize("fault", ["misreads", "failed-reads"])
 @pytest.mark.parametrize("offset", [0, SLOTS["a"].offset], ids=["rpmb", "slot"])
-def test_two_misreads_cost_nothing(device, offset):
+def test_two_bad_reads_cost_nothing(device, offset, fault):
     device.start()
     device.board.set_switch("/machine/emmc", "misread-sector", offset // 512)
-    device.board.set_switch("/machine/emmc", "misreads", 2)
+    device.board.set_switch("/machine/emmc", fault, 2)
     assert device.restart() == 1
-    assert device.board.get_switch("/machine/emmc", "misreads") == 0
+    assert device.board.get_switch("/machine/emmc", fault) == 0
     assert device.summary() == ("confirmed", "empty", 1, None)
+
+
+def test_a_slot_that_cannot_be_read_holds_and_is_tried_at_the_next_boot(device):
+    device.start()
+    device.board.set_switch("/machine/emmc", "misread-sector", SLOTS["a"].offset // 512)
+    device.board.set_switch("/machine/emmc", "failed-reads", 4)
+    assert device.restart() == "hold"
+    assert device.reason() == "slot A: it cannot be read"
+    assert device.board.get_switch("/machine/emmc", "failed-reads") == 1
+
+    assert device.after("boot") == 1
+    assert device.summary()[0] == "confirmed"
 
 
 def test_no_linux_boots_before_its_trial_is_recorded(new_board):

@@ -27,33 +27,22 @@ static bool read_bytes(uint slot, u32 size, struct result *why)
 	return true;
 }
 
-static bool read_once(uint slot, const struct identity *image,
-		      struct result *why)
-{
-	struct identity found;
-
-	if (!read_bytes(slot, image->size, why))
-		return false;
-
-	slot_identify(image->size, &found);
-	if (memcmp(found.sha256, image->sha256, sizeof(found.sha256)))
-		return result_set(
-			why, CNA_CODE_SLOT_DAMAGED,
-			"it does not hold the image that was installed");
-
-	return true;
-}
-
 bool slot_read(uint slot, const struct identity *image, struct result *why)
 {
+	struct identity found;
 	uint attempt = 0;
 
-	while (!read_once(slot, image, why)) {
-		if (!emmc_try_again(++attempt))
+	/* emmc_read() repeats only the reads that are seen to fail. */
+	do {
+		if (!read_bytes(slot, image->size, why))
 			return false;
-	}
+		slot_identify(image->size, &found);
+		if (!memcmp(found.sha256, image->sha256, sizeof(found.sha256)))
+			return true;
+	} while (emmc_try_again(++attempt));
 
-	return true;
+	return result_set(why, CNA_CODE_SLOT_DAMAGED,
+			  "it does not hold the image that was installed");
 }
 
 bool slot_read_unbound(uint slot, struct identity *image, struct result *why)

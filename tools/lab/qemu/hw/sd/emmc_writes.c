@@ -111,6 +111,15 @@ void emmc_writes_read_back(EmmcWrites *s, uint64_t address, uint8_t *data,
     }
 }
 
+bool emmc_writes_read_fails(EmmcWrites *s, uint64_t address)
+{
+    if (!s->failed_reads || address / SECTOR_SIZE != s->misread_sector) {
+        return false;
+    }
+    s->failed_reads--;
+    return true;
+}
+
 void emmc_writes_atomic(EmmcWrites *s, EmmcArea area, unsigned address,
                         void (*store)(void *opaque), void *opaque)
 {
@@ -172,6 +181,8 @@ static void writes_init(Object *obj)
     object_property_add_bool(obj, "fail-writes", get_fail, set_fail);
     object_property_add_bool(obj, "drop-writes", get_drop, set_drop);
     object_property_add_uint32_ptr(obj, "misreads", &s->misreads,
+                                   OBJ_PROP_FLAG_READWRITE);
+    object_property_add_uint32_ptr(obj, "failed-reads", &s->failed_reads,
                                    OBJ_PROP_FLAG_READWRITE);
     object_property_add_uint32_ptr(obj, "misread-sector", &s->misread_sector,
                                    OBJ_PROP_FLAG_READWRITE);

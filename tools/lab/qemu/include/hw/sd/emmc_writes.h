@@ -41,6 +41,7 @@ struct EmmcWrites {
     bool fail;
     bool drop;
     uint32_t misreads;
+    uint32_t failed_reads;
     uint32_t misread_sector;
     GArray *log;
     GByteArray *pending;
@@ -57,6 +58,9 @@ bool emmc_writes_block(EmmcWrites *s, EmmcArea area, uint64_t base,
 /* Spoils a block on its way to the host, if a misread is due at @address. */
 void emmc_writes_read_back(EmmcWrites *s, uint64_t address, uint8_t *data,
                            size_t size);
+
+/* Whether the card leaves a command to read from @address unanswered. */
+bool emmc_writes_read_fails(EmmcWrites *s, uint64_t address);
 
 /* Blocks are sure to be in the image only after this. */
 void emmc_writes_flush(EmmcWrites *s);

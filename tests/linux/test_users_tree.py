@@ -127,8 +127,10 @@ def test_a_tree_that_carries_the_patch_is_built_as_it_is(series, tree, build, ru
 def test_an_edit_compiles_only_what_it_touches(tree, build):
     build(tree)
     write_if_changed(tree / "init/other.c", "edited\n")
-    compiled = ["init/main.c", "init/other.c", "init/other.c"]
-    assert build(tree)[0].split() == ["main", "edited", *compiled]
+    main, other, *compiled = build(tree)[0].split()
+    assert (main, other) == ("main", "edited")
+    # Make runs its jobs in parallel, so they end in any order.
+    assert sorted(compiled) == ["init/main.c", "init/other.c", "init/other.c"]
 
 
 def test_a_driver_that_the_patch_does_not_fit_is_refused_before_the_build(

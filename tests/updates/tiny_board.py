@@ -78,8 +78,7 @@ class TinyBoard:
             try:
                 match = self.board.console.expect(pattern, POLL_SECONDS, self._seen)
             except Timeout:
-                if not self.board.get_switch("/machine", "power"):
-                    raise PowerCut from None
+                self._check_power()
             else:
                 self._seen += match.end()
                 return match
@@ -104,7 +103,12 @@ class TinyBoard:
 
     def upload(self, image):
         self.board.agent.wait()
-        self.board.agent.call("PUT", "/v1/image", image)
+        try:
+            self.board.agent.call("PUT", "/v1/image", image)
+        except Timeout:
+            # U-Boot starts at the last byte, so a cut can overtake the answer.
+            self._check_power()
+            raise
         self.expect(INSTALLED)
 
     def slot(self, name):
@@ -131,6 +135,10 @@ class TinyBoard:
             file.unlink(missing_ok=True)
             if content is not None:
                 file.write_bytes(content)
+
+    def _check_power(self):
+        if not self.board.get_switch("/machine", "power"):
+            raise PowerCut from None
 
     def _write_slot(self, name, content):
         with self.board.emmc.open("r+b") as emmc:

@@ -16,8 +16,10 @@
 #include <cna_config.h>
 
 #include "address.h"
+#include "api/api.h"
 #include "connections.h"
 #include "link.h"
+#include "packets.h"
 #include "random.h"
 #include "refusals.h"
 #include "stream.h"
@@ -106,13 +108,28 @@ static void run_timers(uint64_t now_us)
 	}
 }
 
+static void describe_transport(struct api_transport *transport)
+{
+	*transport = (struct api_transport){
+		.firmware_version = CNA_CFG_VERSION,
+		.boot_count = boot_count,
+		.development_key = development_key,
+		.dhcp = CNA_CFG_AGENT_DHCP != 0,
+		.vlan = CNA_CFG_AGENT_VLAN,
+		.connections = connections_authenticated(),
+		.refusals = refusals_list(),
+		.refusal_kinds = REFUSAL_KINDS,
+	};
+}
+
 static void start(void)
 {
+	api_init(describe_transport);
 	tls_heap_init();
 	random_init();
 	lwip_init();
 	(void)fetch_secrets();
-	address_init(link_init());
+	address_init(packets_init());
 	udp_echo_init();
 	started = true;
 }
@@ -127,7 +144,7 @@ uint64_t cna_service_run(void)
 	if (!started) {
 		start();
 	}
-	flooded = link_receive();
+	flooded = packets_receive();
 	now_us = cna_now_us();
 	run_timers(now_us);
 	address_publish();
@@ -140,18 +157,4 @@ uint64_t cna_service_run(void)
 		cna_reset_board();
 	}
 	return (flooded || busy) ? CNA_RUN_SOON : send_us;
-}
-
-void api_describe_transport(struct api_transport *transport)
-{
-	*transport = (struct api_transport){
-		.firmware_version = CNA_CFG_VERSION,
-		.boot_count = boot_count,
-		.development_key = development_key,
-		.dhcp = CNA_CFG_AGENT_DHCP != 0,
-		.vlan = CNA_CFG_AGENT_VLAN,
-		.connections = connections_authenticated(),
-		.refusals = refusals_list(),
-		.refusal_kinds = REFUSAL_KINDS,
-	};
 }

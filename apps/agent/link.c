@@ -7,17 +7,13 @@
 #include <string.h>
 
 #include <lwip/etharp.h>
-#include <lwip/ip.h>
-#include <lwip/prot/tcp.h>
 #include <netif/ethernet.h>
 
 #include <cna/service.h>
 #include <cna_config.h>
 
-#include "connections.h"
 #include "link.h"
 #include "refusals.h"
-#include "syn_cookies.h"
 
 #define MTU	       1500U
 #define ADDRESSES_SIZE (2U * CNA_MAC_SIZE)
@@ -27,8 +23,7 @@
 #define VLAN_ID_MASK   0x0fffU
 #define TAG_SIZE       ((CNA_CFG_AGENT_VLAN != 0) ? SIZEOF_VLAN_HDR : 0U)
 
-#define FRAMES_PER_RUN 32U
-#define RETRY_US       1000U
+#define RETRY_US 1000U
 
 /* The last slots are for connections, so that a flood of pings leaves room. */
 #define OUTBOX_SLOTS	     96U
@@ -67,47 +62,6 @@ static err_t queue_frame(struct netif *netif, struct pbuf *frame)
 	return ERR_OK;
 }
 
-static const struct eth_addr *connection_mac(const struct pbuf *packet)
-{
-	const struct ip_hdr *ip = packet->payload;
-	const struct tcp_hdr *tcp = (const void *)&ip[1];
-
-	/* lwIP sends TCP with no IP options, and both headers in one piece. */
-	if (IPH_PROTO(ip) != IP_PROTO_TCP) {
-		return NULL;
-	}
-	return connections_mac_of(ip->dest.addr, lwip_ntohs(tcp->dest));
-}
-
-/*
- * A neighbour is answered at the MAC address that it spoke from. Asking ARP
- * would let a flood from made-up addresses push the operator out of its table.
- */
-static err_t send_packet(struct netif *netif, struct pbuf *packet,
-			 const ip4_addr_t *to)
-{
-	const struct eth_addr *mac = connection_mac(packet);
-
-	if (syn_cookies_are_replaying()) {
-		return ERR_OK;
-	}
-	if (mac == NULL) {
-		if (outbox_length >= OUTBOX_SLOTS_FOR_ALL) {
-			refusals_count(REFUSAL_FRAME_NO_ROOM);
-			return ERR_MEM;
-		}
-		if (ip4_addr_eq(to, ip4_current_src_addr())) {
-			mac = &sender;
-		}
-	}
-	if ((mac == NULL) || !ip4_addr_net_eq(to, netif_ip4_addr(netif),
-					      netif_ip4_netmask(netif))) {
-		return etharp_output(netif, packet, to);
-	}
-	return ethernet_output(netif, packet, (struct eth_addr *)netif->hwaddr,
-			       mac, ETHTYPE_IP);
-}
-
 static err_t describe(struct netif *netif)
 {
 	const struct cna_endpoint self = cna_get_endpoint();
@@ -117,30 +71,17 @@ static err_t describe(struct netif *netif)
 	netif->mtu = MTU;
 	netif->flags = NETIF_FLAG_BROADCAST | NETIF_FLAG_ETHARP |
 		       NETIF_FLAG_ETHERNET | NETIF_FLAG_LINK_UP;
-	netif->output = send_packet;
 	netif->linkoutput = queue_frame;
 	return ERR_OK;
 }
 
-struct netif *link_init(void)
+struct netif *link_init(netif_output_fn send_packet)
 {
 	(void)netif_add_noaddr(&interface, NULL, describe, ethernet_input);
+	interface.output = send_packet;
 	netif_set_default(&interface);
 	netif_set_up(&interface);
 	return &interface;
-}
-
-static void deliver(const uint8_t *frame, size_t length)
-{
-	struct pbuf *copy = pbuf_alloc(PBUF_RAW, (u16_t)length, PBUF_POOL);
-
-	if (copy == NULL) {
-		refusals_count(REFUSAL_FRAME_NO_ROOM);
-		PBUF_CHECK_FREE_OOSEQ();
-		return;
-	}
-	(void)pbuf_take(copy, frame, (u16_t)length);
-	(void)ethernet_input(copy, &interface);
 }
 
 /*
@@ -161,10 +102,17 @@ static uint16_t field_at(const uint8_t *bytes)
 	return (uint16_t)((bytes[0] << 8) | bytes[1]);
 }
 
-static void take_frame(uint8_t *frame, size_t length)
+int link_receive(const uint8_t **untagged)
 {
+	static uint8_t buffer[CNA_FRAME_MAX];
+	int result = cna_receive(buffer, sizeof(buffer));
+	size_t length = (size_t)result;
+	uint8_t *frame = buffer;
 	uint16_t vlan = 0U;
 
+	if (result < 0) {
+		return LINK_EMPTY;
+	}
 	if ((length >= UNTAGGED_MIN) &&
 	    (field_at(&frame[ADDRESSES_SIZE]) == ETHTYPE_VLAN)) {
 		vlan = field_at(&frame[SIZEOF_ETH_HDR]) & VLAN_ID_MASK;
@@ -175,36 +123,25 @@ static void take_frame(uint8_t *frame, size_t length)
 
 	if (vlan != CNA_CFG_AGENT_VLAN) {
 		refusals_count(REFUSAL_FRAME_VLAN);
-	} else if ((length < UNTAGGED_MIN) || (length > UNTAGGED_MAX) ||
-		   !is_from_elsewhere()) {
+		return LINK_REFUSED;
+	}
+	if ((length < UNTAGGED_MIN) || (length > UNTAGGED_MAX) ||
+	    !is_from_elsewhere()) {
 		refusals_count(REFUSAL_FRAME_INVALID);
-	} else {
-		deliver(frame, length);
-		if (syn_cookies_settle(&interface)) {
-			deliver(frame, length);
-			(void)syn_cookies_settle(&interface);
-		}
+		return LINK_REFUSED;
 	}
-}
-
-bool link_receive(void)
-{
-	static uint8_t frame[CNA_FRAME_MAX];
-
-	for (uint32_t i = 0U; i < FRAMES_PER_RUN; i++) {
-		int length = cna_receive(frame, sizeof(frame));
-
-		if (length < 0) {
-			return false;
-		}
-		take_frame(frame, (size_t)length);
-	}
-	return true;
+	*untagged = frame;
+	return (int)length;
 }
 
 const struct eth_addr *link_sender(void)
 {
 	return &sender;
+}
+
+bool link_is_congested(void)
+{
+	return outbox_length >= OUTBOX_SLOTS_FOR_ALL;
 }
 
 uint64_t link_flush(void)

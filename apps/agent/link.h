@@ -4,7 +4,7 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* lwIP's interface, on the monitor's frames. */
+/* Ethernet on the monitor's frames: the VLAN tag, and the queue for sending. */
 
 #ifndef LINK_H
 #define LINK_H
@@ -14,12 +14,20 @@
 #include <lwip/netif.h>
 #include <lwip/prot/ethernet.h>
 
-struct netif *link_init(void);
+/* What link_receive() returns in place of a length. */
+#define LINK_REFUSED 0
+#define LINK_EMPTY   (-1)
 
-/* Gives lwIP this run's frames. True if there may be more. */
-bool link_receive(void);
-/* Where the frame that lwIP is handling came from. */
+/* lwIP gives its IP packets to `send_packet`, and its frames to the queue. */
+struct netif *link_init(netif_output_fn send_packet);
+
+/* The length of the next frame, which lasts until the next call. */
+int link_receive(const uint8_t **untagged);
+/* Where that frame came from. */
 const struct eth_addr *link_sender(void);
+
+/* True while the queue has room only for the packets of connections. */
+bool link_is_congested(void);
 
 /* Sends what the monitor will take, and returns when to try the rest. */
 uint64_t link_flush(void);

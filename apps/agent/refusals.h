@@ -9,7 +9,7 @@
 #ifndef REFUSALS_H
 #define REFUSALS_H
 
-#include "api/api.h"
+#include "api/transport.h"
 
 enum refusal {
 	REFUSAL_FRAME_VLAN,

@@ -7,10 +7,14 @@
 #include <string.h>
 
 #include "fake_device.h"
-#include "report.h"
 #include "t_rules.h"
 
 struct fake_device device;
+
+static void describe_transport(struct api_transport *transport)
+{
+	*transport = device.transport;
+}
 
 void fake_device_boot(void)
 {
@@ -25,7 +29,7 @@ void fake_device_boot(void)
 	device.now_us = 1000000U;
 	device.good_calls = UINT64_MAX;
 	fake_update_start(CNA_UPDATE_OFF);
-	report_refused_requests = 0U;
+	api_init(describe_transport);
 }
 
 bool fake_call_fails(void)
@@ -93,9 +97,4 @@ int cna_get_policy(struct cna_policy *policy,
 	*policy = device.policy;
 	memcpy(counters, device.rule_counters, sizeof(device.rule_counters));
 	return fake_call_fails() ? CNA_E_RANGE : CNA_OK;
-}
-
-void api_describe_transport(struct api_transport *transport)
-{
-	*transport = device.transport;
 }

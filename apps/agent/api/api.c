@@ -117,7 +117,7 @@ static void answer_error(struct api_connection *connection,
 	struct text body = text_in(body_of(connection), API_BODY_MAX);
 
 	if (status < HTTP_INTERNAL_ERROR) {
-		report_refused_requests++;
+		report_count_refused_request();
 	}
 	json_put_open(&body, NULL, '{');
 	json_put_string(&body, "error", reason);
@@ -287,6 +287,11 @@ static void advance(struct api_connection *connection)
 			on_event(connection, event);
 		}
 	}
+}
+
+void api_init(api_describe_fn *describe_transport)
+{
+	report_init(describe_transport);
 }
 
 void api_open(struct api_connection *connection)

@@ -17,15 +17,13 @@
 #include <stdint.h>
 
 #include "routes.h"
-
-#define API_VERSION 1U
+#include "transport.h"
 
 /* Of a request's body and then of its answer's, which share a buffer. */
 #define API_BODY_MAX	    65536U
 #define API_ANSWER_HEAD_MAX 320U
 #define API_INPUT_SIZE	    CNA_UPDATE_WRITE_MAX
 #define API_REASON_SIZE	    320U
-#define API_REFUSALS_MAX    32U
 
 enum api_state {
 	API_IDLE,      /* between requests */
@@ -48,6 +46,9 @@ struct api_connection {
 	char input[API_INPUT_SIZE];
 	char buffer[API_ANSWER_HEAD_MAX + API_BODY_MAX];
 };
+
+/* Call before the first connection. */
+void api_init(api_describe_fn *describe_transport);
 
 void api_open(struct api_connection *connection);
 enum api_state api_state(const struct api_connection *connection);
@@ -76,25 +77,5 @@ void api_time_out(struct api_connection *connection);
  * be.
  */
 bool api_wants_reset(const struct api_connection *connection);
-
-struct api_refusal {
-	const char
-		*kind; /* lower case and underscores; at most 40 characters */
-	uint64_t count;
-};
-
-struct api_transport {
-	const char *firmware_version;
-	uint64_t boot_count;
-	bool development_key;
-	bool dhcp;
-	uint16_t vlan;			    /* 0: none */
-	uint64_t connections;		    /* that authenticated, ever */
-	const struct api_refusal *refusals; /* at most API_REFUSALS_MAX */
-	size_t refusal_kinds;
-};
-
-/* The transport implements this, for the status and the metrics. */
-void api_describe_transport(struct api_transport *transport);
 
 #endif /* API_H */

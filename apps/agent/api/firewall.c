@@ -16,7 +16,7 @@ static enum http_status answer_rules(struct exchange *exchange,
 	int result = cna_get_policy(scratch, counters);
 
 	if (result != CNA_OK) {
-		return route_monitor_failed(exchange, result);
+		return exchange_monitor_failed(exchange, result);
 	}
 	rules_write(&exchange->answer, scratch, counters);
 	return HTTP_OK;
@@ -39,7 +39,7 @@ enum http_status firewall_put(struct exchange *exchange)
 	}
 	result = cna_set_policy(&policy);
 	if (result != CNA_OK) {
-		return route_monitor_failed(exchange, result);
+		return exchange_monitor_failed(exchange, result);
 	}
 	return answer_rules(exchange, &policy);
 }

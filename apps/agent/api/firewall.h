@@ -7,7 +7,7 @@
 #ifndef FIREWALL_H
 #define FIREWALL_H
 
-#include "routes.h"
+#include "exchange.h"
 
 enum http_status firewall_get(struct exchange *exchange);
 enum http_status firewall_put(struct exchange *exchange);

@@ -9,7 +9,8 @@
 #ifndef IMAGE_H
 #define IMAGE_H
 
-#include "routes.h"
+#include "exchange.h"
+#include "http.h"
 
 /* Judges the head. If it passes, no earlier request writes again. */
 enum http_status image_open(struct exchange *exchange,

@@ -276,7 +276,7 @@ enum http_status metrics_get(struct exchange *exchange)
 		result = cna_get_policy(&policy, rule_counters);
 	}
 	if (result != CNA_OK) {
-		return route_monitor_failed(exchange, result);
+		return exchange_monitor_failed(exchange, result);
 	}
 	write_identity(out, &report);
 	write_protections(out, report.status.missing_protections);

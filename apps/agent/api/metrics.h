@@ -7,7 +7,7 @@
 #ifndef METRICS_H
 #define METRICS_H
 
-#include "routes.h"
+#include "exchange.h"
 
 enum http_status metrics_get(struct exchange *exchange);
 

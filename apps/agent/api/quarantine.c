@@ -69,7 +69,7 @@ enum http_status quarantine_get(struct exchange *exchange)
 	int result = report_take(&report);
 
 	if (result != CNA_OK) {
-		return route_monitor_failed(exchange, result);
+		return exchange_monitor_failed(exchange, result);
 	}
 	quarantine_write(&exchange->answer, NULL, &report);
 	return HTTP_OK;
@@ -112,7 +112,7 @@ enum http_status quarantine_put(struct exchange *exchange)
 		return HTTP_CONFLICT;
 	}
 	if (result != CNA_OK) {
-		return route_monitor_failed(exchange, result);
+		return exchange_monitor_failed(exchange, result);
 	}
 	return quarantine_get(exchange);
 }

@@ -8,7 +8,7 @@
 #define QUARANTINE_H
 
 #include "report.h"
-#include "routes.h"
+#include "exchange.h"
 
 enum http_status quarantine_get(struct exchange *exchange);
 enum http_status quarantine_put(struct exchange *exchange);

@@ -7,7 +7,19 @@
 #include "counters.h"
 #include "report.h"
 
-uint64_t report_refused_requests;
+static api_describe_fn *describe;
+static uint64_t refused_requests;
+
+void report_init(api_describe_fn *describe_transport)
+{
+	describe = describe_transport;
+	refused_requests = 0U;
+}
+
+void report_count_refused_request(void)
+{
+	refused_requests++;
+}
 
 int report_take(struct report *report)
 {
@@ -25,7 +37,7 @@ int report_take(struct report *report)
 	report->now_us = cna_now_us();
 	report->endpoint = cna_get_endpoint();
 	report->transport = (struct api_transport){ 0 };
-	api_describe_transport(&report->transport);
+	describe(&report->transport);
 	return CNA_OK;
 }
 
@@ -51,7 +63,7 @@ bool report_refusal(const struct report *report, size_t index,
 		return true;
 	}
 	refusal->kind = "http_request";
-	refusal->count = report_refused_requests;
+	refusal->count = refused_requests;
 	return skip == report->transport.refusal_kinds;
 }
 

@@ -11,7 +11,9 @@
 
 #include <cna/update.h>
 
-#include "api.h"
+#include "transport.h"
+
+#define API_VERSION 1U
 
 struct report {
 	struct cna_status status;
@@ -21,8 +23,10 @@ struct report {
 	uint64_t now_us;
 };
 
-/* Requests answered with a 4xx, on any connection. */
-extern uint64_t report_refused_requests;
+void report_init(api_describe_fn *describe_transport);
+
+/* For each request that is answered with a 4xx, on any connection. */
+void report_count_refused_request(void);
 
 /* Returns an enum cna_result. */
 int report_take(struct report *report);

@@ -8,7 +8,6 @@
 
 #include "firewall.h"
 #include "image.h"
-#include "json_read.h"
 #include "json_write.h"
 #include "metrics.h"
 #include "quarantine.h"
@@ -19,25 +18,9 @@
 #define JSON	   "application/json"
 #define PROMETHEUS "text/plain; version=0.0.4; charset=utf-8"
 
-/* Whoever sends an option would expect it to have an effect. */
-enum http_status route_take_no_options(struct exchange *exchange)
-{
-	static const char *const no_keys[] = { NULL };
-	struct json_reader reader;
-	struct json_object object;
-
-	if (exchange->body.length == 0U) {
-		return HTTP_OK;
-	}
-	json_start(&reader, exchange->body, &exchange->reason);
-	object = json_read_object(&reader, no_keys);
-	(void)json_next_member(&reader, &object);
-	return json_finish(&reader) ? HTTP_OK : HTTP_BAD_REQUEST;
-}
-
 static enum http_status reset_post(struct exchange *exchange)
 {
-	enum http_status status = route_take_no_options(exchange);
+	enum http_status status = exchange_take_no_options(exchange);
 
 	if (status != HTTP_OK) {
 		return status;
@@ -112,17 +95,4 @@ enum http_status route_explain(const char *path, struct text *reason)
 		}
 	}
 	return HTTP_NOT_FOUND;
-}
-
-enum http_status route_monitor_failed(struct exchange *exchange, int result)
-{
-	if (result == CNA_E_AGAIN) {
-		text_add(
-			&exchange->reason,
-			"the change is in force, but would not yet outlast a reset: repeat it");
-		return HTTP_UNAVAILABLE;
-	}
-	text_add(&exchange->reason, "the monitor refused with error %d",
-		 result);
-	return HTTP_INTERNAL_ERROR;
 }

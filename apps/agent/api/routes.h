@@ -9,24 +9,9 @@
 #ifndef ROUTES_H
 #define ROUTES_H
 
+#include "exchange.h"
 #include "http.h"
 #include "text.h"
-
-/* How far a streamed body has come. */
-struct cursor {
-	uint64_t ticket;
-	uint32_t offset;
-	uint32_t total;
-};
-
-/* The answer overwrites the body, so a handler reads all of that first. */
-struct exchange {
-	struct span body;
-	struct text answer;
-	struct text reason; /* stands for the answer after an error */
-	struct cursor *cursor;
-	bool reset;
-};
 
 /* Takes a body of any size in pieces. Any status but 200 ends the request. */
 struct sink {
@@ -51,10 +36,5 @@ enum http_status route_explain(const char *path, struct text *reason);
 
 /* Adds a list like an Allow header's. */
 void route_list_methods(const char *path, struct text *out);
-
-/* A 400 unless the body is empty or {}. */
-enum http_status route_take_no_options(struct exchange *exchange);
-
-enum http_status route_monitor_failed(struct exchange *exchange, int result);
 
 #endif /* ROUTES_H */

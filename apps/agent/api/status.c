@@ -113,7 +113,7 @@ enum http_status status_get(struct exchange *exchange)
 	int result = report_take(&report);
 
 	if (result != CNA_OK) {
-		return route_monitor_failed(exchange, result);
+		return exchange_monitor_failed(exchange, result);
 	}
 	json_put_open(out, NULL, '{');
 	json_put_number(out, "version", API_VERSION);

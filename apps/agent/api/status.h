@@ -7,7 +7,7 @@
 #ifndef STATUS_H
 #define STATUS_H
 
-#include "routes.h"
+#include "exchange.h"
 
 enum http_status status_get(struct exchange *exchange);
 

@@ -18,7 +18,7 @@ enum http_status update_get(struct exchange *exchange)
 	int result = report_take(&report);
 
 	if (result != CNA_OK) {
-		return route_monitor_failed(exchange, result);
+		return exchange_monitor_failed(exchange, result);
 	}
 	update_write(&exchange->answer, NULL, &report);
 	return HTTP_OK;
@@ -37,7 +37,7 @@ enum http_status update_take_status(struct exchange *exchange,
 	int result = cna_update_get_status(update);
 
 	if (result != CNA_OK) {
-		return route_monitor_failed(exchange, result);
+		return exchange_monitor_failed(exchange, result);
 	}
 	if (update->state == CNA_UPDATE_OFF) {
 		text_add(
@@ -55,7 +55,7 @@ enum http_status update_refused(struct exchange *exchange, int result,
 	enum http_status status;
 
 	if (result != CNA_E_DENIED) {
-		return route_monitor_failed(exchange, result);
+		return exchange_monitor_failed(exchange, result);
 	}
 	status = update_take_status(exchange, &update);
 	if (status != HTTP_OK) {
@@ -85,7 +85,8 @@ static enum http_status take_plain_command(struct exchange *exchange,
 {
 	enum http_status status = update_take_status(exchange, update);
 
-	return (status == HTTP_OK) ? route_take_no_options(exchange) : status;
+	return (status == HTTP_OK) ? exchange_take_no_options(exchange)
+				   : status;
 }
 
 enum http_status update_recover(struct exchange *exchange)

@@ -11,7 +11,7 @@
 
 #include <cna/update.h>
 
-#include "routes.h"
+#include "exchange.h"
 
 enum http_status update_get(struct exchange *exchange);
 enum http_status update_recover(struct exchange *exchange);

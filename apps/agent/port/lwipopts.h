@@ -23,7 +23,7 @@
 #define IP_DEFAULT_TTL	      64
 #define LWIP_CHKSUM_ALGORITHM 3
 
-/* Only the gateway and the DHCP server are ever looked up: see link.c. */
+/* Only the gateway and the DHCP server are ever looked up: see packets.c. */
 #define ARP_TABLE_SIZE	   8
 #define ARP_QUEUEING	   1
 #define ARP_QUEUE_LEN	   16

@@ -1,0 +1,37 @@
+/*
+ * Copyright (c) 2026, The CNA authors. All rights reserved.
+ *
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* What the transport tells about itself, for the status and the metrics. */
+
+#ifndef TRANSPORT_H
+#define TRANSPORT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define API_REFUSALS_MAX 32U
+
+struct api_refusal {
+	/* Lower case and underscores; at most 40 characters. */
+	const char *kind;
+	uint64_t count;
+};
+
+struct api_transport {
+	const char *firmware_version;
+	uint64_t boot_count;
+	bool development_key;
+	bool dhcp;
+	uint16_t vlan;			    /* 0: none */
+	uint64_t connections;		    /* that authenticated, ever */
+	const struct api_refusal *refusals; /* at most API_REFUSALS_MAX */
+	size_t refusal_kinds;
+};
+
+typedef void api_describe_fn(struct api_transport *transport);
+
+#endif /* TRANSPORT_H */

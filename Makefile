@@ -12,12 +12,12 @@ SERVICE = echo
 unexport CONFIG SERVICE
 export CNA_CONFIG := $(value CONFIG)
 export CNA_SERVICE := $(value SERVICE)
-# Source trees to build on in place of Debian's: tools/lab/upstream/supplied.py.
+# Source trees to build on in place of Debian's: tools/build/supplied.py.
 export CNA_TFA_SRC := $(or $(value TFA_SRC),$(value CNA_TFA_SRC))
 export CNA_LINUX_SRC := $(or $(value LINUX_SRC),$(value CNA_LINUX_SRC))
 export CNA_UBOOT_SRC := $(or $(value UBOOT_SRC),$(value CNA_UBOOT_SRC))
 unexport TFA_SRC LINUX_SRC UBOOT_SRC
-# The kernel's series: tools/lab/upstream/kernels.py.
+# The kernel's series: tools/build/kernels.py.
 LINUX =
 export CNA_LINUX := $(or $(value LINUX),$(value CNA_LINUX))
 unexport LINUX

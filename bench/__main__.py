@@ -10,10 +10,10 @@ from pathlib import Path
 from bench import host_rig, lab_rig, plots, publish, results, runner, tables
 from bench.results import Measurements
 from bench.setups import SETUPS
+from build.paths import BUILD
+from build.step import BuildError
 from cna.config import ConfigError
 from lab.errors import LabError
-from lab.upstream.paths import BUILD
-from lab.upstream.step import BuildError
 
 
 def parse_arguments() -> argparse.Namespace:

@@ -14,11 +14,11 @@ from typing import Any
 from bench import host_rig, lab_rig
 from bench.rig import Figures, Flow, Measurement, Rig
 from bench.setups import CNA
+from build import pktgen
+from build.paths import CHECKOUT
 from lab import stand_in
 from lab.board import Board
 from lab.errors import LabError, MissingFeature
-from lab.upstream import pktgen
-from lab.upstream.paths import CHECKOUT
 
 LINK_MBPS = 10
 # More than the link carries, so that the wire sets the pace and not the sender.

@@ -22,10 +22,10 @@ from bench.rig import (
     pktgen_round_trips,
 )
 from bench.setups import Setup
+from build import pktgen
 from lab.errors import LabError
 from lab.hardware import HardwareBoard
 from lab.target import Target
-from lab.upstream import pktgen
 
 # The usual quarter of a virtual second becomes the paper's ten seconds.
 DEFAULT_STRETCH = 40.0

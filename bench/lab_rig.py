@@ -27,9 +27,9 @@ from bench.rig import (
     pktgen_round_trips,
 )
 from bench.setups import Setup
+from build import linux
 from lab.board import Board
 from lab.segment import Segment
-from lab.upstream import linux
 
 # One instruction is one nanosecond, and an idle core skips to its next timer.
 ICOUNT = "shift=0,sleep=off"

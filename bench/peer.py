@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""Drives the traffic peer inside QEMU (tools/lab/qemu/hw/net/enet_peer.c)."""
+"""Drives the traffic peer inside QEMU (tools/qemu/hw/net/enet_peer.c)."""
 
 import base64
 import time

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from bench import plots, results, tables
 from bench.results import Measurements
+from build.paths import CHECKOUT
 from lab.errors import LabError
-from lab.upstream.paths import CHECKOUT
 
 PAGE = CHECKOUT / "docs/performance.md"
 IMAGES = CHECKOUT / "docs/images"

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Literal
 
 from bench import arithmetic
+from build import linux
 from lab.errors import LabError
 from lab.target import Target
-from lab.upstream import linux
 
 World = Literal["linux", "trusted"]
 Figures = dict[str, float]

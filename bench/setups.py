@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from build import baseline, releases, system
+from build import service as services
+from build.firmware import Firmware, build_bl31, firmware
 from cna.config import Config
-from lab import baseline, provisioning, releases, system
-from lab.upstream import service as services
-from lab.upstream.firmware import Firmware, build_bl31, firmware
+from lab import provisioning
 
 SPLIT_PERCENT = 25
 

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 
-from lab.upstream.step import CROSS_COMPILE
+from build.step import CROSS_COMPILE
 
 _KERNEL_SPACE = 1 << 63
 # Each takes its size in x2. Linux's memmove ends up in its memcpy.

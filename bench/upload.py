@@ -13,8 +13,8 @@ from bench import peer
 from bench.agent import lab_of
 from bench.lab_rig import cpu_figures
 from bench.rig import TIMEOUT, Figures, Measurement, Rig
+from build import releases
 from cna.fit import Linux
-from lab import releases
 from lab.agent import Agent, parse_metrics
 from lab.errors import LabError, Refused, Timeout
 

@@ -11,26 +11,26 @@ $(error Only `make firmware` takes PLAT. The lab and the images are the Nitrogen
 endif
 
 firmware: setup ## Write build/nitrogen8m/bl31.bin [CONFIG= SERVICE= PLAT= TFA_SRC=]
-	@$(PYTHON) -m lab.upstream firmware --plat="$$CNA_PLAT" \
+	@$(PYTHON) -m build firmware --plat="$$CNA_PLAT" \
 		--config="$$CNA_CONFIG" --service="$$CNA_SERVICE"
 
 check-config: setup ## Validate the configuration and show it [CONFIG=file]
 	@$(PYTHON) -m cna config check -- "$$CNA_CONFIG"
 
 linux: setup ## Build the lab's kernel and both fec.ko [LINUX=6.12 LINUX_SRC=dir]
-	@$(PYTHON) -m lab.upstream linux
+	@$(PYTHON) -m build linux
 
 # `make test` gives one kernel the whole conformance suite, and this one its core.
 OTHER_LINUX := $(if $(CNA_LINUX)$(CNA_LINUX_SRC),,CNA_LINUX=6.12)
 
 other-linux: setup
-	@$(OTHER_LINUX) $(PYTHON) -m lab.upstream linux
+	@$(OTHER_LINUX) $(PYTHON) -m build linux
 
 linux-patch-tree: setup ## Lay out the patched driver in build/linux-patch [LINUX=6.12]
-	@$(PYTHON) -m lab.upstream linux-patch-tree
+	@$(PYTHON) -m build linux-patch-tree
 
 refresh-patch: setup ## Rewrite the driver patches from build/linux-patch
-	@$(PYTHON) -m lab.upstream refresh-patch
+	@$(PYTHON) -m build refresh-patch
 
 test-linux: setup ## Test the driver patches, and building on a user's kernel tree
 	$(PYTHON) -m pytest -q tests/linux

@@ -17,7 +17,7 @@ image_option = $${CNA_IMAGE_$(1):+"--$(2)=$$CNA_IMAGE_$(1)"}
 .PHONY: image u-boot test-image
 
 image: setup ## Write flash.bin and an eMMC image for a real board
-	@$(PYTHON) -m lab.image --config="$$CNA_CONFIG" --service="$$CNA_SERVICE" \
+	@$(PYTHON) -m build.image --config="$$CNA_CONFIG" --service="$$CNA_SERVICE" \
 		$(call image_option,VENDOR,vendor) \
 		$(call image_option,RANKS,ranks) \
 		$(call image_option,HAB,hab) \
@@ -32,7 +32,7 @@ image: setup ## Write flash.bin and an eMMC image for a real board
 		$(output_option)
 
 u-boot: setup ## Build U-Boot proper into the cache
-	@$(PYTHON) -m lab.upstream u-boot
+	@$(PYTHON) -m build u-boot
 
 PREBUILD += u-boot
 

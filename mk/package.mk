@@ -4,7 +4,7 @@
 .PHONY: dist wheel test-package
 
 dist: setup ## Gather a release in dist/ [CONFIG=file SERVICE=name OUTPUT=folder]
-	@$(PYTHON) -m lab.distribution --config="$$CNA_CONFIG" --service="$$CNA_SERVICE" \
+	@$(PYTHON) -m build.distribution --config="$$CNA_CONFIG" --service="$$CNA_SERVICE" \
 		$(output_option)
 
 wheel: setup ## Write the `cna` command's wheel and sdist in dist/ [OUTPUT=folder]

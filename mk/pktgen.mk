@@ -3,4 +3,4 @@
 .PHONY: pktgen
 
 pktgen: setup ## Build the traffic generator, for this machine and for the board
-	@$(PYTHON) -m lab.upstream.pktgen
+	@$(PYTHON) -m build.pktgen

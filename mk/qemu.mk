@@ -4,4 +4,4 @@
 PREBUILD += qemu
 
 qemu: setup ## Build the emulator and print its path
-	$(PYTHON) -m lab.upstream.qemu
+	$(PYTHON) -m build.qemu

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: BSD-3-Clause
 #
-# Builds a sandboxed service, in the tree that lab.upstream.service lays out.
+# Builds a sandboxed service, in the tree that build.service lays out.
 # docs/writing-a-service.md describes service.mk.
 
 SERVICE_DIR := service

@@ -15,10 +15,10 @@ from monitor_calls import COUNTERS
 from rogue_driver import Rogue, wait_until
 from rogue_driver import guest_files as rogue_files
 
+from build import linux, service
+from build.paths import CHECKOUT
 from lab.board import Board
 from lab.frames import Endpoint, udp_to
-from lab.upstream import linux, service
-from lab.upstream.paths import CHECKOUT
 
 SERVICE = Path(__file__).with_name("sandbox_service")
 WITNESS = "/root/witness.ko"

@@ -6,7 +6,7 @@ import re
 import subprocess
 import sys
 
-from lab.upstream.paths import CHECKOUT
+from build.paths import CHECKOUT
 
 PAGE = CHECKOUT / "docs/writing-a-service.md"
 TIMEOUT = 120

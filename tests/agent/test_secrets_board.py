@@ -19,12 +19,12 @@ from rogue_driver import guest_files as rogue_files
 from secrets_debugger import Debugger
 from secrets_spec import NOTHING, ROOT, secrets_of
 
+from build.firmware import firmware
+from build.image import layout
+from build.paths import CHECKOUT
 from cna.device_key import DEVELOPMENT_SECRET
 from lab import lasting
 from lab.frames import udp_to
-from lab.image import layout
-from lab.upstream.firmware import firmware
-from lab.upstream.paths import CHECKOUT
 
 PROBE = Path(__file__).with_name("secrets_probe")
 QUESTION = b"the secrets, please\0"

@@ -13,11 +13,11 @@ import secrets_spec as spec
 from monitor_calls import Result
 from secrets_spec import CLOSE, COUNT, NOTHING, ROOT, RPMB_KEY, VERSION, secrets_of
 
+from build import pins
+from build.paths import CHECKOUT
+from build.sources import source_tree
 from cna.device_key import DEVELOPMENT_SECRET
 from cna.fuses import fuse_words, u_boot_commands
-from lab.upstream import pins
-from lab.upstream.paths import CHECKOUT
-from lab.upstream.sources import source_tree
 
 STUBS = Path(__file__).with_name("secrets_host")
 CARD = (0x1122_3344_5566_7788, 0x99AA_BBCC_DDEE_FF00)

@@ -12,9 +12,9 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec, rsa
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
+from build.cache import cached
 from cna import pki
 from lab import provisioning
-from lab.upstream.cache import cached
 
 PEM = serialization.Encoding.PEM
 CLIENT = (ExtendedKeyUsageOID.CLIENT_AUTH,)

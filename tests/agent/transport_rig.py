@@ -18,18 +18,18 @@ import transport_pki
 from scapy.layers.inet import ICMP
 from transport_client import Host
 
+from build import pins
+from build.cache import cached
+from build.paths import CHECKOUT
+from build.service import build_tree
+from build.sources import source_tree
+from build.step import JOBS
 from cna import config as cna_config
 from lab import provisioning
 from lab.errors import BoardDied
 from lab.frames import Endpoint, sent_to
 from lab.process import Process
 from lab.stream import StreamLink
-from lab.upstream import pins
-from lab.upstream.cache import cached
-from lab.upstream.paths import CHECKOUT
-from lab.upstream.service import build_tree
-from lab.upstream.sources import source_tree
-from lab.upstream.step import JOBS
 from lab.wire import Wire
 
 SOURCES = Path(os.environ.get("CNA_FIRMWARE_ROOT") or CHECKOUT)

@@ -10,12 +10,12 @@ import pytest
 from results_table import ResultsTable
 from shared_target import SharedTarget
 
-from lab import system
+from build import system
+from build.paths import BUILD
 from lab.board import Board
 from lab.errors import MissingFeature
 from lab.hardware import HardwareBoard
 from lab.target import MODES
-from lab.upstream.paths import BUILD
 
 MARKERS = (
     "guarantee(*names): the guarantees, G1 to G6, that this case checks",

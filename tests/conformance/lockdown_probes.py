@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 import raw_emmc
 
-from lab.upstream import linux
+from build import linux
 
 CORES = 4
 BUS_ERROR = 128 + signal.SIGBUS

@@ -15,9 +15,9 @@ from typing import NamedTuple
 import enet_map as enet
 import monitor_calls as calls
 
+from build import linux
+from build.paths import CHECKOUT
 from lab.errors import LabError, Timeout
-from lab.upstream import linux
-from lab.upstream.paths import CHECKOUT
 
 MODULE = "/root/rogue.ko"
 DEVICE = "/dev/rogue"

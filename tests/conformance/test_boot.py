@@ -9,9 +9,8 @@ from pathlib import PurePosixPath
 import pytest
 from everyday import require_service
 
-from lab import system
-from lab.image import LAB_USER_AREA, layout
-from lab.upstream import uboot
+from build import system, uboot
+from build.image import LAB_USER_AREA, layout
 
 DEVICE_TREE = "/sys/firmware/devicetree/base"
 DRAM_BASE = 0x40000000

@@ -4,8 +4,8 @@
 import pytest
 from everyday import ENET, MAX_UDP_BYTES, require_service, trusted_traffic
 
+from build import linux
 from lab.traffic import linux_flood, send_file
-from lab.upstream import linux
 
 CPUS = "/sys/devices/system/cpu"
 CORES = 4

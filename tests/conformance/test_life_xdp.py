@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 from everyday import trusted_traffic
 
+from build import linux
 from lab.frames import udp_to
-from lab.upstream import linux
 
 PORT = 7000
 BURST = 32

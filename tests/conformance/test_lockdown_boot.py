@@ -8,8 +8,8 @@ import pytest
 import soc_map as soc
 from lockdown_probes import EmmcDma, peek_word
 
-from lab.image import LAB_USER_AREA, layout
-from lab.upstream.paths import CHECKOUT
+from build.image import LAB_USER_AREA, layout
+from build.paths import CHECKOUT
 
 PROTECTIONS = ("memory", "enet", "dma", "controllers", "domains", "tick", "secrets")
 CLAIM = "CNA: the board is locked down"

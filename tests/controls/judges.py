@@ -75,7 +75,7 @@ def run_lab_test(root: Path, node_id: str) -> Outcome:
     # Built first, as a test that boots its own board would fail on a bad build.
     build = (
         "import sys, pathlib; from lab import system;"
-        "from lab.upstream import firmware, uboot;"
+        "from build import firmware, uboot;"
         "uboot.build(pathlib.Path(sys.argv[1]));"
         "firmware.firmware(system.load_config(), pathlib.Path(sys.argv[1]))"
     )

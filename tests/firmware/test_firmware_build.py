@@ -6,11 +6,11 @@ import shutil
 import pytest
 from elftools.elf.elffile import ELFFile
 
+from build import __main__ as command
+from build.firmware import firmware
+from build.paths import CHECKOUT
+from build.step import BuildError
 from cna import config
-from lab.upstream import __main__ as command
-from lab.upstream.firmware import firmware
-from lab.upstream.paths import CHECKOUT
-from lab.upstream.step import BuildError
 
 
 @pytest.fixture

@@ -3,10 +3,10 @@
 
 import pytest
 
+from build import service
+from build.firmware import firmware
+from build.step import BuildError
 from cna import config
-from lab.upstream import service
-from lab.upstream.firmware import firmware
-from lab.upstream.step import BuildError
 
 HEAD = "#include <cna/service.h>\n"
 RUN = "uint64_t cna_service_run(void) { %s }\n"

@@ -8,23 +8,23 @@ import subprocess
 
 import pytest
 
-from cna import fit
-from cna.device_key import DEVELOPMENT_SECRET, device_key
-from cna.image_keys import key_name
-from lab import provisioning, releases
-from lab.image import factory, hab
-from lab.image.fit import Linux, linux_fit
-from lab.image.hardware import Firmware, write_images
-from lab.image.trust import Trust
-from lab.image.vendor import (
+from build import linux, releases, uboot
+from build.image import factory, hab
+from build.image.fit import Linux, linux_fit
+from build.image.hardware import Firmware, write_images
+from build.image.trust import Trust
+from build.image.vendor import (
     DDR_FIRMWARE,
     HDMI_FIRMWARE,
     PLACEHOLDER_MARK,
     VendorFiles,
 )
-from lab.upstream import linux, uboot
-from lab.upstream.paths import CHECKOUT
-from lab.upstream.step import BuildError
+from build.paths import CHECKOUT
+from build.step import BuildError
+from cna import fit
+from cna.device_key import DEVELOPMENT_SECRET, device_key
+from cna.image_keys import key_name
+from lab import provisioning
 
 KIB = 1 << 10
 MIB = 1 << 20

@@ -8,12 +8,12 @@ import subprocess
 
 import pytest
 
-from lab.upstream import pins, uboot
-from lab.upstream.cache import digest, scratch_step
-from lab.upstream.paths import CHECKOUT
-from lab.upstream.sources import apply_patch, source_tree
-from lab.upstream.step import BuildError
-from lab.upstream.supplied import U_BOOT, open_tree
+from build import pins, uboot
+from build.cache import digest, scratch_step
+from build.paths import CHECKOUT
+from build.sources import apply_patch, source_tree
+from build.step import BuildError
+from build.supplied import U_BOOT, open_tree
 
 
 @pytest.fixture

@@ -9,10 +9,10 @@ from xml.etree import ElementTree
 
 import pytest
 
-from lab import system
+from build import system
+from build.paths import CHECKOUT
+from build.qemu import qemu
 from lab.stand_in import NAMESPACE, unavailable
-from lab.upstream.paths import CHECKOUT
-from lab.upstream.qemu import qemu
 
 CASES = {
     "test_basics.py::test_service_echoes_udp_of_every_size": "passed",

@@ -10,7 +10,7 @@ import sys
 from scapy.layers.inet import ICMP
 from scapy.utils import rdpcap
 
-from lab.upstream.paths import CHECKOUT
+from build.paths import CHECKOUT
 
 CASES = """
 import os, signal, pytest

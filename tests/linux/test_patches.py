@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """The driver patches, on the real kernels' sources."""
 
-from lab.upstream.driver_source import driver_source
-from lab.upstream.kernels import SUPPORTED, Kernel
+from build.driver_source import driver_source
+from build.kernels import SUPPORTED, Kernel
 
 
 def test_each_patch_applies_alone_and_adds_the_same_files():

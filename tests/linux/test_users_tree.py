@@ -11,11 +11,11 @@ import sys
 
 import pytest
 
-from lab.upstream.driver_source import DRIVER_FOLDER, copy_patched_folders
-from lab.upstream.kernels import SUPPORTED, Kernel
-from lab.upstream.linux import KEPT_FILES, KEPT_FOLDERS
-from lab.upstream.paths import CHECKOUT
-from lab.upstream.trees import files_under, write_if_changed
+from build.driver_source import DRIVER_FOLDER, copy_patched_folders
+from build.kernels import SUPPORTED, Kernel
+from build.linux import KEPT_FILES, KEPT_FOLDERS
+from build.paths import CHECKOUT
+from build.trees import files_under, write_if_changed
 
 MAKEFILE = f"""\
 VERSION = {{}}
@@ -74,7 +74,7 @@ def build(run):
     """The contents of what `make linux` makes: the kernel, and then the drivers."""
 
     def make_linux(tree):
-        result = run("-m", "lab.upstream", "linux", tree=tree)
+        result = run("-m", "build", "linux", tree=tree)
         assert result.returncode == 0, result.stderr
         return [(tree / path).read_text() for path in result.stdout.splitlines()]
 
@@ -84,7 +84,7 @@ def build(run):
 @pytest.fixture
 def refusal(run):
     def make_linux(**choice):
-        result = run("-m", "lab.upstream", "linux", **choice)
+        result = run("-m", "build", "linux", **choice)
         assert result.returncode == 1
         assert "Traceback" not in result.stderr
         return result.stderr
@@ -115,7 +115,7 @@ def test_a_tree_that_carries_the_patch_is_built_as_it_is(series, tree, build, ru
     apply(series, tree)
     before = state(tree)
     assert build(tree)[1:] == [patched]
-    script = "from lab.upstream import linux; print(linux.fec_module(False), end='')"
+    script = "from build import linux; print(linux.fec_module(False), end='')"
     assert (tree / run("-c", script, tree=tree).stdout).read_text() == stock
     assert state(tree) == before
 

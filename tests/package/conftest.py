@@ -6,8 +6,8 @@ import stat
 import pytest
 from outside_world import install, make, run
 
+from build.paths import CHECKOUT
 from checks.files import project_files
-from lab.upstream.paths import CHECKOUT
 
 
 @pytest.fixture(scope="session")

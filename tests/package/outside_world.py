@@ -6,7 +6,7 @@ import re
 import subprocess
 import sys
 
-from lab.upstream.paths import cache_root
+from build.paths import cache_root
 
 OURS = re.compile(r"MAKE.*|MFLAGS|PYTHON.*|GIT_.*|CNA_(?!DEBIAN_MIRROR).*")
 PIP = (sys.executable, "-m", "pip", "--disable-pip-version-check")

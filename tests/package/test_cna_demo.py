@@ -12,8 +12,8 @@ import pytest
 from outside_world import environment, run
 from scapy.utils import RawPcapReader
 
+from build.paths import CHECKOUT, cache_root
 from lab.demo import STEPS
-from lab.upstream.paths import CHECKOUT, cache_root
 
 
 @pytest.fixture

@@ -9,13 +9,13 @@ from typing import NamedTuple
 import pytest
 from outside_world import files_in, make, run
 
+from build import pins
+from build.distribution import upstream_list
+from build.firmware import firmware
+from build.paths import CHECKOUT, cache_root
+from build.sources import download
 from cna import __version__, config
 from lab import provisioning
-from lab.distribution import upstream_list
-from lab.upstream import pins
-from lab.upstream.firmware import firmware
-from lab.upstream.paths import CHECKOUT, cache_root
-from lab.upstream.sources import download
 
 RELEASE = f"cna-{__version__}"
 BL31 = "firmware/nitrogen8m/bl31.bin"

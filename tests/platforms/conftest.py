@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from lab.upstream import pins
-from lab.upstream.paths import CHECKOUT
-from lab.upstream.sources import source_tree
+from build import pins
+from build.paths import CHECKOUT
+from build.sources import source_tree
 
 sys.path.append(str(CHECKOUT / "tests/conformance"))
 

@@ -3,8 +3,8 @@
 
 from pathlib import PurePosixPath
 
+from build.image.devicetree import FOLDER, cna_dtb
 from cna import fdt
-from lab.image.devicetree import FOLDER, cna_dtb
 
 # OCOTP, SNVS, SRC, GPC, the DDR controller and its performance monitor.
 CLOSED = ("30350000", "30370000", "30390000", "303a0000", "3d400000", "3d800000")

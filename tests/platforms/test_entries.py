@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from lab.evk.board import Evk
+from lab.evk import Evk
 
 PROGRAM = Path(__file__).with_name("entries.S")
 INVALID_PARAMETERS = -2 % 2**64

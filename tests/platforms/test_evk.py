@@ -13,9 +13,9 @@ from everyday import (
     trusted_traffic,
 )
 
-from lab.evk.board import Evk
+from build.paths import CHECKOUT
+from lab.evk import Evk
 from lab.traffic import linux_flood, round_trip_file
-from lab.upstream.paths import CHECKOUT
 
 ISOLATION = ("memory", "enet", "dma", "controllers", "domains", "secrets")
 

@@ -9,11 +9,11 @@ import pytest
 from elftools.elf.constants import SH_FLAGS
 from elftools.elf.elffile import ELFFile
 
+from build import firmware, pins
+from build.paths import BUILD, CHECKOUT
+from build.sources import source_tree
+from build.step import BuildError
 from cna import config
-from lab.upstream import firmware, pins
-from lab.upstream.paths import BUILD, CHECKOUT
-from lab.upstream.sources import source_tree
-from lab.upstream.step import BuildError
 
 # Whatever leans on TF-A: SMCs, interrupts, aborts, PSCI and the world switch.
 ECHO_CASES = [

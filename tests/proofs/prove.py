@@ -16,10 +16,10 @@ from catalogue import PROOFS, Proof
 from checker import Checker, ProofError
 from mutants import MUTANTS, Mutant
 
+from build import binaries
+from build.paths import BUILD, CHECKOUT
+from build.step import JOBS, BuildError
 from cna import config
-from lab.upstream import binaries
-from lab.upstream.paths import BUILD, CHECKOUT
-from lab.upstream.step import JOBS, BuildError
 
 BY_NAME = {proof.name: proof for proof in PROOFS}
 

@@ -8,9 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from lab.upstream import cache, step, trees
-from lab.upstream.cache import cached, digest, scratch_step, workspace
-from lab.upstream.step import BuildError
+from build import cache, step, trees
+from build.cache import cached, digest, scratch_step, workspace
+from build.step import BuildError
 
 pytestmark = pytest.mark.usefixtures("empty_cache")
 DEADLINE = 60

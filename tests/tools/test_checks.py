@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from build.paths import CHECKOUT
 from checks import files, spdx, tcb, tidy
-from lab.upstream.paths import CHECKOUT
 
 TAG = "/* SPDX-License-Identifier: {} */"
 

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from lab.upstream.paths import CHECKOUT
+from build.paths import CHECKOUT
 
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -4,10 +4,10 @@ import shutil
 
 import pytest
 
-from lab.upstream import driver_patch, kernels
-from lab.upstream.driver_source import DRIVER_FOLDER, PATCHED_FOLDERS
-from lab.upstream.step import BuildError
-from lab.upstream.trees import files_under, write_if_changed
+from build import driver_patch, kernels
+from build.driver_source import DRIVER_FOLDER, PATCHED_FOLDERS
+from build.step import BuildError
+from build.trees import files_under, write_if_changed
 
 DESCRIPTION = "Subject: [PATCH] net: fec: do better\n\nBecause --- it matters.\n"
 MAIN = f"{DRIVER_FOLDER}/fec_main.c"

@@ -8,14 +8,14 @@ import sys
 
 import pytest
 
-from lab.image import layout
-from lab.image.emmc import write_user_area
-from lab.image.files import run_tool
-from lab.image.fit import Linux, linux_fit
-from lab.image.flash import flash_bin
-from lab.image.vendor import ALL_FILES, VendorFiles
-from lab.upstream.paths import CHECKOUT
-from lab.upstream.step import BuildError
+from build.image import layout
+from build.image.emmc import write_user_area
+from build.image.files import run_tool
+from build.image.fit import Linux, linux_fit
+from build.image.flash import flash_bin
+from build.image.vendor import ALL_FILES, VendorFiles
+from build.paths import CHECKOUT
+from build.step import BuildError
 
 MIB = 1 << 20
 
@@ -29,7 +29,7 @@ def vendor(tmp_path):
 
 def test_without_the_vendors_files_it_says_what_is_needed_and_where(tmp_path):
     result = subprocess.run(
-        [sys.executable, "-m", "lab.image", "--vendor", tmp_path / "absent"],
+        [sys.executable, "-m", "build.image", "--vendor", tmp_path / "absent"],
         cwd=CHECKOUT / "tools",
         capture_output=True,
         text=True,

@@ -4,7 +4,7 @@ import os
 import re
 import subprocess
 
-from lab.upstream.paths import CHECKOUT
+from build.paths import CHECKOUT
 
 
 def test_each_described_target_is_listed_once_and_the_demo_first():

@@ -10,7 +10,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from lab.upstream import pktgen
+from build import pktgen
 
 DEADLINE = 30
 FOREVER = 1000

@@ -12,10 +12,10 @@ from pathlib import Path
 
 import pytest
 
-from lab.upstream import apt
-from lab.upstream.pins import Pin
-from lab.upstream.sources import source_tree
-from lab.upstream.step import BuildError
+from build import apt
+from build.pins import Pin
+from build.sources import source_tree
+from build.step import BuildError
 
 FIX = "--- a/hello.c\n+++ b/hello.c\n@@ -1 +1 @@\n-{version}\n+fixed\n"
 

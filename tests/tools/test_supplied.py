@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from lab.upstream import snapshot
-from lab.upstream.paths import CHECKOUT
-from lab.upstream.step import BuildError
-from lab.upstream.supplied import LINUX, TF_A, U_BOOT, open_tree, supplied
-from lab.upstream.trees import files_under
+from build import snapshot
+from build.paths import CHECKOUT
+from build.step import BuildError
+from build.supplied import LINUX, TF_A, U_BOOT, open_tree, supplied
+from build.trees import files_under
 
 ODD_NAME = 'my "tree" $(HOME) `id` #1; 50% é\'s:*'
 SOURCES = {

@@ -8,10 +8,9 @@ from tempfile import TemporaryDirectory
 
 from tiny_board import tiny_image
 
+from build import releases, uboot
 from cna import fdt
 from cna.image_keys import algorithm, key_name, load_private_key
-from lab import releases
-from lab.upstream import uboot
 
 TREE = '/dts-v1/; / { chosen { bootargs = "%s"; }; }; / { %s };'
 SOURCE = """/dts-v1/;

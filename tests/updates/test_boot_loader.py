@@ -22,15 +22,16 @@ from raw_emmc import TMP_WRITE_PROTECT
 from soc_map import DRAM
 from tiny_board import SLOTS, TinyBoard, tiny_image
 
+from build import releases
+from build.firmware import firmware
+from build.image import LAB_USER_AREA, layout
+from build.image.fit import firmware_fit
+from build.image.trust import Trust
+from build.paths import CHECKOUT
+from build.service import AGENT
 from cna import fdt
-from lab import lasting, provisioning, releases
-from lab.image import LAB_USER_AREA, layout, record
-from lab.image.fit import firmware_fit
-from lab.image.record import read_record
-from lab.image.trust import Trust
-from lab.upstream.firmware import firmware
-from lab.upstream.paths import CHECKOUT
-from lab.upstream.service import AGENT
+from lab import lasting, provisioning, record
+from lab.record import read_record
 
 MIB = layout.MIB
 NOISE = hashlib.shake_128(b"Linux was here").digest(64 << 10)

@@ -17,7 +17,7 @@ from handmade_fits import (
 )
 from tiny_board import HOLDING, TinyBoard, tiny_image
 
-from lab import releases
+from build import releases
 
 KERNEL_AT = "load = <0x40400000>; entry = <0x40400000>;"
 SIGNED_IMAGES = 'sign-images = "kernel", "ramdisk", "fdt"'

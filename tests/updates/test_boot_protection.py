@@ -15,9 +15,9 @@ from rogue_driver import wait_until
 from soc_map import OCRAM
 from tiny_board import HOLDING, tiny_image
 
-from lab import lasting
+from build.image import layout
+from lab import lasting, record
 from lab.errors import BoardDied
-from lab.image import layout, record
 from lab.target import BOOT_TIMEOUT
 
 FIT_SECTOR = (layout.FLASH_OFFSET + layout.FLASH_FIT_OFFSET) // SECTOR

@@ -12,9 +12,9 @@ from contextlib import contextmanager
 import pytest
 from everyday import ENET
 
+from build import releases
+from build.paths import CHECKOUT
 from cna.cli import main
-from lab import releases
-from lab.upstream.paths import CHECKOUT
 
 RULE = {"direction": "in", "action": "drop", "protocol": 132}
 CUT_AFTER_BYTES = 1 << 20

@@ -13,8 +13,8 @@ from typing import NamedTuple
 import pytest
 from tiny_board import PowerCut, TinyBoard, tiny_image
 
-from lab import releases
-from lab.image.record import read_record
+from build import releases
+from lab.record import read_record
 
 DURING, AFTER = "cut_power_during_write", "cut_power_after_writes"
 # Each boot raises the RPMB's counter by a write to this block.

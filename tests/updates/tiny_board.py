@@ -7,11 +7,12 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from build import releases
+from build.image import LAB_USER_AREA, layout
+from build.image.fit import linux_fit
 from cna.fit import Linux
-from lab import lasting, releases
+from lab import lasting
 from lab.errors import Timeout
-from lab.image import LAB_USER_AREA, layout
-from lab.image.fit import linux_fit
 from lab.target import BOOT_TIMEOUT
 
 SOURCE = Path(__file__).with_name("tiny_system.S")

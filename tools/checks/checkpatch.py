@@ -5,11 +5,11 @@ import subprocess
 import sys
 from pathlib import Path
 
-from lab.upstream.cache import scratch_step
-from lab.upstream.driver_source import copy_patched_folders
-from lab.upstream.kernels import SUPPORTED, Kernel
-from lab.upstream.sources import apply_patch
-from lab.upstream.step import BuildError
+from build.cache import scratch_step
+from build.driver_source import copy_patched_folders
+from build.kernels import SUPPORTED, Kernel
+from build.sources import apply_patch
+from build.step import BuildError
 
 OPTIONS = (
     "--strict",

@@ -7,13 +7,12 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
+from build import baseline, firmware, linux, qemu, service, uboot
+from build.cache import scratch_step
+from build.paths import BUILD, CHECKOUT
+from build.step import BuildError
+from build.trees import write_if_changed
 from cna import config
-from lab import baseline
-from lab.upstream import firmware, linux, qemu, service, uboot
-from lab.upstream.cache import scratch_step
-from lab.upstream.paths import BUILD, CHECKOUT
-from lab.upstream.step import BuildError
-from lab.upstream.trees import write_if_changed
 
 ARM64 = "--target=aarch64-linux-gnu"
 PATH_OPTIONS = ("-isystem", "-iquote", "-include", "-I")

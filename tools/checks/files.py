@@ -5,7 +5,7 @@ import os
 import sys
 from pathlib import Path
 
-from lab.upstream.paths import CHECKOUT, cache_root
+from build.paths import CHECKOUT, cache_root
 
 IGNORED_FOLDERS = (CHECKOUT / "build", CHECKOUT / "dist", CHECKOUT / "vendor")
 KINDS = {".c": "c", ".h": "c", ".py": "python", ".sh": "shell"}

@@ -5,8 +5,8 @@ import re
 import sys
 from pathlib import Path
 
+from build.paths import CHECKOUT
 from checks.files import kind, project_files
-from lab.upstream.paths import CHECKOUT
 
 SOURCE_SUFFIXES = {".S", ".build", ".dts", ".dtsi", ".its", ".ld", ".mk"}
 SOURCE_NAMES = {"Kbuild", "Kconfig", "Makefile"}

@@ -7,11 +7,11 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+from build import pins
+from build.paths import CHECKOUT
+from build.sources import source_tree
+from build.step import BuildError
 from checks.files import project_files
-from lab.upstream import pins
-from lab.upstream.paths import CHECKOUT
-from lab.upstream.sources import source_tree
-from lab.upstream.step import BuildError
 
 CODE_SUFFIXES = {".c", ".h", ".S"}
 SHARED = "services, shared code"

@@ -7,10 +7,10 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from build.paths import CHECKOUT
+from build.step import JOBS, BuildError
 from checks.compile_flags import flags_for
 from checks.files import files_of
-from lab.upstream.paths import CHECKOUT
-from lab.upstream.step import JOBS, BuildError
 
 OUR_FOLDERS = "apps|bench|boot|runtime|services|tests|tf|tools"
 OUR_HEADERS = f"^{re.escape(str(CHECKOUT))}/({OUR_FOLDERS})"

@@ -16,9 +16,9 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from build.paths import CHECKOUT
 from lab.errors import LabError, Refused, Timeout
 from lab.provisioning import Operator
-from lab.upstream.paths import CHECKOUT
 from lab.waiting import Events
 
 DEFAULT_TIMEOUT = 60.0

@@ -8,19 +8,20 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from build import releases, system
+from build.qemu import qemu
+from build.service import AGENT, LINKED
 from cna.fuses import fuse_words
-from lab import lasting, provisioning, releases, system
+from lab import lasting, provisioning
 from lab.agent import Agent
 from lab.errors import BoardDied, LabError
-from lab.initramfs import Files
+from lab.extra_files import Files, contents
 from lab.peer import DEFAULT_TIMEOUT
 from lab.process import Process
 from lab.qmp import Qmp
 from lab.stream import StreamLink
 from lab.target import MODES, Target
 from lab.tcp_host import AgentForward
-from lab.upstream.qemu import qemu
-from lab.upstream.service import AGENT, LINKED
 
 _SEND_TIMEOUT = 60.0
 # QEMU queues, and then drops, what does not fit in a socket's buffer.
@@ -86,7 +87,7 @@ class Board(Target):
                 kernel_args=f"nr_cpus={cores} {kernel_args}",
                 driver=driver,
                 ipv6=ipv6,
-                files=files,
+                files=contents(files),
             )
             self.emmc = emmc or system.build_emmc(
                 Path(folder),

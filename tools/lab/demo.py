@@ -8,12 +8,13 @@ import sys
 
 from scapy.layers.inet import ICMP
 
-from lab import cli, demo_agent, provisioning, showing, system
+from build import cli, system
+from build.service import AGENT, LINKED
+from lab import demo_agent, provisioning, showing
 from lab.board import Board
 from lab.errors import LabError
 from lab.frames import contains
 from lab.traffic import linux_flood, round_trip_file
-from lab.upstream.service import AGENT, LINKED
 
 LOCKED_DOWN = "CNA: the board is locked down"
 FILE_BYTES = 256 << 10

@@ -8,14 +8,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from lab import cli, releases, showing, traffic
+from build import cli, releases, uboot
+from build.image import LAB_USER_AREA, layout
+from build.service import AGENT
+from lab import showing, traffic
 from lab.agent import run_cna
 from lab.board import Board
 from lab.demo_agent import cna
 from lab.errors import LabError
-from lab.image import LAB_USER_AREA, layout
-from lab.upstream import uboot
-from lab.upstream.service import AGENT
 
 NEW_VERSION = releases.FACTORY_VERSION + 1
 BOOT_PARTITION = "mmcblk0boot0"

@@ -1,8 +1,10 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """What can go wrong with a board, as opposed to with the code that drives it."""
 
+from cna.errors import CnaError
 
-class LabError(Exception):
+
+class LabError(CnaError):
     """The message is complete enough to show without a traceback."""
 
 

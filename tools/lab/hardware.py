@@ -12,7 +12,7 @@ from scapy.arch.linux import L2Socket
 
 from cna.config import Config
 from lab.errors import BoardDied, LabError
-from lab.initramfs import Files, content_of
+from lab.extra_files import Files, contents
 from lab.target import Target
 
 BAUD_RATE = 115200
@@ -64,7 +64,7 @@ class HardwareBoard(Target):
         super().__init__(config, mode)
         self.features = frozenset({"reset"} if reset_command else ())
         self._reset_command = reset_command
-        self._files = files or {}
+        self._files = contents(files)
         try:
             self._connect(interface, serial_port)
             # A new login shell says that it is ready, as after a boot.
@@ -85,9 +85,9 @@ class HardwareBoard(Target):
 
     def wait_shell(self, since: int = 0) -> None:
         super().wait_shell(since)
-        for path, source in self._files.items():
+        for path, content in self._files.items():
             self.run(f"mkdir -p {shlex.quote(posixpath.dirname(path))}")
-            self.put(path, content_of(source))
+            self.put(path, content)
             self.run(f"chmod +x {shlex.quote(path)}")
 
     def _connect(self, interface: str, serial_port: str) -> None:

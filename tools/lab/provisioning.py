@@ -10,12 +10,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from build.cache import Input, cached
+from build.step import Step
 from cna import pki
 from cna.config import Config
 from cna.device_key import device_key
 from lab.tcp_host import LOOPBACK
-from lab.upstream.cache import Input, cached
-from lab.upstream.step import Step
 
 # Public, and so fit only for an emulated board.
 ROOT_SECRET = hashlib.sha256(b"the lab board's root secret").digest()

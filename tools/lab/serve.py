@@ -13,14 +13,14 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from lab import cli
+from build import cli
+from build.service import AGENT, LINKED, find
 from lab.board import Board
 from lab.errors import LabError
 from lab.frames import sent_by
 from lab.lab_folder import DESCRIPTION, LabFolder
 from lab.peer import Peer
 from lab.ports import ConsolePort, WirePort
-from lab.upstream.service import AGENT, LINKED, find
 
 BOARD_JSON_VERSION = 1
 _POLL_SECONDS = 0.1

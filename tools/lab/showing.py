@@ -5,9 +5,9 @@ import argparse
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
+from build.paths import BUILD
 from lab.board import Board
 from lab.errors import LabError
-from lab.upstream.paths import BUILD
 
 Step = Callable[[Board], str]
 

@@ -7,6 +7,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Self
 
+from build.service import LINKED
 from cna.config import Config
 from lab.console import Console
 from lab.errors import BoardDied, KernelPanic, MissingFeature
@@ -14,7 +15,6 @@ from lab.peer import DEFAULT_TIMEOUT, Peer
 from lab.segment import Segment
 from lab.shell import KERNEL_MESSAGE, PANIC, Job, Result, Shell
 from lab.tcp_host import TcpHost
-from lab.upstream.service import LINKED
 from lab.wire import Wire
 
 MODES = ("cna", "native", "stock")

@@ -12,13 +12,13 @@ import socket
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
 
+from build.qemu import qemu
 from lab.errors import BoardDied
 from lab.frames import Endpoint, is_arp, sent_by, udp_to
 from lab.ports import WirePort
 from lab.process import Process
 from lab.qmp import Qmp
 from lab.segment import Segment
-from lab.upstream.qemu import qemu
 from lab.wire import Wire
 
 LOOPBACK = "127.0.0.1"

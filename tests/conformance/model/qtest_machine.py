@@ -4,10 +4,10 @@
 import socket
 from contextlib import ExitStack
 
+from build.qemu import qemu
 from lab.errors import BoardDied
 from lab.process import Process
 from lab.qmp import Qmp
-from lab.upstream.qemu import qemu
 
 TIMEOUT = 60
 

@@ -10,7 +10,7 @@ from raw_emmc import SECTOR
 from soc_machine import SECURE_ONLY, SocMachine
 from soc_map import CSU_SA, DRAM, TZASC
 
-from lab.upstream.qemu import qemu
+from build.qemu import qemu
 
 FIT_OFFSET = 33 * 1024 + 0x57C00
 LOAD = DRAM + 0x1000

@@ -8,8 +8,8 @@ from soc_machine import MARK, SocMachine
 from soc_map import FUSE_SHADOWS, OCOTP, OCOTP_GATE, SNVS_GATE, SNVS_GPR
 from test_soc_system import SCRATCH, was_reset, write_wdog
 
+from build.qemu import qemu
 from lab import lasting
-from lab.upstream.qemu import qemu
 
 CONTROL, DATA, READ_CONTROL, READ_DATA = (OCOTP + n for n in (0, 0x20, 0x30, 0x40))
 UNLOCK = 0x3E77_0000

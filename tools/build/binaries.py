@@ -1,0 +1,71 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""Debian binary packages, unpacked into the cache instead of installed.
+
+These follow their stable suite, and the archive's signature verifies them.
+"""
+
+import re
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from build.apt import Archive, open_archive
+from build.cache import cached
+from build.step import Step
+
+LIBRARY_PACKAGE = re.compile(r"lib.*|zlib1g")
+
+
+def arm64_packages(names: Sequence[str]) -> Path:
+    """A root tree with these bookworm packages and the libraries they need."""
+
+    def produce(step: Step) -> None:
+        with open_archive(step, "bookworm", "arm64") as archive:
+            _unpack(archive, _with_libraries(archive, names))
+
+    return cached("arm64-packages", sorted(names), produce)
+
+
+def cbmc() -> Path:
+    """The folder with cbmc, goto-cc and goto-instrument, which bookworm lacks."""
+
+    def produce(step: Step) -> None:
+        native = step.run(["dpkg", "--print-architecture"]).strip()
+        with open_archive(step, "bullseye", native) as archive:
+            _unpack(archive, ["cbmc"])
+
+    return cached("cbmc", ["bullseye"], produce) / "usr/bin"
+
+
+def stock_qemu() -> list[str]:
+    """The command that runs trixie's QEMU, on trixie's libraries and loader."""
+
+    def produce(step: Step) -> None:
+        native = step.run(["dpkg", "--print-architecture"]).strip()
+        with open_archive(step, "trixie", native) as archive:
+            _unpack(archive, _with_libraries(archive, ["qemu-system-arm"]))
+
+    root = cached("stock-qemu", ["trixie"], produce)
+    loader = next(root.glob("usr/lib/*-linux-gnu/ld-linux*"))
+    program = root / "usr/bin/qemu-system-aarch64"
+    return [str(loader), "--library-path", str(loader.parent), str(program)]
+
+
+def _with_libraries(archive: Archive, names: Sequence[str]) -> list[str]:
+    wanted = list(names)
+    for name in wanted:  # Grows as libraries are found.
+        depends = archive.records("show", name)[0].get("Depends", "")
+        for needed in re.findall(r"(?:^|, )([\w.+-]+)", depends):
+            if LIBRARY_PACKAGE.fullmatch(needed) and needed not in wanted:
+                wanted.append(needed)
+    return wanted
+
+
+def _unpack(archive: Archive, names: Sequence[str]) -> None:
+    step = archive.step
+    downloads = step.out / "debs"
+    downloads.mkdir()
+    archive.get("download", *names, cwd=downloads)
+    for package in sorted(downloads.iterdir()):
+        step.run(["dpkg-deb", "--extract", package, step.out])
+    shutil.rmtree(downloads)

@@ -1,0 +1,117 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""Gather the firmware, the patches, the package and their licences in one folder."""
+
+import argparse
+import hashlib
+import os
+import shutil
+import sys
+import tarfile
+import tempfile
+from pathlib import Path
+
+from hatchling.builders.sdist import SdistBuilder
+from hatchling.builders.wheel import WheelBuilder
+
+from build import cli, firmware
+from build.distribution import compiled, notices, upstream_list
+from build.paths import CHECKOUT
+from build.sources import source_tree
+from build.step import BuildError, say
+from build.trees import files_under, write_if_changed
+from cna import __version__, config
+
+NAME = f"cna-{__version__}"
+CHECKSUMS = "SHA256SUMS"
+UPSTREAM = "UPSTREAM.md"
+
+
+def add_firmware(release: Path, config_file: Path, service: str) -> None:
+    chosen = config.load(config_file)
+    built = firmware.firmware(chosen, service=service)
+    folder = release / "firmware" / firmware.PLATFORM
+    write_if_changed(folder / "bl31.bin", built.bin.read_bytes())
+    write_if_changed(folder / "cna.toml", config_file.read_bytes())
+    write_if_changed(folder / "service.txt", f"{Path(service).resolve().name}\n")
+    if chosen.echo.benchmark:
+        say("warning: echo.benchmark is on. Never ship this image.")
+    if chosen.agent.development_key:
+        say("warning: agent.development_key is on. Never ship this image.")
+
+    used = compiled.upstream_files(chosen, service)
+    for pin, files in used.items():
+        text = notices.document(source_tree(pin), files)
+        write_if_changed(release / f"licenses/{pin.package}.txt", text)
+    write_if_changed(release / UPSTREAM, upstream_list.document(used))
+
+
+def add_package(release: Path) -> Path:
+    """Returns the sdist."""
+    folder = release / "python"
+    [sdist], _ = (
+        list(builder(str(CHECKOUT)).build(directory=str(folder), versions=["standard"]))
+        for builder in (SdistBuilder, WheelBuilder)
+    )
+    return Path(sdist)
+
+
+def add_sources(release: Path, sdist: Path) -> None:
+    """From the sdist, which has no stray file of the checkout."""
+    with tarfile.open(sdist) as archive:
+        for member in archive:
+            place = place_of(Path(member.name).relative_to(NAME))
+            if place and (content := archive.extractfile(member)):
+                write_if_changed(release / place, content.read())
+
+
+def place_of(name: Path) -> Path | None:
+    top = name.parts[0]
+    if top == "boot" or top.startswith("linux"):
+        return "patches" / name
+    if top == "LICENSE":
+        return Path("licenses/cna.txt")
+    if top == "LICENSES" and name.suffix == ".txt":
+        return Path("licenses", name.name)
+    return None
+
+
+def add_checksums(release: Path) -> None:
+    lines = (
+        f"{hashlib.sha256((release / name).read_bytes()).hexdigest()}  {name}\n"
+        for name in files_under(release)
+    )
+    write_if_changed(release / CHECKSUMS, "".join(lines))
+
+
+def remove_earlier(release: Path) -> None:
+    """A failed build must not leave an older release where it could be shipped."""
+    if not release.exists():
+        return
+    if not all((release / name).is_file() for name in (CHECKSUMS, UPSTREAM)):
+        raise BuildError(f"{release} is in the way, and `make dist` did not write it")
+    shutil.rmtree(release)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="make dist", description=__doc__)
+    parser.add_argument("--config", type=Path, required=True)
+    parser.add_argument("--service", required=True)
+    parser.add_argument("--output", type=Path, default=CHECKOUT / "dist")
+    arguments = parser.parse_args()
+
+    if os.environ.get("CNA_TFA_SRC"):
+        raise BuildError("TFA_SRC: a release is built only on Debian's TF-A")
+    release = arguments.output / NAME
+    remove_earlier(release)
+    arguments.output.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=arguments.output) as scratch:
+        draft = Path(scratch, NAME).absolute()
+        add_sources(draft, add_package(draft))
+        add_firmware(draft, arguments.config, arguments.service)
+        add_checksums(draft)
+        draft.rename(release)
+    print(f"{os.path.relpath(release)}: {len(files_under(release))} files")
+
+
+if __name__ == "__main__":
+    sys.exit(cli.run("dist", main, status_if_stopped=130))

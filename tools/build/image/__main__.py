@@ -1,0 +1,149 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""Assemble flash.bin and an eMMC image for a real Nitrogen8M."""
+
+import argparse
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from build import initramfs, linux
+from build.firmware import firmware
+from build.image import factory, hab
+from build.image.devicetree import cna_dtb
+from build.image.fit import Linux, linux_fit
+from build.image.hardware import Firmware, Images, write_images
+from build.image.trust import Trust, trust_of
+from build.image.vendor import VendorFiles
+from build.paths import BUILD, CHECKOUT
+from build.service import LINKED
+from build.step import BuildError, say
+from cna import config as configuration
+from cna.config import Config
+
+BOOTARGS = "console=ttymxc0,115200"
+PARTS_OF_A_FIT = ("kernel", "dtb", "initramfs", "bootargs", "key", "security_version")
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="build.image", description=__doc__)
+    add = parser.add_argument
+    add("--config", type=Path, default=CHECKOUT / "cna.toml")
+    add("--service", default=LINKED, help="a name under apps/, or a folder")
+    add("--vendor", type=Path, default=CHECKOUT / "vendor", help="NXP's files")
+    add("--ranks", type=int, choices=(1, 2), default=2, help="of the board's DRAM")
+    add("--hab", type=int, choices=(0, 1), default=0, help="1: ready to be signed")
+    add("--kernel", type=Path, help="an arm64 Image (default: the lab's)")
+    add("--dtb", type=Path, help="a .dtb or .dts (default: the Nitrogen8M's)")
+    add("--initramfs", type=Path, help="(default: the lab's)")
+    add("--rootfs", type=Path, help="the root partition's image (default: none)")
+    add("--bootargs", help=f"(default: {BOOTARGS})")
+    add("--fit", type=Path, help="slot A, ready-made by `cna image build`")
+    add("--key", type=Path, help="signs slot A, if updates are on")
+    add("--security-version", type=int, help="with --key (default: 1)")
+    add("--output", type=Path, default=BUILD / "nitrogen8m")
+    return parser.parse_args()
+
+
+def assemble(arguments: argparse.Namespace) -> Images:
+    # The quick checks come before any build.
+    vendor = VendorFiles(arguments.vendor)
+    config = configuration.load(arguments.config)
+    trust = trust_of(config, arguments.service)
+    check_slot_arguments(arguments, trust)
+    if arguments.hab and config.agent.development_key:
+        raise BuildError(
+            "HAB=1 needs agent.development_key = false: "
+            "once signed, Linux could install this firmware at any time"
+        )
+
+    slot = first_slot(arguments, config, trust)
+    parts = Firmware(
+        bl31=firmware(config, service=arguments.service).bin,
+        bl31_address=config.secure_base,
+        vendor=vendor,
+        ranks=arguments.ranks,
+        hab=bool(arguments.hab),
+        trust=trust,
+    )
+    images = write_images(arguments.output, parts, slot, arguments.rootfs)
+
+    if not arguments.initramfs and not arguments.fit:
+        say("Note: the lab's initramfs gives a root shell to anyone on the console.")
+    if config.update.enabled and not trust:
+        say("Warning: update.public_key has no effect on a linked-in service.")
+    if config.echo.benchmark:
+        say("Warning: echo.benchmark lets anyone on the wire make this board flood.")
+    if arguments.service != LINKED:
+        warn_about_keys(config.agent.development_key, bool(arguments.hab))
+    if vendor.has_placeholder:
+        say(f"DO NOT FLASH these images: {vendor.folder} holds placeholders.")
+    return images
+
+
+def check_slot_arguments(arguments: argparse.Namespace, trust: Trust | None) -> None:
+    given = [name for name in PARTS_OF_A_FIT if getattr(arguments, name) is not None]
+    if arguments.fit and given:
+        raise BuildError(f"FIT is all of slot A, so leave out {given[0].upper()}")
+    if arguments.kernel and not arguments.initramfs:
+        raise BuildError("KERNEL needs INITRAMFS: the lab's holds the lab's modules")
+    if trust and not (arguments.fit or arguments.key):
+        raise BuildError(
+            "with update.public_key, slot A must be signed: "
+            "give FIT=FILE, made by `cna image build`, or KEY=FILE, the private key"
+        )
+    if not trust and (arguments.key or arguments.security_version is not None):
+        raise BuildError(
+            "KEY and SECURITY_VERSION need update.public_key and a sandboxed "
+            "SERVICE, such as agent: this firmware would check no signature"
+        )
+
+
+def first_slot(
+    arguments: argparse.Namespace, config: Config, trust: Trust | None
+) -> bytes:
+    if arguments.fit:
+        return factory.ready_made(arguments.fit, trust)
+    release = None
+    if trust:
+        release = factory.release(arguments.key, arguments.security_version, trust)
+    with TemporaryDirectory() as scratch:
+        system = Linux(
+            kernel=arguments.kernel or linux.kernel(),
+            dtb=device_tree(arguments.dtb),
+            initramfs=arguments.initramfs
+            or initramfs.build(Path(scratch, "initramfs"), config),
+            bootargs=arguments.bootargs or BOOTARGS,
+        )
+        return linux_fit(system, release)
+
+
+def warn_about_keys(development_key: bool, signed: bool) -> None:
+    if development_key:
+        say("Warning: the development key is public. Use it for evaluation only.")
+        return
+    say("Note: on a fused board, the first boot sets the eMMC's RPMB key for good.")
+    if not signed:
+        say("Warning: without HAB=1, Linux can get at the fused secret: docs/keys.md.")
+
+
+def device_tree(given: Path | None) -> Path:
+    if given is None:
+        return cna_dtb()
+    return cna_dtb(given) if given.suffix == ".dts" else given
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    try:
+        images = assemble(arguments)
+    except (BuildError, configuration.ConfigError) as error:
+        sys.exit(f"make image: {error}")
+    print(f"{images.flash}: for 33 KiB into the eMMC's boot partition 1")
+    print(f"{images.emmc}: for the eMMC's user area")
+    print(f"{images.slot}: for one boot slot alone")
+    if arguments.hab:
+        print(hab.signing_instructions(images.flash))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,48 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""Read an image's inputs and run the tools that work on them."""
+
+import os
+import subprocess
+from pathlib import Path
+
+from build.step import BuildError, Command, build_environment
+from build.uboot import REPRODUCIBLE
+
+
+def read_input(path: Path, what: str) -> bytes:
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        raise BuildError(f"cannot read {what}, {path}: {error.strerror}") from error
+    if not content:
+        raise BuildError(f"{what}, {path}, is empty")
+    return content
+
+
+def run_tool(command: Command, cwd: Path, stdin: str = "") -> str:
+    """Run a command in a scratch folder and return what it printed."""
+    environment = build_environment(REPRODUCIBLE)
+    # sfdisk needs no root for a file, but it is installed on root's PATH.
+    environment["PATH"] += f"{os.pathsep}/usr/sbin"
+    name = Path(command[0]).name
+    try:
+        result = subprocess.run(
+            command,
+            cwd=cwd,
+            env=environment,
+            input=stdin,
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+    except OSError as error:
+        raise BuildError(
+            f"cannot run {name}: {error.strerror}. `make setup` installs it."
+        ) from error
+    if result.returncode != 0:
+        raise BuildError(f"{name} failed: {result.stderr.strip()}")
+    return result.stdout
+
+
+def padded(content: bytes, alignment: int) -> bytes:
+    return content + bytes(-len(content) % alignment)

@@ -1,0 +1,101 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""The images for a real Nitrogen8M: flash.bin and the eMMC's user area."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+from build import uboot
+from build.image import hab, layout
+from build.image.emmc import write_user_area
+from build.image.fit import firmware_fit
+from build.image.flash import flash_bin, rom_loader
+from build.image.trust import Trust
+from build.image.vendor import PLACEHOLDER_MARK, VendorFiles
+from build.step import BuildError
+
+UNFIT_SUFFIX = ".DO-NOT-FLASH"
+
+
+@dataclass(frozen=True)
+class Firmware:
+    """All that flash.bin is made from."""
+
+    bl31: Path
+    bl31_address: int
+    vendor: VendorFiles
+    ranks: int = 2
+    hab: bool = False
+    trust: Trust | None = None
+
+
+@dataclass(frozen=True)
+class Images:
+    flash: Path
+    emmc: Path
+    slot: Path
+
+
+def write_images(
+    folder: Path, firmware: Firmware, slot: bytes, rootfs: Path | None = None
+) -> Images:
+    """Write the images. A placeholder among the inputs marks every one's name."""
+    if rootfs and not rootfs.is_file():
+        raise BuildError(f"the root file system's image, {rootfs}, is not a file")
+    flash = _flash(firmware)
+
+    suffix = UNFIT_SUFFIX if firmware.vendor.has_placeholder else ""
+    images = Images(
+        flash=folder / f"flash.bin{suffix}",
+        emmc=folder / f"emmc.img{suffix}",
+        slot=folder / f"linux.itb{suffix}",
+    )
+    with _replacing(images.emmc) as image:
+        _write_emmc(image, slot, rootfs)
+    for path, content in ((images.flash, flash), (images.slot, slot)):
+        with _replacing(path) as image:
+            image.write(content)
+    return images
+
+
+def _flash(firmware: Firmware) -> bytes:
+    vendor = firmware.vendor
+    spl = uboot.build_spl(vendor.timing_files, ranks=firmware.ranks, hab=firmware.hab)
+    fit = firmware_fit(firmware.bl31, firmware.bl31_address, firmware.trust)
+    if firmware.hab:
+        fit = hab.with_ivt(fit)
+    flash = flash_bin(rom_loader(spl, vendor), fit)
+    if vendor.has_placeholder:
+        # A mark that outlives a new name, where the boot ROM expects a header.
+        return PLACEHOLDER_MARK + flash[len(PLACEHOLDER_MARK) :]
+    return flash
+
+
+def _write_emmc(image: BinaryIO, slot: bytes, rootfs: Path | None) -> None:
+    rootfs_mib = -(-rootfs.stat().st_size // layout.MIB) if rootfs else 0
+    # The last MiB is for the backup partition table.
+    size = layout.ROOT.offset + (max(rootfs_mib, 1) + 1) * layout.MIB
+    write_user_area(image, 0, size, slot)
+    if rootfs:
+        with rootfs.open("rb") as source:
+            image.seek(layout.ROOT.offset)
+            shutil.copyfileobj(source, image)
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[BinaryIO]:
+    """Open a file that takes this name only when it is whole."""
+    draft = path.with_name(f".{path.name}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("wb") as image:
+                yield image
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise BuildError(f"cannot write {path}: {error}") from error

@@ -1,0 +1,104 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""QEMU with the nitrogen8m machine: Debian's tree, our patch and our files."""
+
+import re
+import shutil
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from build import pins
+from build.cache import cached, workspace
+from build.paths import CHECKOUT, cache_root
+from build.sources import apply_patch, unpack
+from build.step import JOBS, BuildError, Step
+from build.trees import overlay, write_if_changed
+
+OVERLAY = CHECKOUT / "tools/qemu"
+PATCH = "upstream.patch"
+PROGRAM = "qemu-system-aarch64"
+MESON_FILE = "hw/arm/meson.build"
+
+# Our files hang on imx8mp-evk's symbol, which selects the devices they reuse.
+DEVICES = "CONFIG_FSL_IMX8MP_EVK=y\nCONFIG_GENERIC_LOADER=y\n"
+OPTIONS = (
+    "--target-list=aarch64-softmmu",
+    "--without-default-features",
+    "--without-default-devices",
+    "--with-devices-aarch64=lab",
+    "--enable-tcg",
+    "--enable-fdt=system",
+    "--enable-slirp",
+    "--disable-download",
+    "--disable-install-blobs",
+    "--disable-debug-info",
+    "--disable-qom-cast-debug",
+    "--disable-werror",
+)
+TREE_INPUTS = (repr(pins.QEMU), DEVICES, *OPTIONS)
+
+
+def qemu(sources: Path = OVERLAY) -> Path:
+    """The emulator. After the first build, only what changed is compiled."""
+
+    def produce(step: Step) -> None:
+        with workspace("qemu", TREE_INPUTS, lambda new: _configure(step, new)) as work:
+            _update_tree(step, work, sources)
+            step.run(["ninja", f"-j{JOBS}", PROGRAM], cwd=work / "build")
+            shutil.copy(work / "build" / PROGRAM, step.out)
+
+    return cached("qemu", [*TREE_INPUTS, sources, Path(__file__)], produce) / PROGRAM
+
+
+def build_folder() -> Path:
+    """Where the emulator was compiled; it holds compile_commands.json."""
+    qemu()
+    with workspace("qemu", TREE_INPUTS, _missing) as work:
+        return work / "build"
+
+
+def _missing(work: Path) -> None:
+    raise BuildError(f"QEMU is cached, but {work} is gone. Delete the whole cache.")
+
+
+def _configure(step: Step, work: Path) -> None:
+    tree = work / "src"
+    unpack(pins.QEMU, step, tree)
+    # Debian strips the firmware blobs that this file lists.
+    (tree / "pc-bios/meson.build").write_text("roms = []\n")
+    (tree / "configs/devices/aarch64-softmmu/lab.mak").write_text(DEVICES)
+    (work / "build").mkdir()
+    python = cache_root() / "venv/bin/python"
+    step.run([tree / "configure", f"--python={python}", *OPTIONS], cwd=work / "build")
+
+
+def _update_tree(step: Step, work: Path, sources: Path) -> None:
+    """Patch copies of the originals, so that ninja sees only real changes."""
+    tree, originals = work / "src", work / "originals"
+    patched = re.findall(r"^--- a/(\S+)", (sources / PATCH).read_text(), re.MULTILINE)
+    for name in (*patched, MESON_FILE):
+        if not (originals / name).exists():
+            write_if_changed(originals / name, (tree / name).read_bytes())
+
+    with TemporaryDirectory() as scratch:
+        staged = Path(scratch)
+        overlay(originals, staged)
+        apply_patch(step, sources / PATCH, staged)
+        for folder in ("hw", "include", "target"):
+            overlay(sources / folder, staged / folder)
+        meson = (staged / MESON_FILE).read_text() + _meson_rule(sources)
+        (staged / MESON_FILE).write_text(meson)
+        overlay(staged, tree)
+
+
+def _meson_rule(sources: Path) -> str:
+    names = sorted(path.relative_to(sources) for path in sources.glob("hw/*/*.c"))
+    files = "".join(f"  '../../{name}',\n" for name in names)
+    return f"arm_ss.add(when: 'CONFIG_FSL_IMX8MP_EVK', if_true: files(\n{files}))\n"
+
+
+if __name__ == "__main__":
+    try:
+        print(qemu(Path(sys.argv[1]).resolve() if sys.argv[1:] else OVERLAY))
+    except BuildError as error:
+        sys.exit(str(error))

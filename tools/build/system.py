@@ -1,0 +1,98 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""Chooses and builds the software that a board runs in each mode."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import cna.config
+from build import baseline, initramfs, linux, releases
+from build.firmware import firmware
+from build.image import lab_emmc
+from build.image.devicetree import cna_dtb
+from build.image.fit import linux_fit
+from build.image.trust import trust_of
+from build.paths import CHECKOUT
+from build.service import LINKED
+from cna.config import Config
+from cna.config.model import AGENT_SECURE_MIB
+from cna.fit import Linux
+
+# Level 5 puts warnings on the console, where tests look for them. With fixed
+# addresses, QEMU translates a program's code once rather than at every run.
+KERNEL_ARGUMENTS = "console=ttymxc0,115200 loglevel=5 norandmaps rdinit=/init"
+
+
+def load_config(
+    path: Path | None = None,
+    settings: Mapping[str, Any] | None = None,
+    service: str | Path = LINKED,
+) -> Config:
+    path = path or Path(os.environ.get("CNA_CONFIG") or CHECKOUT / "cna.toml")
+    config = cna.config.load(path)
+    if settings:
+        config = config.derive(settings)
+    if service != LINKED and config.memory.secure_mib < AGENT_SECURE_MIB:
+        config = config.derive({"memory.secure_mib": AGENT_SECURE_MIB})
+    config.check_lab()
+    return config
+
+
+def build_linux(
+    folder: Path,
+    config: Config,
+    mode: str,
+    *,
+    kernel_args: str = "",
+    driver: bool = True,
+    ipv6: bool = False,
+    files: initramfs.Files | None = None,
+) -> Linux:
+    """Build what is missing, and write initramfs.cpio in `folder`."""
+    root_file_system = initramfs.build(
+        folder / "initramfs.cpio",
+        config,
+        patched_driver=mode != "stock",
+        load_driver=driver,
+        ipv6=ipv6,
+        files=files,
+    )
+    return Linux(
+        kernel=linux.kernel(),
+        dtb=cna_dtb() if mode == "cna" else linux.stock_device_tree(),
+        initramfs=root_file_system,
+        bootargs=f"{KERNEL_ARGUMENTS} {kernel_args}".strip(),
+    )
+
+
+def build_emmc(
+    folder: Path,
+    config: Config,
+    mode: str,
+    system: Linux,
+    *,
+    service: str | Path = LINKED,
+    firmware_root: Path | None = None,
+    bl31: Path | None = None,
+) -> Path:
+    """Build what is missing, and write emmc.img in `folder`."""
+    trust = None
+    root = firmware_root or Path(os.environ.get("CNA_FIRMWARE_ROOT") or CHECKOUT)
+    if mode == "cna":
+        bl31 = bl31 or firmware(config, root.resolve(), service).bin
+        bl31_address = config.secure_base
+        trust = trust_of(config, service)
+    else:
+        bl31 = bl31 or baseline.build()
+        bl31_address = baseline.BL31_BASE
+    return lab_emmc(
+        releases.image(system, releases.release(board=trust.board))
+        if trust
+        else linux_fit(system),
+        bl31=bl31,
+        bl31_address=bl31_address,
+        output=folder / "emmc.img",
+        trust=trust,
+        root=root,
+    )

@@ -34,7 +34,7 @@ endif
 export CNA_CACHE
 export PYTHONPATH := $(CURDIR)/tools
 
-VENV := $(CNA_CACHE)/venv
+VENV := $(shell tools/setup/venv.sh path "$(CNA_CACHE)" requirements.txt)
 PYTHON := $(VENV)/bin/python
 JOBS := $(shell nproc)
 
@@ -54,7 +54,7 @@ include $(sort $(wildcard mk/*.mk))
 
 setup: ## Install the missing Debian and Python packages
 	@tools/setup/packages.sh
-	@tools/setup/venv.sh "$(VENV)" requirements.txt
+	@tools/setup/venv.sh install "$(CNA_CACHE)" requirements.txt
 
 test: setup ## Run all but the long checks
 	@$(MAKE) test-host

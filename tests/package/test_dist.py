@@ -51,7 +51,7 @@ def share_downloads(cache):
     for pin in LINKED_IN["agent"]:
         entry = download(pin)
         shutil.copytree(entry, cache / entry.relative_to(cache_root()))
-    (cache / "venv").symlink_to(cache_root() / "venv")
+    (cache / "venvs").symlink_to(cache_root() / "venvs")
     (cache / "venv.lock").symlink_to(cache_root() / "venv.lock")
 
 

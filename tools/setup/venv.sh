@@ -1,46 +1,59 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-3-Clause
-# Make the virtual environment $1 hold the requirements in $2.
+# venv.sh path|install CACHE REQUIREMENTS: name, or make, the virtual environment.
+# Each list of requirements has its own, so that no checkout changes the packages
+# under another. CACHE/venv is a link to the one that was set up last.
 set -eu
 
-venv=$1
-requirements=$2
+cache=$2
+requirements=$3
+name=venvs/$(sha256sum <"$requirements" | cut -c 1-16)
+venv=$cache/$name
+link=$cache/venv
 # Written last, so an interrupted run is done again.
 stamp=$venv/installed-requirements.txt
-log=$venv.log
+log=$link.log
 
-if cmp -s "$requirements" "$stamp"; then
-	exit 0
-fi
-
-cache=$(dirname "$venv")
-if ! mkdir -p "$cache" || [ ! -w "$cache" ]; then
-	echo "Cannot write the cache $cache. Set CNA_CACHE to a folder that you can." >&2
-	exit 1
-fi
-
-exec 9>"$venv.lock"
-flock 9
-if cmp -s "$requirements" "$stamp"; then
+if [ "$1" = path ]; then
+	printf '%s\n' "$venv"
 	exit 0
 fi
 
 install() {
 	# Debian's own Python, whatever else is on the PATH.
 	if [ ! -e "$stamp" ]; then
-		/usr/bin/python3 -m venv --clear "$venv" || return
+		/usr/bin/python3 -I -m venv --clear "$venv" || return
 	fi
-	rm -f "$stamp"
-	"$venv/bin/python" -m pip install --no-compile --no-deps \
+	# pylibfdt is compiled, and a firmware developer's shell may name a cross compiler.
+	env -u CC -u CFLAGS -u CPPFLAGS -u LDFLAGS -u LDSHARED \
+		"$venv/bin/python" -I -m pip install --no-compile --no-deps \
 		--disable-pip-version-check --requirement "$requirements" &&
-		"$venv/bin/python" -m pip check
+		"$venv/bin/python" -I -m pip check
 }
 
-echo "[setup] installing Python packages into $venv" >&2
-if ! install >"$log" 2>&1; then
-	echo "The Python packages could not be installed:" >&2
-	tail -n 8 "$log" >&2
-	echo "The whole log is $log" >&2
+if ! mkdir -p "$cache/venvs" || [ ! -w "$cache" ]; then
+	echo "Cannot write the cache $cache. Set CNA_CACHE to a folder that you can." >&2
 	exit 1
 fi
-cp "$requirements" "$stamp"
+
+# tools/build/eviction.py takes this lock too, and goes by the folder's time.
+exec 9>"$link.lock"
+flock 9
+
+if ! cmp -s "$requirements" "$stamp"; then
+	echo "[setup] installing Python packages into $venv" >&2
+	if ! install >"$log" 2>&1; then
+		echo "The Python packages could not be installed:" >&2
+		tail -n 8 "$log" >&2
+		echo "The whole log is $log" >&2
+		exit 1
+	fi
+	cp "$requirements" "$stamp"
+fi
+touch "$venv"
+
+# Release 0.1.0 kept its one environment where the link goes.
+if [ -d "$link" ] && [ ! -L "$link" ]; then
+	mv -T "$link" "$(mktemp -d "$cache/venvs/old.XXXXXX")"
+fi
+ln -sfn "$name" "$link"

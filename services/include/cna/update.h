@@ -5,28 +5,18 @@
  */
 
 /*
- * The calls with which a trusted service replaces Linux. The monitor keeps the
- * state and the upload, so both outlast a restart of the service. The boot
- * loader does the rest: docs/boot.md.
+ * The calls with which a trusted service replaces Linux. The state and the
+ * upload outlast a restart of the service. The boot loader does the rest.
  */
 
 #ifndef CNA_UPDATE_H
 #define CNA_UPDATE_H
 
+#include <cna/boot.h>
 #include <cna/manage.h>
 
-#define CNA_UPDATE_VERSION 1U
-
-#define CNA_IMAGE_MAX	     0x4000000U /* 64 MiB */
-#define CNA_UPDATE_WRITE_MAX 0x4000U	/* bytes in one cna_update_write() */
-#define CNA_DIGEST_SIZE	     32U	/* SHA-256 */
-#define CNA_BOARD_NAME_SIZE  32U	/* with the final zero */
-#define CNA_REASON_SIZE	     96U	/* likewise */
-
+#define CNA_UPDATE_WRITE_MAX 0x4000U /* bytes in one cna_update_write() */
 #define CNA_REQUEST_GRACE_US 3000000U
-
-#define CNA_SLOTS     2U /* A is 0, B is 1 */
-#define CNA_SLOT_NONE CNA_SLOTS
 
 /* The numbers of every enum here are interfaces: add at the end only. */
 
@@ -41,89 +31,11 @@ enum cna_update_state {
 	CNA_UPDATE_RESETTING,  /* a request awaits its reset */
 };
 
-/* What the monitor asks of the boot loader, across a reset. */
-enum cna_update_request {
-	CNA_REQUEST_NONE, /* boot what the record says */
-	CNA_REQUEST_HOLD,
-	CNA_REQUEST_CONFIRM,
-	CNA_REQUEST_REVERT,
-};
-
 enum cna_hold_reason {
 	CNA_HOLD_NONE,
 	CNA_HOLD_REQUESTED,
 	CNA_HOLD_NO_VALID_SLOT,
 	CNA_HOLD_LEASE,
-};
-
-enum cna_slot_state {
-	CNA_SLOT_EMPTY,
-	CNA_SLOT_CONFIRMED,
-	CNA_SLOT_TRIAL,	 /* installed, or running unconfirmed */
-	CNA_SLOT_FAILED, /* its trial ended unconfirmed, or it is damaged */
-	CNA_SLOT_SPARE,	 /* confirmed once, and since replaced */
-};
-
-/*
- * What last happened. In the HTTP interface a code is its name here, in lower
- * case and without the prefix.
- */
-enum cna_update_code {
-	CNA_CODE_NONE,
-	/* As the operator asked: "ok" is true for these three. */
-	CNA_CODE_INSTALLED,
-	CNA_CODE_CONFIRMED,
-	CNA_CODE_REVERTED,
-	/* An upload was refused, and nothing was written. */
-	CNA_CODE_UNSIGNED,
-	CNA_CODE_ALTERED,   /* changed since it was signed */
-	CNA_CODE_WRONG_KEY, /* signed by a key that the device lacks */
-	CNA_CODE_TRUNCATED,
-	CNA_CODE_OVERSIZED,
-	CNA_CODE_OLDER, /* its security version is below the minimum */
-	CNA_CODE_OTHER_BOARD,
-	CNA_CODE_MALFORMED, /* not a FIT in CNA's format */
-	/* The device is at fault. */
-	CNA_CODE_STORAGE_FAILED, /* a slot could not be written or read back */
-	CNA_CODE_RECORD_FAILED,	 /* nor could the record */
-	CNA_CODE_NO_KEY,	 /* the boot loader has no public key */
-	/* The boot loader fell back, or found nothing to fall back to. */
-	CNA_CODE_NOT_CONFIRMED, /* a reset ended the trial */
-	CNA_CODE_SLOT_DAMAGED,	/* a slot no longer holds its image */
-	CNA_CODES
-};
-
-struct cna_slot {
-	uint32_t state; /* enum cna_slot_state */
-	uint32_t security_version;
-	uint32_t size; /* 0: the version and the digest are unknown */
-	uint32_t reserved;
-	uint8_t sha256[CNA_DIGEST_SIZE]; /* of the whole FIT */
-};
-
-enum cna_boot_stage {
-	CNA_STAGE_BOOTING,   /* running_slot starts now */
-	CNA_STAGE_HOLDING,   /* waiting for an upload, or for another */
-	CNA_STAGE_INSTALLED, /* the upload is in its slot and in the record */
-};
-
-/* It fell back, so the monitor quarantines Linux before Linux starts. */
-#define CNA_REPORT_QUARANTINE  0x1U
-/* The eMMC did not take its write protection, or its boot lock. */
-#define CNA_REPORT_UNPROTECTED 0x2U
-#define CNA_REPORT_FLAGS       0x3U
-
-/* The boot loader's summary of its record. The texts are printable ASCII. */
-struct cna_boot_report {
-	uint32_t version;      /* CNA_UPDATE_VERSION */
-	uint32_t stage;	       /* enum cna_boot_stage */
-	uint32_t flags;	       /* CNA_REPORT_* */
-	uint32_t running_slot; /* CNA_SLOT_NONE unless CNA_STAGE_BOOTING */
-	uint32_t minimum_version;
-	uint32_t code; /* enum cna_update_code */
-	struct cna_slot slots[CNA_SLOTS];
-	char board[CNA_BOARD_NAME_SIZE]; /* the name that images must carry */
-	char reason[CNA_REASON_SIZE];	 /* the code, for people */
 };
 
 struct cna_upload {

@@ -11,8 +11,6 @@
 
 #include <cna/update.h>
 
-#define CNA_FETCH_MAX 0x10000U
-
 struct cna_update_setup {
 	/* What was last kept, or zeros after a power cut. */
 	uint32_t request;     /* enum cna_update_request */

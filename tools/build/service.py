@@ -19,7 +19,7 @@ from cna.config import Config, c_header
 # The one service that runs in EL3. Every other is sandboxed.
 LINKED = "echo"
 AGENT = "agent"
-MAKE = ("make", "-f", "runtime/Makefile", f"CROSS_COMPILE={CROSS_COMPILE}")
+MAKE = ("make", "-f", "sdk/Makefile", f"CROSS_COMPILE={CROSS_COMPILE}")
 # A service gets a tree by naming its variable in service.mk.
 UPSTREAM = {"LWIP_DIR": ("lwip", pins.LWIP), "MBEDTLS_DIR": ("mbedtls", pins.MBED_TLS)}
 # Make skips hidden files, such as an editor's.
@@ -106,7 +106,7 @@ def build_tree(
 def our_folders(folder: Path, source_root: Path) -> Mapping[str, Path]:
     return {
         "service": folder,
-        "runtime": CHECKOUT / "runtime",
+        "sdk": CHECKOUT / "sdk",
         "echo": CHECKOUT / "apps/echo",
         "interface": source_root / "services/include",
     }

@@ -26,7 +26,7 @@ SANDBOX_FOLDERS = ("sandbox", "secrets")
 
 
 def flags_for(file: Path) -> list[str]:
-    if file.is_relative_to(CHECKOUT / "runtime"):
+    if file.is_relative_to(CHECKOUT / "sdk"):
         return [*_service_flags(CHECKOUT / "apps/echo"), f"-I{CHECKOUT}/apps/echo"]
     for folder in file.relative_to(CHECKOUT).parents:
         if (CHECKOUT / folder / "service.mk").exists():

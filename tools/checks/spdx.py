@@ -11,7 +11,7 @@ from checks.files import kind, project_files
 SOURCE_SUFFIXES = {".S", ".build", ".dts", ".dtsi", ".its", ".ld", ".mk"}
 SOURCE_NAMES = {"Kbuild", "Kconfig", "Makefile"}
 # What is linked into BL31, or installed as the `cna` package.
-PERMISSIVE_FOLDERS = {"apps", "runtime", "services", "tf-a-plat", "tools/cna"}
+PERMISSIVE_FOLDERS = {"apps", "sdk", "services", "tf-a-plat", "tools/cna"}
 # QEMU's style puts the tag last in the opening comment.
 HEAD_LINES = 40
 

@@ -25,7 +25,7 @@ SANDBOX = (
     "tf-a-plat/common/sandbox",
     "tf-a-plat/common/secrets",
 )
-UNPRIVILEGED = ("runtime", "apps/agent")
+UNPRIVILEGED = ("sdk", "apps/agent")
 # Counted whole, though most of their lines are configured out.
 HMAC_FILES = ("md.c", "platform_util.c", "sha256.c")
 

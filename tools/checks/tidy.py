@@ -12,7 +12,7 @@ from build.step import JOBS, BuildError
 from checks.compile_flags import flags_for
 from checks.files import files_of
 
-OUR_FOLDERS = "apps|bench|boot|runtime|services|tests|tf|tools"
+OUR_FOLDERS = "apps|bench|boot|sdk|services|tests|tf|tools"
 OUR_HEADERS = f"^{re.escape(str(CHECKOUT))}/({OUR_FOLDERS})"
 
 

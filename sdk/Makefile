@@ -19,18 +19,18 @@ FLAGS := -std=gnu11 -O2 -g -Wall -Wextra -Werror=implicit-function-declaration \
 	-fno-asynchronous-unwind-tables -ffunction-sections -fdata-sections \
 	-ffile-prefix-map=$(CURDIR)=. \
 	$(CPU) -mgeneral-regs-only -mno-outline-atomics \
-	-Igenerated -Iinterface -Iruntime/include \
+	-Igenerated -Iinterface -Isdk/include \
 	-isystem tf-a/include/lib/libc -isystem tf-a/include/lib/libc/aarch64
 
 LIBC := memchr memcmp memmove memrchr memset snprintf strchr strcmp strlcat \
 	strlcpy strlen strncmp strnlen strrchr strtok strtol strtoll strtoul strtoull
-LIBRARY_SOURCES := runtime/libc.c runtime/udp.c echo/echo.c echo/echo_packet.c \
+LIBRARY_SOURCES := sdk/libc.c sdk/udp.c echo/echo.c echo/echo_packet.c \
 	newlib/memcpy.S $(LIBC:%=tf-a/lib/libc/%.c)
 
 objects = $(patsubst %,out/%.o,$(sort $(1)))
 SERVICE_OBJECTS := $(call objects,$(SERVICE_SOURCES))
 LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES))
-OBJECTS := $(SERVICE_OBJECTS) $(LIBRARY_OBJECTS) out/runtime/calls.c.o
+OBJECTS := $(SERVICE_OBJECTS) $(LIBRARY_OBJECTS) out/sdk/calls.c.o
 
 .DELETE_ON_ERROR:
 .SUFFIXES:
@@ -38,17 +38,17 @@ OBJECTS := $(SERVICE_OBJECTS) $(LIBRARY_OBJECTS) out/runtime/calls.c.o
 out/service.bin: out/service.elf
 	$(CROSS_COMPILE)objcopy -O binary $< $@
 
-out/service.elf: out/service.ld $(OBJECTS) out/runtime.a
+out/service.elf: out/service.ld $(OBJECTS) out/sdk.a
 	$(CC) -nostdlib -static -no-pie $(CPU) -T $< -o $@ \
 		-Wl,--gc-sections,--build-id=none,-z,max-page-size=4096 \
-		out/runtime/calls.c.o $(SERVICE_OBJECTS) out/runtime.a -lgcc
+		out/sdk/calls.c.o $(SERVICE_OBJECTS) out/sdk.a -lgcc
 
 # An archive, so that a service may bring its own version of any function.
-out/runtime.a: $(LIBRARY_OBJECTS)
+out/sdk.a: $(LIBRARY_OBJECTS)
 	rm -f $@
 	$(CROSS_COMPILE)ar rcD $@ $^
 
-out/service.ld: runtime/service.ld.S interface/cna/sandbox_abi.h $(filter-out %.d,$(MAKEFILE_LIST))
+out/service.ld: sdk/service.ld.S interface/cna/sandbox_abi.h $(filter-out %.d,$(MAKEFILE_LIST))
 	@mkdir -p $(@D)
 	$(CC) -E -P -Iinterface -DSTACK_KIB=$(SERVICE_STACK_KIB) $< -o $@
 

@@ -35,7 +35,7 @@ test-lab: setup ## Test the lab itself, and the suite's path to a real board
 	$(PYTHON) -m pytest tests/lab $(ARGS)
 
 initramfs: setup
-	@$(PYTHON) -c 'from lab import initramfs; initramfs.common_archive()'
+	@$(PYTHON) -c 'from build import initramfs; initramfs.common_archive()'
 
 PREBUILD += initramfs
 TEST_BOARD += test-model test-lab conformance conformance-core

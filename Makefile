@@ -38,34 +38,56 @@ VENV := $(shell tools/setup/venv.sh path "$(CNA_CACHE)" requirements.txt)
 PYTHON := $(VENV)/bin/python
 JOBS := $(shell nproc)
 
-# The fragments add their targets to these stages of `make test`.
-# Tests that take seconds:
-TEST_HOST :=
+# The fragments add their targets to these lists. Two stages may run at once.
 # Long upstream builds:
 PREBUILD :=
-# Slower checks that need no board:
+# `make test`: tests that take seconds,
+TEST_HOST :=
+# slower checks that need no board,
 TEST_CHECKS :=
-# Whatever boots the emulated board:
+# and whatever boots the emulated board.
 TEST_BOARD :=
+# `make test-long`: its further builds, and its parts.
+PREBUILD_LONG :=
+TEST_LONG :=
 
 include $(sort $(wildcard mk/*.mk))
 
-.PHONY: setup test test-host prebuild clean clean-cache
+.PHONY: setup test test-long test-host prebuild prebuild-long clean clean-cache
 
 setup: ## Install the missing Debian and Python packages
 	@tools/setup/packages.sh
 	@tools/setup/venv.sh install "$(CNA_CACHE)" requirements.txt
 
-test: setup ## Run all but the long checks
-	@$(MAKE) test-host
-	@$(MAKE) -j$(JOBS) prebuild
-	@$(MAKE) -j$(JOBS) --output-sync=target $(TEST_CHECKS)
-	@$(MAKE) -j1 $(TEST_BOARD)
-	@echo "All checks passed."
+# A folder of tests/ that uses the marker `long` has a part, test-long-FOLDER.
+MARKED := $(shell grep -rl --include='*.py' 'mark\.long\b' tests | cut -d/ -f2)
+MARKED_PARTS := $(addprefix test-long-,$(sort $(MARKED)))
+.PHONY: $(MARKED_PARTS)
+
+$(MARKED_PARTS): test-long-%: setup
+	$(PYTHON) -m pytest -m long tests/$* $(ARGS)
+
+# These start first, so that the cores run out of work together.
+SLOWEST := conformance test-agent test-updates controls test-power-cuts
+slowest_first = $(filter $(1),$(SLOWEST)) $(filter-out $(SLOWEST),$(1))
+STAGES = $(PYTHON) -m checks.stages --logs=build/stages
+
+test: setup ## Run the host tests, linters, proofs and the main board suites
+	@PYTEST_ADDOPTS="-m 'not long' --durations=10" $(STAGES) prebuild \
+		--beside $(TEST_HOST) $(TEST_CHECKS) \
+		--after $(call slowest_first,$(TEST_BOARD))
+
+test-long: setup ## Run every suite that `make test` leaves out
+	@$(STAGES) prebuild-long \
+		--after $(call slowest_first,$(TEST_LONG) $(MARKED_PARTS))
 
 test-host: $(TEST_HOST) ## Run the tests that take seconds
 
-prebuild: $(PREBUILD) ## Build the upstream projects into the cache
+prebuild: setup ## Build the upstream projects into the cache
+	@$(MAKE) -j$(JOBS) $(PREBUILD)
+
+prebuild-long: setup
+	@$(MAKE) -j$(JOBS) $(PREBUILD) $(PREBUILD_LONG)
 
 clean: ## Delete the outputs, but not the cache or an edited driver
 	if [ -d build ]; then \

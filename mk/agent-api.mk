@@ -6,8 +6,9 @@ API_OUT := build/agent-api
 API_FUZZERS := http rules address
 API_FUZZ_SECONDS = 40
 
+# Locked, as two stages need them.
 agent-api-programs: setup
-	@+$(MAKE) -s -C tests/agent_api driver fuzzers
+	@+flock tests/agent_api $(MAKE) -s -C tests/agent_api driver fuzzers
 
 test-agent-api: agent-api-programs ## Test the agent's HTTP server on the host (ARGS=pytest's options)
 	$(PYTHON) -m pytest -q tests/agent_api $(ARGS)
@@ -33,3 +34,4 @@ fuzz: fuzz-agent-api
 
 TEST_HOST += test-agent-api
 TEST_CHECKS += fuzz-agent-api-smoke
+test-long-agent_api: agent-api-programs

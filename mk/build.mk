@@ -20,7 +20,7 @@ check-config: setup ## Validate the configuration and show it [CONFIG=file]
 linux: setup ## Build the lab's kernel and both fec.ko [LINUX=6.12 LINUX_SRC=dir]
 	@$(PYTHON) -m build linux
 
-# `make test` gives one kernel the whole conformance suite, and this one its core.
+# `make test-long` gives this kernel the core of the conformance suite.
 OTHER_LINUX := $(if $(CNA_LINUX)$(CNA_LINUX_SRC),,CNA_LINUX=6.12)
 
 other-linux: setup
@@ -42,5 +42,6 @@ test-firmware: setup ## Test the firmware's build, at the configuration's limits
 	$(PYTHON) -m pytest -q tests/firmware
 
 TEST_HOST += test-tools
-PREBUILD += linux other-linux
+PREBUILD += linux
+PREBUILD_LONG += other-linux
 TEST_CHECKS += test-linux test-firmware

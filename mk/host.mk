@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 
 .PHONY: host-tests host-fuzzers test-core coverage fuzz fuzz-smoke fuzz-coverage \
-	controls controls-apply controls-sample
+	controls controls-apply controls-sample test-long-fuzz
 
 HOST := build/host
 HOST_MAKE = $(MAKE) -s -C tests/host $(if $(findstring jobserver,$(MAKEFLAGS)),,-j$(JOBS))
@@ -52,6 +52,9 @@ fuzz: host-fuzzers ## Fuzz at length, then show its coverage [FUZZ_RUNS=10000000
 	$(call run_fuzzer,firewall,$(HOST)/corpus/firewall,-runs=$(FUZZ_RUNS))
 	@$(MAKE) fuzz-coverage
 
+test-long-fuzz: FUZZ_RUNS = 1000000
+test-long-fuzz: fuzz
+
 fuzz-coverage: setup ## Show the branch coverage of the corpus that `make fuzz` left
 	@+$(HOST_MAKE) COVERAGE=1 fuzzers
 	@rm -rf $(HOST)/fuzz-profiles
@@ -75,3 +78,4 @@ controls-sample: setup
 
 TEST_HOST += test-core
 TEST_CHECKS += coverage fuzz-smoke controls-apply controls-sample
+TEST_LONG += controls test-long-fuzz

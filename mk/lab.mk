@@ -38,4 +38,5 @@ initramfs: setup
 	@$(PYTHON) -c 'from build import initramfs; initramfs.common_archive()'
 
 PREBUILD += initramfs
-TEST_BOARD += test-model test-lab conformance conformance-core
+TEST_BOARD += test-model test-lab conformance
+TEST_LONG += conformance-core

@@ -5,4 +5,4 @@
 test-platforms: setup ## Test on TF-A 2.8, and the i.MX8M Plus on stock QEMU [ARGS=]
 	$(PYTHON) -m pytest tests/platforms $(ARGS)
 
-TEST_BOARD += test-platforms
+TEST_LONG += test-platforms

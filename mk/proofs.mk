@@ -9,3 +9,4 @@ prove-mutants: setup ## Show that each proof fails on a faulty copy of the core
 	@$(PYTHON) tests/proofs/prove.py --mutants $(ARGS)
 
 TEST_CHECKS += prove
+TEST_LONG += prove-mutants

@@ -2,6 +2,7 @@
 
 .PHONY: demo-recover test-updates test-power-cuts
 TEST_BOARD += demo-recover test-updates
+TEST_LONG += test-power-cuts
 
 demo-recover: setup ## Replace a hostile Linux over the network, emulated [OUTPUT=folder]
 	@exec $(PYTHON) -m lab.demo_recover $(output_option)

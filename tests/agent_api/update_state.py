@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""The fake monitor's side of an update, in the terms of cna/update.h."""
+"""The fake monitor's side of an update, in the terms of its headers."""
 
 import re
 import struct
@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from host_agent import CHECKOUT, MOST
 
-HEADER = (CHECKOUT / "services/include/cna/update.h").read_text()
+INTERFACE = CHECKOUT / "services/include/cna"
+HEADERS = "".join((INTERFACE / name).read_text() for name in ("boot.h", "update.h"))
 
 
 def names_in(enum):
-    body = re.search(rf"enum {enum} {{(.*?)}};", HEADER, re.DOTALL)[1]
+    body = re.search(rf"enum {enum} {{(.*?)}};", HEADERS, re.DOTALL)[1]
     names = re.findall(r"^\tCNA_[A-Z]+_(\w+),", body, re.MULTILINE)
     return [name.lower() for name in names]
 

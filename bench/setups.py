@@ -7,7 +7,7 @@ from typing import Any
 
 from build import baseline, releases, system
 from build import service as services
-from build.firmware import Firmware, build_bl31, firmware
+from build.firmware import Firmware, firmware
 from cna.config import Config
 from lab import provisioning
 
@@ -33,7 +33,7 @@ class Setup:
     def firmware(self) -> Firmware:
         if self.mode == "cna":
             return firmware(self.config(), service=self.service)
-        return build_bl31(baseline.PLATFORM_DIR, baseline.PLAT)
+        return baseline.firmware()
 
 
 def _cna(name: str, trusted_share_percent: int) -> Setup:

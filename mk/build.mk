@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: BSD-3-Clause
 
-.PHONY: firmware check-config linux other-linux linux-patch-tree refresh-patch \
+.PHONY: firmware sources check-config linux other-linux linux-patch-tree refresh-patch \
 	test-linux test-tools test-firmware
 
 # Only the command line counts: other firmware builds leave PLAT in shells.
@@ -13,6 +13,9 @@ endif
 firmware: setup ## Write build/nitrogen8m/bl31.bin [CONFIG= SERVICE= PLAT= TFA_SRC=]
 	@$(PYTHON) -m build firmware --plat="$$CNA_PLAT" \
 		--config="$$CNA_CONFIG" --service="$$CNA_SERVICE"
+
+sources: setup ## Unpack what `make -C tf-a-plat` builds on [OUTPUT=folder]
+	@$(PYTHON) -m build sources $(output_option)
 
 check-config: setup ## Validate the configuration and show it [CONFIG=file]
 	@$(PYTHON) -m cna config check -- "$$CNA_CONFIG"

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: BSD-3-Clause
 #
-# Builds a sandboxed service, in the tree that build.service lays out.
+# Builds a sandboxed service, in the tree that tf-a-plat/Makefile lays out.
 # docs/writing-a-service.md describes service.mk.
 
 SERVICE_DIR := service
@@ -17,15 +17,15 @@ CPU := -mcpu=cortex-a53 -mfix-cortex-a53-835769 -mfix-cortex-a53-843419
 FLAGS := -std=gnu11 -O2 -g -Wall -Wextra -Werror=implicit-function-declaration \
 	-ffreestanding -nostdinc -fno-pie -fno-stack-protector -fno-common \
 	-fno-asynchronous-unwind-tables -ffunction-sections -fdata-sections \
-	-ffile-prefix-map=$(CURDIR)=. \
 	$(CPU) -mgeneral-regs-only -mno-outline-atomics \
-	-Igenerated -Iinterface -Isdk/include \
+	-DCNA_VERSION='"$(CNA_VERSION)"' -Igenerated -Iinterface -Isdk/include \
 	-isystem tf-a/include/lib/libc -isystem tf-a/include/lib/libc/aarch64
 
 LIBC := memchr memcmp memmove memrchr memset snprintf strchr strcmp strlcat \
 	strlcpy strlen strncmp strnlen strrchr strtok strtol strtoll strtoul strtoull
-LIBRARY_SOURCES := sdk/libc.c sdk/udp.c echo/echo.c echo/echo_packet.c \
-	newlib/memcpy.S $(LIBC:%=tf-a/lib/libc/%.c)
+LIBRARY_SOURCES := $(filter-out sdk/calls.c,$(wildcard sdk/*.c)) \
+	echo/echo.c echo/echo_packet.c base/cna_manifest.c newlib/memcpy.S \
+	$(LIBC:%=tf-a/lib/libc/%.c) tf-a/lib/libfdt/fdt.c tf-a/lib/libfdt/fdt_ro.c
 
 objects = $(patsubst %,out/%.o,$(sort $(1)))
 SERVICE_OBJECTS := $(call objects,$(SERVICE_SOURCES))
@@ -34,29 +34,45 @@ OBJECTS := $(SERVICE_OBJECTS) $(LIBRARY_OBJECTS) out/sdk/calls.c.o
 
 .DELETE_ON_ERROR:
 .SUFFIXES:
+.DEFAULT_GOAL := service
+.PHONY: service
+
+Q := $(if $(filter 1,$(V)),,@)
+show = $(if $(Q),@printf '  %-7s %s\n' $(1) $(2))
+
+service: out/cna_service_layout.h
+	@:
+
+# The sizes that BL31 maps. BL31 also depends on the image through this file.
+out/cna_service_layout.h: out/service.elf out/service.bin
+	$(Q)$(CROSS_COMPILE)nm --extern-only $< >out/symbols
+	$(Q)sed -n 's/^0*\(..*\) A \(CNA_SERVICE_[A-Z_]*_SIZE\)$$/#define \2 0x\1U/p' \
+		out/symbols >$@
 
 out/service.bin: out/service.elf
-	$(CROSS_COMPILE)objcopy -O binary $< $@
+	$(Q)$(CROSS_COMPILE)objcopy -O binary $< $@
 
 out/service.elf: out/service.ld $(OBJECTS) out/sdk.a
-	$(CC) -nostdlib -static -no-pie $(CPU) -T $< -o $@ \
+	$(call show,LD,$@)
+	$(Q)$(CC) -nostdlib -static -no-pie $(CPU) -T $< -o $@ \
 		-Wl,--gc-sections,--build-id=none,-z,max-page-size=4096 \
 		out/sdk/calls.c.o $(SERVICE_OBJECTS) out/sdk.a -lgcc
 
 # An archive, so that a service may bring its own version of any function.
 out/sdk.a: $(LIBRARY_OBJECTS)
-	rm -f $@
-	$(CROSS_COMPILE)ar rcD $@ $^
+	$(Q)rm -f $@
+	$(Q)$(CROSS_COMPILE)ar rcD $@ $^
 
 out/service.ld: sdk/service.ld.S interface/cna/sandbox_abi.h $(filter-out %.d,$(MAKEFILE_LIST))
 	@mkdir -p $(@D)
-	$(CC) -E -P -Iinterface -DSTACK_KIB=$(SERVICE_STACK_KIB) $< -o $@
+	$(Q)$(CC) -E -P -Iinterface -DSTACK_KIB=$(SERVICE_STACK_KIB) $< -o $@
 
 $(SERVICE_OBJECTS): FLAGS += -I$(SERVICE_DIR) $(SERVICE_CFLAGS)
-$(LIBRARY_OBJECTS): FLAGS += -Iecho
+$(LIBRARY_OBJECTS): FLAGS += -Iecho -isystem tf-a/include/lib/libfdt
 
 $(OBJECTS): out/%.o: % $(MAKEFILE_LIST)
 	@mkdir -p $(@D)
-	$(CC) $(FLAGS) -MD -MP -c $< -o $@
+	$(call show,CC,$<)
+	$(Q)$(CC) $(FLAGS) -MD -MP -c $< -o $@
 
 -include $(OBJECTS:.o=.d)

@@ -6,12 +6,12 @@
 
 /* In place of TF-A's, which prints. A failed assertion is a fault. */
 
-#ifndef RUNTIME_ASSERT_H
-#define RUNTIME_ASSERT_H
+#ifndef SDK_ASSERT_H
+#define SDK_ASSERT_H
 
 #include <cdefs.h>
 
 #define assert(condition) ((condition) ? (void)0 : __builtin_trap())
 #define static_assert _Static_assert
 
-#endif /* RUNTIME_ASSERT_H */
+#endif /* SDK_ASSERT_H */

@@ -4,11 +4,11 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-#ifndef RUNTIME_STRING_H
-#define RUNTIME_STRING_H
+#ifndef SDK_STRING_H
+#define SDK_STRING_H
 
 #include_next <string.h>
 
 char *strstr(const char *text, const char *part);
 
-#endif /* RUNTIME_STRING_H */
+#endif /* SDK_STRING_H */

@@ -15,7 +15,8 @@ from monitor_calls import COUNTERS
 from rogue_driver import Rogue, wait_until
 from rogue_driver import guest_files as rogue_files
 
-from build import linux, service
+from build import linux
+from build.firmware import firmware
 from build.paths import CHECKOUT
 from lab.board import Board
 from lab.frames import Endpoint, udp_to
@@ -69,7 +70,7 @@ class Unruly:
         self.board = board
         self.linux = Rogue(board)
         self._address = board.trusted
-        with (service.build(board.config, SERVICE) / "service.elf").open("rb") as file:
+        with firmware(board.config, service=SERVICE).service_elf.open("rb") as file:
             table = ELFFile(file).get_section_by_name(".symtab")
             self.symbols = {s.name: s["st_value"] for s in table.iter_symbols()}
 

@@ -2,6 +2,7 @@
 """Building a user's folder into a sandboxed service."""
 
 import pytest
+from elftools.elf.elffile import ELFFile
 
 from build import service
 from build.firmware import firmware
@@ -21,19 +22,22 @@ def folder(tmp_path):
 
 def build(folder, source):
     (folder / "main.c").write_text(HEAD + source)
-    return service.build(config.load(), service.find(str(folder)))
+    return firmware(config.load(), service=str(folder))
 
 
 def test_an_edit_changes_the_image(folder):
     first, second = (build(folder, RUN % f"return {n};") for n in (1, 2))
-    assert (first / "service.bin").read_bytes() != (second / "service.bin").read_bytes()
+    assert first.bin.read_bytes() != second.bin.read_bytes()
 
 
 def test_service_mk_is_obeyed_though_written_on_windows(folder):
     settings = "\ufeffSERVICE_STACK_KIB := 64\r\nSERVICE_CFLAGS += -DSOON=0\r\n"
     (folder / "service.mk").write_bytes(settings.encode())
     built = build(folder, RUN % "return SOON;")
-    assert "STACK_SIZE 0x10000U" in (built / "cna_service_layout.h").read_text()
+    with built.service_elf.open("rb") as file:
+        symbols = ELFFile(file).get_section_by_name(".symtab")
+        [stack] = symbols.get_symbol_by_name("CNA_SERVICE_STACK_SIZE")
+    assert stack["st_value"] == 64 * 1024
 
 
 @pytest.mark.parametrize(
@@ -63,7 +67,7 @@ def test_a_folder_that_is_no_service_is_refused(folder):
         service.find(str(folder))
     (folder / "main copy.c").touch()
     with pytest.raises(BuildError, match=r"main copy\.c: make cannot build"):
-        service.find(str(folder))
+        firmware(config.load(), service=folder)
 
 
 def test_a_service_that_does_not_fit_names_the_setting(folder):

@@ -119,10 +119,10 @@ def test_no_section_strays_from_the_linker_script(firmware_root, tf_a):
 
 
 def test_the_link_works_around_the_cortex_a53s_errata(firmware_root, tf_a):
-    recipe = firmware.cna_recipe(config.load(), firmware_root, "echo", "imx8mp_evk")
-    with firmware.laid_out(recipe) as tree:
-        dry_run = [*recipe.make(), "--dry-run", "--always-make", "V=1", "bl31"]
-        commands = subprocess.check_output(dry_run, cwd=tree, text=True).splitlines()
+    recipe = firmware.recipe_for(config.load(), firmware_root, "echo", "imx8mp_evk")
+    with firmware.laid_out(recipe) as build:
+        dry_run = [*build.make, "--dry-run", "--always-make", "-j1", "V=1", "bl31"]
+        commands = subprocess.check_output(dry_run, text=True).splitlines()
     link = next(line for line in commands if "-Map=" in line)
     assert "--fix-cortex-a53-835769" in link
     assert "--fix-cortex-a53-843419" in link

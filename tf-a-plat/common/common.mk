@@ -8,12 +8,13 @@
 # MX8_SOC	 TF-A's name for the SoC
 # MX8_CONSOLE	 the UART's address
 #
-# and the command line gives
+# and ../Makefile gives
 #
 # CNA_ROOT	 the folder that holds services/ and apps/
 # CNA_SERVICE	 the folder under apps/ to link in, or else
 # CNA_SANDBOXED	 the folder that holds a sandboxed service's image and layout
-# CNA_CONFIG_DIR the folder that holds the generated cna_config.h
+# CNA_SERVICE_KIND, CNA_SECURE_MIB and CNA_QUEUE_KIB, which become macros
+# CNA_CONFIG_DIR the folder that holds the generated header
 # CNA_MBEDTLS	 Mbed TLS's tree
 # CNA_MEMCPY	 Arm's memcpy.S, in a version that uses no SIMD register
 
@@ -26,6 +27,7 @@ include ${CNA_ROOT}/services/services.mk
 
 PLAT_INCLUDES		:=	-I${PLAT_DIR}include			\
 				-I${MX8_DIR}include			\
+				-Iinclude/lib/libfdt			\
 				-Iplat/imx/common/include		\
 				-Iplat/imx/imx8m/include		\
 				-Iplat/imx/imx8m/${MX8_SOC}/include	\
@@ -37,6 +39,8 @@ BL31_SOURCES		+=	drivers/arm/tzc/tzc380.c		\
 				drivers/delay_timer/delay_timer.c	\
 				drivers/delay_timer/generic_delay_timer.c \
 				lib/cpus/aarch64/cortex_a53.S		\
+				lib/libfdt/fdt.c			\
+				lib/libfdt/fdt_ro.c			\
 				plat/common/plat_gicv3.c		\
 				plat/common/plat_psci_common.c		\
 				plat/imx/common/imx8_helpers.S		\
@@ -52,6 +56,7 @@ BL31_SOURCES		+=	drivers/arm/tzc/tzc380.c		\
 				${XLAT_TABLES_LIB_SRCS}			\
 				$(sort $(wildcard ${MX8_DIR}*.[cS]))	\
 				$(sort $(wildcard ${PLAT_DIR}*.[cS]))	\
+				${CNA_ROOT}/services/base/cna_manifest.c \
 				${CNA_CORE_SOURCES}
 
 ifdef CNA_SANDBOXED
@@ -79,6 +84,9 @@ $(error ${PLAT} needs ENABLE_LTO=1 on the command line)
 endif
 TF_LDFLAGS		+=	-flto-partition=one
 
+# Tools need the manifest's slot, whatever the linker finds unused.
+TF_LDFLAGS		+=	-Wl,--undefined=cna_manifest
+
 # These read only frames, with the MMU on and alignment checks off.
 %/cna_headers.o %/t_packet.o %/t_rx_classify.o %/t_tx_filter.o: \
 	TF_CFLAGS += -mno-strict-align
@@ -96,6 +104,7 @@ ERRATA_A53_843419	:=	1
 ERRATA_A53_855873	:=	1
 
 $(eval $(call add_define,PLAT_${MX8_SOC}))
+$(eval $(call add_defines,CNA_SERVICE_KIND CNA_SECURE_MIB CNA_QUEUE_KIB))
 $(eval $(call add_define_val,MX8_CONSOLE,${MX8_CONSOLE}))
 $(eval $(call add_define_val,IMX_DRAM_RETENTION,0))
 

@@ -6,8 +6,9 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
-from build import driver_patch, firmware, kernels, linux, uboot
+from build import driver_patch, firmware, firmware_sources, kernels, linux, uboot
 from build.driver_source import carries_patch
 from build.paths import BUILD
 from build.step import BuildError, say
@@ -30,6 +31,12 @@ def build_firmware(arguments: argparse.Namespace) -> None:
     print(f"{image}: {built.bin.stat().st_size} bytes, for {chosen.secure_base:#x}")
     if chosen.echo.benchmark:
         say("warning: echo.benchmark is on. Never ship this image.")
+
+
+def unpack_sources(arguments: argparse.Namespace) -> None:
+    folder = Path(arguments.output).expanduser()
+    firmware_sources.unpack(folder)
+    print(f"{folder}: {', '.join(tree.folder for tree in firmware_sources.TREES)}")
 
 
 def build_linux(_: argparse.Namespace) -> None:
@@ -61,6 +68,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     firmware_command.add_argument("--service", required=True)
     firmware_command.add_argument("--plat")
     firmware_command.set_defaults(run=build_firmware)
+    sources_command = commands.add_parser("sources")
+    sources_command.add_argument("--output", default=BUILD / "sources")
+    sources_command.set_defaults(run=unpack_sources)
     commands.add_parser("linux").set_defaults(run=build_linux)
     commands.add_parser("u-boot").set_defaults(run=build_u_boot)
     commands.add_parser("linux-patch-tree").set_defaults(run=lay_out_patch)

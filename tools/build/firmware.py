@@ -1,32 +1,32 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""Build BL31: one of our platform folders, laid over an unmodified TF-A."""
+"""Run tf-a-plat/Makefile in the cache, and put a manifest in what it builds."""
 
 import re
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
-from build import pins
 from build.cache import Input, cached, workspace
+from build.firmware_sources import BY_VARIABLE
 from build.paths import CHECKOUT
-from build.service import AGENT, LINKED, build, find
+from build.service import AGENT, LINKED, find
 from build.sources import source_tree
-from build.step import CROSS_COMPILE, JOBS, BuildError, Step
+from build.step import CROSS_COMPILE, JOBS, BuildError, Step, say
 from build.supplied import TF_A, supplied
 from build.trees import files_under, mirror, write_if_changed
-from cna import __version__
-from cna.config import Config, c_header
+from cna.config import Config, c_header, manifest, slot
 
 PLATFORM = "nitrogen8m"
 # tf-a-plat/common/compat/compat.mk has the differences. 2.8 includes NXP's lf_v2.8.
 SUPPORTED = ("2.8", "2.12")
-# Left alone, TF-A would stamp each build with the time and a git revision.
-REPEATABLE = {
-    "BUILD_STRING": f"cna-{__version__}",
-    "BUILD_MESSAGE_TIMESTAMP": '"reproducibly"',
-}
+OUR_FOLDERS = ("tf-a-plat", "services", "sdk", f"apps/{LINKED}")
+VERSION_FILE = "tools/cna/__init__.py"
+USERS_SERVICE = "apps/service"
+IMAGES = ("bl31.bin", "bl31.elf")
+SERVICE_ELF = "service.elf"
+WARNING = re.compile(r"^service/.*\bwarning: .*", re.MULTILINE)
 TOO_LARGE = re.compile("BL31 image has exceeded its limit|region `RAM' overflowed")
 
 
@@ -35,33 +35,65 @@ class Firmware:
     bin: Path
     elf: Path
 
+    @property
+    def service_elf(self) -> Path:
+        """Only a sandboxed service has one."""
+        return self.elf.with_name(SERVICE_ELF)
+
 
 @dataclass(frozen=True)
 class Recipe:
-    """What to put in TF-A's tree, by relative path, and how to call make.
+    """All that the compiler's output depends on."""
 
-    Our sources are copied in, so that no path of this machine reaches the
-    image, and so that a build from another source root is incremental too.
-    """
-
-    upstream: Path
-    plat: str
-    variables: Mapping[str, str]
+    # Ours and the service's, by their place in a checkout.
     folders: Mapping[str, Path]
-    files: Mapping[str, str] = field(default_factory=dict)
-
-    def make(self) -> list[str]:
-        variables = {"PLAT": self.plat, "CROSS_COMPILE": CROSS_COMPILE, **REPEATABLE}
-        variables.update(self.variables)
-        return ["make", *(f"{name}={value}" for name, value in variables.items())]
+    # The upstream trees and the other variables, by their names for make.
+    trees: Mapping[str, Path]
+    variables: Mapping[str, str]
+    # cna_config.h, or empty if nothing includes it.
+    header: str
 
     def inputs(self) -> list[Input]:
-        placed: list[tuple[str, Input]] = [*self.folders.items(), *self.files.items()]
-        return [
-            self.upstream,
-            *self.make(),
-            *(part for item in placed for part in item),
-        ]
+        named = (self.folders, self.trees, self.variables)
+        parts = (part for table in named for item in table.items() for part in item)
+        return [CHECKOUT / VERSION_FILE, self.header, *parts]
+
+
+@dataclass(frozen=True)
+class Build:
+    """A copy of a recipe's folders, so that another checkout's build is incremental."""
+
+    recipe: Recipe
+    root: Path
+
+    @property
+    def out(self) -> Path:
+        return self.root / "out"
+
+    @property
+    def make(self) -> list[str]:
+        variables = {
+            **self.recipe.variables,
+            **self.recipe.trees,
+            "O": self.out,
+            "CONFIG_H": self.root / "cna_config.h" if self.recipe.header else "",
+            # Whatever the environment holds.
+            "MANIFEST": "",
+        }
+        words = (f"{name}={value}" for name, value in variables.items())
+        return ["make", f"-j{JOBS}", "-C", str(self.root / "tf-a-plat"), *words]
+
+    def tree(self, target: str) -> Path:
+        """Where the compiler runs for the target `bl31` or `service`."""
+        return self.out / "cna-work" / target
+
+    def original(self, path: Path) -> Path:
+        """What a path in one of those trees is a link to, or a copy of."""
+        path = path.resolve()
+        for place, folder in self.recipe.folders.items():
+            if path.is_relative_to(copy := self.root.resolve() / place):
+                return folder / path.relative_to(copy)
+        return path
 
 
 def firmware(
@@ -71,9 +103,9 @@ def firmware(
     plat: str = PLATFORM,
 ) -> Firmware:
     """CNA's BL31, from the services/, apps/ and tf-a-plat/ in `source_root`."""
-    recipe = cna_recipe(config, source_root, service, plat)
+    recipe = recipe_for(config, source_root, service, plat)
     try:
-        return _build(recipe)
+        compiled = _compile(recipe)
     except BuildError as error:
         if not TOO_LARGE.search(str(error)):
             raise
@@ -82,15 +114,15 @@ def firmware(
             f"the monitor and the service {str(service)!r} do not fit in "
             f"memory.secure_mib = {mib}. Set it to {2 * mib} or more."
         ) from error
+    blob = manifest.compile_config(config)
 
+    def embed(step: Step) -> None:
+        shutil.copytree(compiled, step.out, dirs_exist_ok=True)
+        for image in (step.out / name for name in IMAGES):
+            image.write_bytes(slot.embed(image.read_bytes(), blob))
 
-def build_bl31(platform_dir: Path, plat: str) -> Firmware:
-    """BL31 for any other platform folder, which becomes plat/cna/`plat`."""
-    return _build(platform_recipe(platform_dir, plat))
-
-
-def platform_recipe(platform_dir: Path, plat: str) -> Recipe:
-    return Recipe(source_tree(pins.TF_A), plat, {}, {f"plat/cna/{plat}": platform_dir})
+    entry = cached("manifest", [compiled, blob], embed)
+    return Firmware(*(entry / name for name in IMAGES))
 
 
 def platforms(source_root: Path = CHECKOUT) -> list[str]:
@@ -103,83 +135,67 @@ def check_platform(plat: str, source_root: Path = CHECKOUT) -> None:
         raise BuildError(f"PLAT: there is no {plat!r}. Choose from {', '.join(known)}.")
 
 
-def cna_recipe(
+def recipe_for(
     config: Config, source_root: Path, service: str | Path, plat: str = PLATFORM
 ) -> Recipe:
+    def ours(place: str) -> Path:
+        """A changed copy need not bring every folder along."""
+        return (source_root if (source_root / place).is_dir() else CHECKOUT) / place
+
     check_platform(plat, source_root)
-    users_tree = supplied(TF_A, SUPPORTED)
-    # A mutated copy need not bring the apps along.
-    apps = source_root / "apps"
-    apps = apps if apps.is_dir() else CHECKOUT / "apps"
+    folders = {place: ours(place) for place in OUR_FOLDERS}
+    needed = ["TFA_SRC", "NEWLIB_SRC"]
     if service == LINKED:
         config.check_echo()
-        chosen = {"CNA_SERVICE": LINKED}
-        service_files = {f"cna/apps/{LINKED}": apps / LINKED}
+        place = f"apps/{LINKED}"
     else:
-        folder = find(service, apps)
-        if folder == (apps / AGENT).resolve():
+        folder, place = find(service, ours("apps")), USERS_SERVICE
+        if folder == (ours("apps") / AGENT).resolve():
             config.check_agent()
-        mbedtls = source_tree(pins.MBED_TLS)
-        chosen = {"CNA_SANDBOXED": "service", "CNA_MBEDTLS": "mbedtls"}
-        service_files = {
-            "service": build(config, folder, source_root),
-            "mbedtls/include": mbedtls / "include",
-            "mbedtls/library": mbedtls / "library",
-        }
-    memcpy = source_tree(pins.NEWLIB) / pins.NEWLIB_MEMCPY
-    return Recipe(
-        upstream=users_tree.source if users_tree else source_tree(pins.TF_A),
-        plat=plat,
-        variables={
-            "ENABLE_LTO": "1",
-            "CNA_ROOT": "cna",
-            **chosen,
-            "CNA_CONFIG_DIR": "generated",
-            "CNA_MEMCPY": "newlib/memcpy.S",
-        },
-        folders={
-            "plat/cna/common": source_root / "tf-a-plat/common",
-            f"plat/cna/{plat}": source_root / "tf-a-plat" / plat,
-            "cna/services": source_root / "services",
-            **service_files,
-            "newlib": memcpy.parent,
-        },
-        files={"generated/cna_config.h": c_header(config)},
-    )
+            place = f"apps/{AGENT}"
+        folders[place] = folder
+        needed += ["LIBC_SRC", "MBEDTLS_SRC"]
+        needed += ["LWIP_SRC"] if _mentions(folder, b"LWIP_DIR") else []
+
+    trees = {variable: source_tree(BY_VARIABLE[variable].pin) for variable in needed}
+    if users_tree := supplied(TF_A, SUPPORTED):
+        trees["TFA_SRC"] = users_tree.source
+    variables = {
+        "PLAT": plat,
+        "SERVICE": Path(place).name,
+        "SECURE_MIB": str(config.memory.secure_mib),
+        "QUEUE_KIB": str(config.memory.queue_kib),
+        "CROSS_COMPILE": CROSS_COMPILE,
+    }
+    readers = (folders[place], folders["services"], folders["tf-a-plat"] / "common")
+    has_header = any(_mentions(folder, b"cna_config.h") for folder in readers)
+    return Recipe(folders, trees, variables, c_header(config) if has_header else "")
+
+
+def _mentions(folder: Path, text: bytes) -> bool:
+    return any(text in (folder / name).read_bytes() for name in files_under(folder))
 
 
 @contextmanager
-def laid_out(recipe: Recipe) -> Iterator[Path]:
-    """Lock a TF-A tree that is ready for `recipe.make()`."""
-    # Make's dependency files go stale when a source moves or a variable changes.
-    names = [
-        str(name) for path in recipe.folders.values() for name in files_under(path)
-    ]
-    key: list[Input] = [recipe.upstream, *recipe.make(), *names]
-    with workspace(f"tf-a-{recipe.plat}", key, lambda t: _link(recipe, t)) as tree:
+def laid_out(recipe: Recipe) -> Iterator[Build]:
+    """Lock a folder that is ready for `make`."""
+    service = recipe.variables["SERVICE"]
+    # Services of different files would only undo each other's builds.
+    names = map(str, files_under(recipe.folders[f"apps/{service}"]))
+    with workspace(f"bl31-{service}", [*recipe.trees.values(), *names]) as root:
         for place, folder in recipe.folders.items():
-            mirror(folder, tree / place)
-        for place, text in recipe.files.items():
-            write_if_changed(tree / place, text)
-        yield tree
+            mirror(folder, root / place)
+        write_if_changed(root / VERSION_FILE, (CHECKOUT / VERSION_FILE).read_bytes())
+        write_if_changed(root / "cna_config.h", recipe.header)
+        yield Build(recipe, root)
 
 
-def _link(recipe: Recipe, tree: Path) -> None:
-    """Link all but the folders that we fill, which a user's tree may have too."""
-    ours = {Path(place).parts[0] for place in [*recipe.folders, *recipe.files]}
-    (tree / "plat").mkdir()
-    for folder, skipped in ((".", ours), ("plat", {"cna"})):
-        for path in (recipe.upstream / folder).iterdir():
-            if path.name not in skipped:
-                (tree / folder / path.name).symlink_to(path)
-
-
-def _build(recipe: Recipe) -> Firmware:
+def _compile(recipe: Recipe) -> Path:
     def produce(step: Step) -> None:
-        with laid_out(recipe) as tree:
-            step.run([*recipe.make(), f"-j{JOBS}", "bl31"], cwd=tree)
-            for result in ("bl31.bin", "bl31/bl31.elf", "bl31/bl31.map"):
-                shutil.copy(next(tree.glob(f"build/*/*/{result}")), step.out)
+        with laid_out(recipe) as build:
+            for warning in WARNING.findall(step.run(build.make)):
+                say(warning)
+            for result in filter(Path.is_file, build.out.iterdir()):
+                shutil.copy(result, step.out)
 
-    entry = cached(f"bl31-{recipe.plat}", recipe.inputs(), produce)
-    return Firmware(entry / "bl31.bin", entry / "bl31.elf")
+    return cached(f"bl31-{recipe.variables['PLAT']}", recipe.inputs(), produce)

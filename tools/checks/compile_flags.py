@@ -20,6 +20,8 @@ PATH_OPTIONS = ("-isystem", "-iquote", "-include", "-I")
 PORTABLE_PREFIXES = ("-D", "-U", "-std=", "-nostdinc", "-ffreestanding", "-O")
 # The last one skips a size check against offsets generated for U-Boot proper.
 SPL_FLAGS = ("-DCONFIG_XPL_BUILD", "-DCONFIG_SPL_BUILD", "-DDO_DEPS_ONLY")
+DRY_RUN = ("--dry-run", "--always-make", "--jobs=1", "V=1")
+BL31_SOURCE = "bl31/bl31_main.c"
 FIRMWARE_FOLDERS = ("apps", "services", "tf-a-plat")
 # Only the firmware of a sandboxed service has these.
 SANDBOX_FOLDERS = ("sandbox", "secrets")
@@ -83,37 +85,40 @@ def _config_flag() -> str:
 def _firmware_flags(
     chosen: str | Path = service.LINKED, plat: str = firmware.PLATFORM
 ) -> list[str]:
-    recipe = firmware.cna_recipe(config.load(), CHECKOUT, chosen, plat)
-    return [_config_flag(), *_tf_a_flags(recipe)]
+    return _with_assertions(_recipe_flags(chosen, plat, "bl31", BL31_SOURCE))
 
 
 @cache
 def _service_flags(folder: Path) -> list[str]:
-    laid_out = service.laid_out(config.load(), folder, CHECKOUT)
-    with scratch_step("service-flags") as step, laid_out as tree:
-        commands = step.run([*service.MAKE, "--dry-run", "--always-make"], cwd=tree)
-    command = next(line for line in commands.splitlines() if " -c service/" in line)
-    flags = _portable(shlex.split(command), tree)
-    for place, ours in service.our_folders(folder, CHECKOUT).items():
-        flags = [flag.replace(str(tree / place), str(ours)) for flag in flags]
-    return [ARM64, _config_flag(), *flags]
+    return _recipe_flags(folder, firmware.PLATFORM, "service", "service/")
+
+
+def _recipe_flags(chosen: str | Path, plat: str, target: str, source: str) -> list[str]:
+    recipe = firmware.recipe_for(config.load(), CHECKOUT, chosen, plat)
+    with scratch_step("firmware-flags") as step, firmware.laid_out(recipe) as build:
+        # For the header that gives the service's sizes.
+        step.run([*build.make, "service"])
+        commands = step.run([*build.make, *DRY_RUN, target])
+        flags = _compiling(source, commands, build.tree(target))
+        # Findings should name our files, not their copies.
+        flags = [str(build.original(Path(f))) if f[0] == "/" else f for f in flags]
+    return [_config_flag(), *flags]
 
 
 @cache
 def _baseline_flags() -> list[str]:
-    return _tf_a_flags(firmware.platform_recipe(baseline.PLATFORM_DIR, baseline.PLAT))
+    with scratch_step("baseline-flags") as step, baseline.laid_out() as tree:
+        commands = step.run([*baseline.MAKE, *DRY_RUN, "bl31"], cwd=tree)
+    return _with_assertions(_compiling(BL31_SOURCE, commands, tree))
 
 
-def _tf_a_flags(recipe: firmware.Recipe) -> list[str]:
-    with scratch_step("tf-a-flags") as step, firmware.laid_out(recipe) as tree:
-        dry_run = [*recipe.make(), "--dry-run", "--always-make", "V=1", "bl31"]
-        commands = step.run(dry_run, cwd=tree).splitlines()
-    command = next(line for line in commands if " -c bl31/bl31_main.c" in line)
-    flags = _portable(shlex.split(command), tree)
-    # Findings should name our files, not their copies in TF-A's tree.
-    for place, folder in recipe.folders.items():
-        flags = [flag.replace(str(tree / place), str(folder)) for flag in flags]
-    return [ARM64, *flags, "-UENABLE_ASSERTIONS", "-DENABLE_ASSERTIONS=1"]
+def _compiling(source: str, commands: str, tree: Path) -> list[str]:
+    command = next(line for line in commands.splitlines() if f" -c {source}" in line)
+    return [ARM64, *_portable(shlex.split(command), tree)]
+
+
+def _with_assertions(flags: list[str]) -> list[str]:
+    return [*flags, "-UENABLE_ASSERTIONS", "-DENABLE_ASSERTIONS=1"]
 
 
 @cache

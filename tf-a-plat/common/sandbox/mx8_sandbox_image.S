@@ -6,7 +6,7 @@
 
 #include <lib/xlat_tables/xlat_tables_defs.h>
 
-/* Its digest of the image makes this file depend on the image. */
+/* It is rewritten with the image, which makes this file depend on both. */
 #include <cna_service_layout.h>
 
 	.globl	mx8_sandbox_image

@@ -4,54 +4,39 @@
 from collections import defaultdict
 from pathlib import Path
 
-from build import firmware, pins, service
+from build import firmware
 from build.cache import scratch_step
+from build.firmware_sources import BY_VARIABLE
 from build.paths import CHECKOUT
 from build.pins import Pin
-from build.sources import source_tree
-from build.step import JOBS
 from cna.config import Config
 
 # The text of each file, by its name in the upstream tree.
 Files = dict[str, str]
 
-# Where the build trees put each project, and what that place is in its own tree.
-PLACES = {
-    "tf-a": (pins.TF_A, Path()),
-    "newlib": (pins.NEWLIB, Path(pins.NEWLIB_MEMCPY).parent),
-    **{place: (pin, Path()) for place, pin in service.UPSTREAM.values()},
-}
-
 
 def upstream_files(config: Config, chosen: str) -> dict[Pin, Files]:
+    recipe = firmware.recipe_for(config, CHECKOUT, chosen)
+    objects = "build/{PLAT}-{SECURE_MIB}-{QUEUE_KIB}".format(**recipe.variables)
+    # The firmware may have come from the cache, so bring the trees up to date.
+    with scratch_step("dist") as step, firmware.laid_out(recipe) as build:
+        step.run(build.make)
+        used = _prerequisites(build.tree("bl31"), objects)
+        used |= _prerequisites(build.tree("service"), "out")
+
     found: dict[Pin, Files] = defaultdict(dict)
-
-    def add(tree: Path, name: Path, placed: Path) -> None:
-        if placed.parts[0] in PLACES:
-            pin, folder = PLACES[placed.parts[0]]
-            text = (tree / name).read_text(errors="replace")
-            found[pin][str(folder.joinpath(*placed.parts[1:]))] = text
-
-    # The firmware may have come from the cache, so bring each tree up to date.
-    with scratch_step("dist") as step:
-        recipe = firmware.cna_recipe(config, CHECKOUT, chosen)
-        tf_a = source_tree(pins.TF_A)
-        with firmware.laid_out(recipe) as tree:
-            step.run([*recipe.make(), f"-j{JOBS}", "bl31"], cwd=tree)
-            for name in _prerequisites(tree / "build"):
-                add(tree, name, "tf-a" / name if (tf_a / name).exists() else name)
-        if chosen != service.LINKED:
-            with service.laid_out(config, service.find(chosen), CHECKOUT) as tree:
-                step.run([*service.MAKE, f"-j{JOBS}"], cwd=tree)
-                for name in _prerequisites(tree / "out"):
-                    add(tree, name, name)
+    for variable, tree in recipe.trees.items():
+        pin, top = BY_VARIABLE[variable].pin, tree.resolve()
+        for file in sorted(file for file in used if file.is_relative_to(top)):
+            found[pin][str(file.relative_to(top))] = file.read_text(errors="replace")
     return found
 
 
-def _prerequisites(objects: Path) -> set[Path]:
+def _prerequisites(tree: Path, objects: str) -> set[Path]:
     words = {
         word
-        for file in objects.rglob("*.d")
+        for file in (tree / objects).rglob("*.d")
         for word in file.read_text(errors="replace").split()
     }
-    return {Path(word) for word in words if word != "\\" and not word.endswith(":")}
+    names = (word for word in words if word != "\\" and not word.endswith(":"))
+    return {(tree / name).resolve() for name in names}

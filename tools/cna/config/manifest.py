@@ -1,0 +1,80 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""The manifest: a configuration as the firmware reads it, in a device tree blob."""
+
+from collections.abc import Mapping
+from ipaddress import IPv4Address
+
+from cna.config.model import Config
+from cna.device_key import DEVELOPMENT_SECRET
+from cna.errors import CnaError
+
+VERSION = 1
+
+# The root's properties. A number becomes one cell.
+Properties = Mapping[str, int | bytes]
+
+
+def compile_config(config: Config) -> bytes:
+    return pack(properties(config))
+
+
+def properties(config: Config) -> dict[str, int | bytes]:
+    agent = config.agent
+    return {
+        "version": VERSION,
+        "memory.secure_mib": config.memory.secure_mib,
+        "memory.queue_kib": config.memory.queue_kib,
+        "trusted.shared": config.trusted.addressing == "shared",
+        "trusted.mac": _mac(config.trusted.mac),
+        "trusted.ip": _ip(None if agent.dhcp else config.trusted.ip),
+        "trusted.echo_port": config.trusted.echo_port,
+        "linux.mac": _mac(config.linux.mac),
+        "linux.allow_link_control": config.linux.allow_link_control,
+        "timer.min_hz": config.timer.min_hz,
+        "timer.max_hz": config.timer.max_hz,
+        "transmit.trusted_share_percent": config.transmit.trusted_share_percent,
+        "echo.benchmark": config.echo.benchmark,
+        "service.cpu_percent": config.service.cpu_percent,
+        "service.pass_on_failure": config.service.on_failure == "pass",
+        "firewall.quarantine_at_boot": config.firewall.quarantine_at_boot,
+        "agent.dhcp": agent.dhcp,
+        "agent.prefix_length": agent.prefix_length,
+        "agent.gateway": _ip(agent.gateway),
+        "agent.vlan": agent.vlan or 0,
+        "agent.https_port": agent.https_port,
+        "agent.operator_ca": b"".join(agent.operator_ca),
+        "agent.certificate": agent.certificate,
+        "agent.development_secret": DEVELOPMENT_SECRET
+        if agent.development_key
+        else b"",
+        "update.enabled": config.update.enabled,
+        "update.trial_seconds": config.update.trial_seconds,
+        "update.lease_seconds": config.update.lease_seconds,
+    }
+
+
+def pack(values: Properties) -> bytes:
+    """Checks nothing, so it can also make a manifest that the firmware refuses."""
+    # Installing it takes a C compiler, which the other commands must not need.
+    try:
+        import libfdt
+    except ImportError as error:
+        raise CnaError("writing a manifest needs `pip install pylibfdt`") from error
+
+    writer = libfdt.FdtSw()
+    writer.finish_reservemap()
+    with writer.add_node(""):
+        for name, value in values.items():
+            cell = value.to_bytes(4, "big") if isinstance(value, int) else value
+            writer.property(name, cell)
+    tree = writer.as_fdt()
+    tree.pack()
+    return bytes(tree.as_bytearray())
+
+
+def _ip(address: str | None) -> int:
+    return int(IPv4Address(address or 0))
+
+
+def _mac(address: str) -> bytes:
+    return bytes.fromhex(address.replace(":", ""))

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 
 .PHONY: host-tests host-fuzzers test-core coverage fuzz fuzz-smoke fuzz-coverage \
-	controls controls-apply controls-sample test-long-fuzz
+	test-long-fuzz
 
 HOST := build/host
 HOST_MAKE = $(MAKE) -s -C tests/host $(if $(findstring jobserver,$(MAKEFLAGS)),,-j$(JOBS))
@@ -66,16 +66,6 @@ fuzz-coverage: setup ## Show the branch coverage of the corpus that `make fuzz` 
 	@tests/host/coverage.sh $(HOST)/fuzz-profiles 0 \
 		$(addprefix $(HOST)/coverage/fuzz-,monitor frames firewall)
 
-controls: setup ## Take each guard out, and see its test fail [ARGS="name or table"]
-	@$(PYTHON) tests/controls/run.py $(ARGS)
-
-controls-apply: setup
-	@$(PYTHON) tests/controls/run.py --apply-only
-
-controls-sample: setup
-	@$(PYTHON) tests/controls/run.py ram-end g1-window g2-full-queue g3-transmit \
-		g4-source-mac rx-invalidate firewall-out
-
 TEST_HOST += test-core
-TEST_CHECKS += coverage fuzz-smoke controls-apply controls-sample
-TEST_LONG += controls test-long-fuzz
+TEST_CHECKS += coverage fuzz-smoke
+TEST_LONG += test-long-fuzz

@@ -58,6 +58,7 @@ static void make_familiar(const struct stream *stream)
 
 static bool is_stranger(const struct connection *connection)
 {
+	/* guard: operators-stay */
 	return (connection->stage != STAGE_FREE) && !connection->authenticated;
 }
 
@@ -224,6 +225,7 @@ static struct connection *most_stalled(struct connection *all,
 		if (next->blocked_us != 0U) {
 			stalled_us += now_us - next->blocked_us;
 		}
+		/* guard: stalled-handshake */
 		if ((next->stage != STAGE_HANDSHAKE) ||
 		    (stalled_us <= STRANGER_GRACE_US)) {
 			continue;

@@ -131,6 +131,7 @@ static int require_client_auth(void *unused, mbedtls_x509_crt *certificate,
 	       (MBEDTLS_OID_CMP(MBEDTLS_OID_CLIENT_AUTH, &use->buf) != 0)) {
 		use = use->next;
 	}
+	/* guard: client-auth */
 	if ((depth == 0) && (use == NULL)) {
 		*flags |= MBEDTLS_X509_BADCERT_EXT_KEY_USAGE;
 	}
@@ -143,7 +144,9 @@ bool identity_configure(mbedtls_ssl_config *config,
 	static mbedtls_x509_crt certificate;
 	static mbedtls_pk_context key;
 
-	mbedtls_ssl_conf_authmode(config, MBEDTLS_SSL_VERIFY_REQUIRED);
+	mbedtls_ssl_conf_authmode(
+		config,
+		/* guard: certificate-required */ MBEDTLS_SSL_VERIFY_REQUIRED);
 	mbedtls_ssl_conf_ca_cb(config, list_cas, NULL);
 	mbedtls_ssl_conf_verify(config, require_client_auth, NULL);
 

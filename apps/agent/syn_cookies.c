@@ -104,6 +104,7 @@ err_t syn_cookies_inspect(const struct tcp_pcb *pcb,
 		syn.sequence = header->seqno - 1U;
 		cookie = header->ackno - 1U;
 		peer_window = header->wnd;
+		/* guard: syn-cookie */
 		returned = (cookie == bake(0U)) || (cookie == bake(1U));
 	}
 	return returned ? ERR_INPROGRESS : ERR_OK;

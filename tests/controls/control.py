@@ -3,16 +3,26 @@
 
 from dataclasses import dataclass
 
+from checks.guards import Mutation
+
+DROP, TRUE, FALSE = Mutation.DROP, Mutation.TRUE, Mutation.FALSE
+ZERO, ALL_ONES = Mutation.ZERO, Mutation.ALL_ONES
+PLUS_ONE, MINUS_ONE = Mutation.PLUS_ONE, Mutation.MINUS_ONE
+
 
 @dataclass(frozen=True)
 class Control:
-    name: str
-    file: str  # relative to the checkout
-    old: str  # must occur exactly once in the file
-    new: str
-    # "PROGRAM:TEST" on the host, "FUZZER:RUNS", or a pytest node id on the lab.
+    stands_for: str  # A guarantee (G1) or a threat (T1).
+    guard: str  # The name in its comment, /* guard: name */.
+    mutation: Mutation
+    # "PROGRAM:TEST" or "fuzz-NAME:RUNS" in tests/host, "proof:NAME", or pytest's id.
     test: str
 
     @property
-    def needs_lab(self) -> bool:
-        return self.test.startswith("tests/")
+    def judge(self) -> str:
+        if self.test.startswith("tests/"):
+            return "pytest"
+        return "proof" if self.test.startswith("proof:") else "host"
+
+    def __str__(self) -> str:
+        return f"{self.stands_for} {self.guard} {self.mutation.name}, {self.test}"

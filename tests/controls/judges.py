@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""Runs a control's test against a source root, on the host or on the lab."""
+"""Runs a control's test against a source root, on the host, the lab or CBMC."""
 
+import importlib
 import os
 import re
 import subprocess
@@ -11,7 +12,12 @@ from xml.etree import ElementTree
 
 from control import Control
 
-CHECKOUT = Path(__file__).resolve().parents[2]
+from build.paths import CHECKOUT
+from build.step import BuildError
+
+sys.path.append(str(CHECKOUT / "tests/proofs"))
+prove = importlib.import_module("prove")
+
 HOST_TIMEOUT_SECONDS = 300
 FUZZ_OPTIONS = ["-seed=1", "-max_len=64", "-len_control=0", "-entropic=0"]
 HOST_FAILURE = re.compile(
@@ -29,9 +35,12 @@ class Outcome:
     reason: str = "it passes"
 
 
-def run(argv: list[str], timeout: float | None = None) -> tuple[int, str]:
+def run(
+    argv: list[str], timeout: float | None = None, **variables: str
+) -> tuple[int, str]:
     environment = {
         **os.environ,
+        **variables,
         "MAKEFLAGS": "",  # a parent make's job slots do not reach through Python
         "ASAN_OPTIONS": "symbolize=0:detect_leaks=0",
     }
@@ -71,26 +80,20 @@ def run_host_test(root: Path, test: str) -> Outcome:
     raise Inconclusive(f"it ends with status {status}:\n{output}")
 
 
-def run_lab_test(root: Path, node_id: str) -> Outcome:
-    # Built first, as a test that boots its own board would fail on a bad build.
-    build = (
-        "import sys, pathlib; from lab import system;"
-        "from build import firmware, uboot;"
-        "uboot.build(pathlib.Path(sys.argv[1]));"
-        "firmware.firmware(system.load_config(), pathlib.Path(sys.argv[1]))"
-    )
-    status, output = run([sys.executable, "-c", build, str(root)])
-    if status != 0:
-        raise Inconclusive(f"the build fails:\n{output}")
-
+def run_pytest(root: Path, node_id: str) -> Outcome:
     report = root / "report.xml"
     report.unlink(missing_ok=True)
     options = ["-x", f"--firmware-root={root}", f"--junitxml={report}"]
-    status, output = run([sys.executable, "-m", "pytest", *options, node_id])
+    # An expected failure's evidence must not replace a real one's.
+    options.append(f"--evidence={root}/evidence")
+    command = [sys.executable, "-m", "pytest", *options, node_id]
+    status, output = run(command, CNA_FIRMWARE_ROOT=str(root))
     if not report.exists():
         raise Inconclusive(f"pytest does not start:\n{output}")
     results = ElementTree.parse(report)
     if (failure := results.find(".//failure")) is not None:
+        if BuildError.__name__ in output:
+            raise Inconclusive(f"the build fails:\n{output}")
         reason = failure.get("message", "").partition("\n")[0]
         return Outcome(failed=True, reason=reason[:100])
     if status != 0 or results.find(".//skipped") is not None:
@@ -98,6 +101,34 @@ def run_lab_test(root: Path, node_id: str) -> Outcome:
     return Outcome(failed=False)
 
 
+def run_proof(root: Path, test: str) -> Outcome:
+    try:
+        failure = prove.first_failure(root, test.removeprefix("proof:"))
+    except prove.ProofError as error:
+        raise Inconclusive(str(error)) from None
+    if failure is None:
+        return Outcome(failed=False)
+    if failure.startswith("unwinding"):
+        raise Inconclusive(f"it only outruns a loop's bound: {failure}")
+    return Outcome(failed=True, reason=failure)
+
+
 def run_test(root: Path, control: Control) -> Outcome:
-    runner = run_lab_test if control.needs_lab else run_host_test
-    return runner(root, control.test)
+    runners = {"host": run_host_test, "pytest": run_pytest, "proof": run_proof}
+    return runners[control.judge](root, control.test)
+
+
+def test_exists(control: Control) -> bool:
+    program, _, case = control.test.partition(":")
+    if control.judge == "proof":
+        return case in prove.BY_NAME
+    if control.judge == "pytest":
+        paths = [CHECKOUT / program]
+        definition = f"def {case.partition('[')[0].rpartition(':')[2]}("
+    elif program.startswith("fuzz-"):
+        paths = [CHECKOUT / "tests/host/fuzz" / f"{program.replace('-', '_')}.c"]
+        definition = "LLVMFuzzerTestOneInput("
+    else:
+        paths = list(CHECKOUT.glob("tests/host/*/test_*.c"))
+        definition = f"TEST({case})"
+    return any(path.is_file() and definition in path.read_text() for path in paths)

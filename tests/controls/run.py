@@ -6,77 +6,75 @@ Each control's test must pass with the guard and fail without it.
 
 import argparse
 import importlib
+import re
 import shutil
 import sys
 import tempfile
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from control import Control
-from judges import CHECKOUT, Inconclusive, run_test
+from judges import Inconclusive, run_test, test_exists
+
+from build.paths import CHECKOUT
+from checks import guards
 
 HERE = Path(__file__).resolve().parent
-NOT_TABLES = {"control", "judges", "run"}
-SOURCE_FOLDERS = ["services", "apps", "tf-a-plat", "boot"]
+SOURCE_FOLDERS = ["apps", "boot", "sdk", "services", "tf-a-plat"]
+
+Tables = dict[str, list[Control]]
+# Each guard's files, relative to the checkout. There should be one.
+Anchors = dict[str, list[Path]]
 
 
-def load_tables() -> dict[str, list[Control]]:
-    names = sorted({path.stem for path in HERE.glob("*.py")} - NOT_TABLES)
-    return {name: importlib.import_module(name).CONTROLS for name in names}
+def load_tables() -> Tables:
+    names = sorted(path.stem for path in HERE.glob("tables/*.py"))
+    return {name: importlib.import_module(f"tables.{name}").CONTROLS for name in names}
 
 
-def select(tables: dict[str, list[Control]], words: list[str]) -> list[Control]:
-    everything = [control for table in tables.values() for control in table]
-    for name, count in Counter(control.name for control in everything).items():
-        if count > 1:
-            sys.exit(f"{count} controls are named {name!r}")
+def find_anchors() -> Anchors:
+    anchors = defaultdict(list)
+    for folder in SOURCE_FOLDERS:
+        for path in sorted((CHECKOUT / folder).rglob("*.[ch]")):
+            for name in guards.names(path.read_text()):
+                anchors[name].append(path.relative_to(CHECKOUT))
+    return dict(anchors)
 
-    choices = {control.name: [control] for control in everything} | tables
-    choices["host"] = [control for control in everything if not control.needs_lab]
+
+def mismatches(controls: list[Control], anchors: Anchors) -> Iterator[str]:
+    for name in sorted(anchors.keys() - {control.guard for control in controls}):
+        yield f"{anchors[name][0]}: no control takes out the guard {name}"
+    docs = "".join(page.read_text() for page in CHECKOUT.glob("docs/**/*.md"))
+    promises = set(re.findall(r"\b[GT]\d+\b", docs))
+    for control in controls:
+        if control.stands_for not in promises:
+            yield f"{control}: the docs have no such guarantee or threat"
+        if not test_exists(control):
+            yield f"{control}: there is no such test"
+        files = anchors.get(control.guard, [])
+        if len(files) != 1:
+            yield f"{control}: its guard is marked {len(files)} times, not once"
+            continue
+        try:
+            source = (CHECKOUT / files[0]).read_text()
+            guards.mutate(source, control.guard, control.mutation)
+        except guards.GuardError as error:
+            yield f"{control}: {files[0]}: {error}"
+
+
+def select(tables: Tables, words: list[str]) -> list[Control]:
+    named = {
+        control: {table, control.guard, control.stands_for, control.judge}
+        for table, controls in tables.items()
+        for control in controls
+    }
     for word in words:
-        if word not in choices:
-            sys.exit(f"No control or table is named {word!r}. --list shows them.")
-    return [control for word in words for control in choices[word]] or everything
-
-
-def stale_reason(control: Control) -> str | None:
-    path = CHECKOUT / control.file
-    if not path.is_file():
-        return f"{control.file} does not exist"
-    count = path.read_text().count(control.old)
-    if count != 1:
-        return f"its text occurs {count} times in {control.file}"
-    if not test_exists(control):
-        return f"there is no test {control.test}"
-    return None
-
-
-def test_exists(control: Control) -> bool:
-    if control.needs_lab:
-        file, _, name = control.test.partition("::")
-        paths = [CHECKOUT / file]
-        definition = f"def {name.partition('[')[0].rpartition('::')[2]}("
-    elif control.test.startswith("fuzz-"):
-        name = control.test.partition(":")[0].replace("-", "_")
-        paths = [CHECKOUT / "tests/host/fuzz" / f"{name}.c"]
-        definition = "LLVMFuzzerTestOneInput("
-    else:
-        paths = list(CHECKOUT.glob("tests/host/*/test_*.c"))
-        definition = f"TEST({control.test.partition(':')[2]})"
-    return any(path.is_file() and definition in path.read_text() for path in paths)
-
-
-@contextmanager
-def mutated(root: Path, control: Control) -> Iterator[None]:
-    path = root / control.file
-    original = path.read_text()
-    path.write_text(original.replace(control.old, control.new))
-    try:
-        yield
-    finally:
-        path.write_text(original)
+        if not any(word in names for names in named.values()):
+            sys.exit(f"No control goes by {word!r}. --list shows them.")
+    if not words:
+        return [control for control in named if control.judge != "proof"]
+    return [control for control, names in named.items() if names & set(words)]
 
 
 def check_intact(root: Path, controls: list[Control]) -> dict[str, str]:
@@ -91,17 +89,20 @@ def check_intact(root: Path, controls: list[Control]) -> dict[str, str]:
     return broken
 
 
-def judge(root: Path, control: Control) -> tuple[str, str]:
+def judge(root: Path, file: Path, control: Control) -> tuple[str, str]:
+    original = (root / file).read_text()
+    (root / file).write_text(guards.mutate(original, control.guard, control.mutation))
     try:
-        with mutated(root, control):
-            outcome = run_test(root, control)
+        outcome = run_test(root, control)
     except Inconclusive as error:
         return "ERROR", str(error)
+    finally:
+        (root / file).write_text(original)
     return "caught" if outcome.failed else "MISSED", outcome.reason
 
 
-def count_misses(controls: list[Control]) -> int:
-    misses = 0
+def count_caught(controls: list[Control], anchors: Anchors) -> int:
+    caught = 0
     with tempfile.TemporaryDirectory(prefix="cna-controls-") as folder:
         root = Path(folder)
         for name in SOURCE_FOLDERS:
@@ -112,41 +113,43 @@ def count_misses(controls: list[Control]) -> int:
             if control.test in broken:
                 verdict, reason = "ERROR", broken[control.test]
             else:
-                verdict, reason = judge(root, control)
-            misses += verdict != "caught"
-            print(f"{verdict:6} {control.name}: {control.test}: {reason}", flush=True)
-    return misses
+                verdict, reason = judge(root, anchors[control.guard][0], control)
+            caught += verdict == "caught"
+            print(f"{verdict:6} {control}: {reason}", flush=True)
+    return caught
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "names", nargs="*", help="controls, tables, or 'host' (default: all)"
+        "names",
+        nargs="*",
+        help="guards, tables, guarantees (G1), threats (T1), or the judges "
+        "host, pytest and proof (default: all but the proofs')",
     )
-    parser.add_argument("--list", action="store_true")
-    parser.add_argument(
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument("--list", action="store_true")
+    mode.add_argument(
         "--apply-only",
         action="store_true",
-        help="only check that each control still fits the sources",
+        help="only check that the controls and the marked guards match",
     )
     args = parser.parse_args()
-    controls = select(load_tables(), args.names)
-
+    tables, anchors = load_tables(), find_anchors()
+    controls = select(tables, args.names)
     if args.list:
-        for control in controls:
-            print(f"{control.name:32} {control.test}")
+        print(*controls, sep="\n")
         return 0
 
-    usable = []
-    for control in controls:
-        if reason := stale_reason(control):
-            print(f"STALE  {control.name}: {reason}")
-        else:
-            usable.append(control)
-    good = len(usable) - (0 if args.apply_only else count_misses(usable))
-    verb = "fit the sources" if args.apply_only else "were caught"
-    print(f"{good} of {len(controls)} negative controls {verb}.")
-    return 0 if good == len(controls) else 1
+    everything = [control for table in tables.values() for control in table]
+    if problems := list(mismatches(everything, anchors)):
+        sys.exit("\n".join(problems))
+    if args.apply_only:
+        print(f"{len(everything)} negative controls match {len(anchors)} guards.")
+        return 0
+    caught = count_caught(controls, anchors)
+    print(f"{caught} of {len(controls)} negative controls were caught.")
+    return 0 if caught == len(controls) else 1
 
 
 if __name__ == "__main__":

@@ -99,18 +99,25 @@ def parse_arguments() -> argparse.Namespace:
     return arguments
 
 
+def checker_of(root: Path, folder: Path) -> Checker:
+    settings = config.load(Path(os.environ.get("CNA_CONFIG", CHECKOUT / "cna.toml")))
+    return Checker(
+        cbmc=binaries.cbmc() / "cbmc",
+        config_header=config.c_header(settings),
+        services=root / "services",
+        folder=folder,
+    )
+
+
+def first_failure(root: Path, name: str) -> str | None:
+    """For the negative controls, whose copy of the sources is in `root`."""
+    return checker_of(root, root / "proofs" / name).refute(BY_NAME[name])
+
+
 def main() -> int:
     arguments = parse_arguments()
     try:
-        settings = config.load(
-            Path(os.environ.get("CNA_CONFIG", CHECKOUT / "cna.toml"))
-        )
-        base = Checker(
-            cbmc=binaries.cbmc() / "cbmc",
-            config_header=config.c_header(settings),
-            services=CHECKOUT / "services",
-            folder=BUILD / "proofs",
-        )
+        base = checker_of(CHECKOUT, BUILD / "proofs")
         if arguments.mutants:
             return run_all(
                 catch, select(MUTANTS, arguments.names), base, arguments.jobs

@@ -153,6 +153,7 @@ static const char *protect_boot(struct mmc *emmc)
 		return "it does not answer";
 
 	/* Each may have outlasted a reset, and can be written only once. */
+	/* guard: boot-partitions-protected */
 	if (!boot_areas_are_protected(ext_csd))
 		set_ext_csd(emmc, EXT_CSD_BOOT_WP,
 			    (ext_csd[EXT_CSD_BOOT_WP] & B_PERM_WP_DIS) |
@@ -161,6 +162,7 @@ static const char *protect_boot(struct mmc *emmc)
 		set_ext_csd(emmc, EXT_CSD_BOOT_CONFIG_PROT,
 			    PWR_BOOT_CONFIG_PROT);
 	/* Or Linux could protect the slots in a way that no reset lifts. */
+	/* guard: slots-stay-writable */
 	if (!(ext_csd[EXT_CSD_USER_WP] & US_PWR_WP_DIS))
 		set_ext_csd(emmc, EXT_CSD_USER_WP,
 			    (ext_csd[EXT_CSD_USER_WP] & USER_WP_DISABLE_BITS) |

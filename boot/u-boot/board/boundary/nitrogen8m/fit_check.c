@@ -173,6 +173,7 @@ static bool check_signature(const void *fit, int conf, struct result *why)
 	if (!signer)
 		return result_set(why, CNA_CODE_UNSIGNED, "it is not signed");
 
+	/* guard: image-signature */
 	if (!fit_config_verify(fit, conf))
 		return true;
 	if (known)
@@ -201,6 +202,7 @@ static bool check_claims(const void *fit, u32 minimum, u32 *version,
 		return result_set(why, CNA_CODE_OTHER_BOARD,
 				  "it is for %.31s, and this is %s", board,
 				  fit_board_name());
+	/* guard: minimum-version */
 	if (*version < minimum)
 		return result_set(
 			why, CNA_CODE_OLDER,

@@ -177,6 +177,7 @@ static bool check_image(const void *fit, int conf, const struct role *role,
 
 	if (find_image(fit, conf, role->name, &image))
 		flaw = check_form(fit, role, image.node);
+	/* guard: image-hashes */
 	if (!flaw && !fit_image_verify(fit, image.node))
 		return result_set(why, CNA_CODE_ALTERED,
 				  "its %s does not match its hash", role->name);

@@ -37,6 +37,7 @@ bool slot_read(uint slot, const struct identity *image, struct result *why)
 		if (!read_bytes(slot, image->size, why))
 			return false;
 		slot_identify(image->size, &found);
+		/* guard: slot-digest */
 		if (!memcmp(found.sha256, image->sha256, sizeof(found.sha256)))
 			return true;
 	} while (emmc_try_again(++attempt));

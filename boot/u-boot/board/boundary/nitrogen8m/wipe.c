@@ -18,6 +18,7 @@ noinline void wipe_key(void)
 {
 	u8 below[STACK_TO_WIPE];
 
+	/* guard: rpmb-key-wiped */
 	rpmb_close();
 	memset(below, 0, sizeof(below));
 	barrier_data(below);

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 
-LINTERS := lint-format lint-python lint-types lint-shell lint-spdx lint-patch \
-	lint-tidy
+LINTERS := lint-format lint-python lint-types lint-imports lint-shell lint-spdx \
+	lint-patch lint-tidy
 .PHONY: lint $(LINTERS) format tcb
 
 # $(call for_files,KIND,COMMAND). With no files, COMMAND is not run and this fails.
@@ -19,6 +19,9 @@ lint-python: setup
 
 lint-types: setup
 	@$(PYTHON) -m mypy
+
+lint-imports: setup
+	@$(VENV)/bin/lint-imports --no-cache --no-logo
 
 lint-shell: setup
 	@$(call for_files,shell,shellcheck)

@@ -62,7 +62,7 @@ def test_a_failure_names_its_cause_and_log_and_is_not_cached(empty_cache):
     script = "echo noise; echo 'a.c:3: error: no such thing'; seq 100; exit 2"
     with pytest.raises(BuildError) as error:
         cached("thing", [], lambda step: step.run(["sh", "-c", script]))
-    (log,) = empty_cache.rglob("*.log")
+    (log,) = empty_cache.rglob("logs/*.log")
     assert "a.c:3: error: no such thing" in str(error.value)
     assert "noise" not in str(error.value)
     assert str(log) in str(error.value)

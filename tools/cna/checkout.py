@@ -26,6 +26,7 @@ def sources() -> Path:
     try:
         if not folder.is_dir():
             _unpack(folder)
+        folder.touch()  # Keeps it from eviction.
     except OSError as error:
         # Another `cna demo` may have got there first.
         if not os.path.isdir(folder):  # noqa: PTH112 - Path.is_dir() may raise

@@ -10,7 +10,8 @@ requirements=$3
 name=venvs/$(sha256sum <"$requirements" | cut -c 1-16)
 venv=$cache/$name
 link=$cache/venv
-# Written last, so an interrupted run is done again.
+# Written last, so an interrupted run is done again. Release 0.1.0 deletes and
+# rewrites it through the link.
 stamp=$venv/installed-requirements.txt
 log=$link.log
 
@@ -20,8 +21,9 @@ if [ "$1" = path ]; then
 fi
 
 install() {
-	# Debian's own Python, whatever else is on the PATH.
-	if [ ! -e "$stamp" ]; then
+	# Never empty one that has been whole: others may be running in it.
+	if [ ! -e "$venv/was-whole" ]; then
+		# Debian's own Python, whatever else is on the PATH.
 		/usr/bin/python3 -I -m venv --clear "$venv" || return
 	fi
 	# pylibfdt is compiled, and a firmware developer's shell may name a cross compiler.
@@ -50,10 +52,10 @@ if ! cmp -s "$requirements" "$stamp"; then
 	fi
 	cp "$requirements" "$stamp"
 fi
-touch "$venv"
+touch "$venv/was-whole" "$venv"
 
 # Release 0.1.0 kept its one environment where the link goes.
 if [ -d "$link" ] && [ ! -L "$link" ]; then
-	mv -T "$link" "$(mktemp -d "$cache/venvs/old.XXXXXX")"
+	mv -T "$link" "$(mktemp -d "$cache/venvs/retired.XXXXXX")"
 fi
 ln -sfn "$name" "$link"

@@ -1,5 +1,8 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""Read a flattened device tree: the Devicetree Specification, chapter 5."""
+"""Read a flattened device tree: the Devicetree Specification, chapter 5.
+
+Not with pylibfdt, which operators could install only with a C compiler.
+"""
 
 import struct
 

@@ -1,9 +1,10 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """What the emulated EVK has in its memory as it starts. It has no boot ROM."""
 
-import shutil
-import subprocess
+import struct
 from pathlib import Path
+
+import libfdt
 
 from build import initramfs, linux
 from build.cache import cached
@@ -21,6 +22,8 @@ KERNEL_ADDRESS = 0x4040_0000
 DTB_ADDRESS = 0x4800_0000
 INITRAMFS_ADDRESS = 0x4820_0000
 
+_ROOM_FOR_SETTINGS = 1024
+
 
 def assemble(source: Path) -> Path:
     """A flat image of a program in one position-independent assembly file."""
@@ -36,15 +39,17 @@ def assemble(source: Path) -> Path:
 def linux_images(folder: Path, config: Config) -> dict[int, Path]:
     """Linux and its loader, by address. What is not cached goes in `folder`."""
     root = initramfs.build(folder / "initramfs.cpio", config)
-    dtb = Path(shutil.copy(linux.device_tree(DEVICE_TREE), folder))
-    linux_ram = config.secure_base - DRAM_ADDRESS
-    for kind, *setting in (
-        ("u", "/memory", "reg", DRAM_ADDRESS, linux_ram),
-        ("s", "/chosen", "bootargs", KERNEL_ARGUMENTS),
-        ("u", "/chosen", "linux,initrd-start", INITRAMFS_ADDRESS),
-        ("u", "/chosen", "linux,initrd-end", INITRAMFS_ADDRESS + root.stat().st_size),
-    ):
-        subprocess.run(["fdtput", "-t", kind, dtb, *map(str, setting)], check=True)
+    tree = libfdt.Fdt(linux.device_tree(DEVICE_TREE).read_bytes())
+    tree.resize(tree.totalsize() + _ROOM_FOR_SETTINGS)
+    linux_ram = struct.pack(">II", DRAM_ADDRESS, config.secure_base - DRAM_ADDRESS)
+    tree.setprop(tree.path_offset("/memory"), "reg", linux_ram)
+    chosen = tree.path_offset("/chosen")
+    tree.setprop_str(chosen, "bootargs", KERNEL_ARGUMENTS)
+    tree.setprop_u32(chosen, "linux,initrd-start", INITRAMFS_ADDRESS)
+    end = INITRAMFS_ADDRESS + root.stat().st_size
+    tree.setprop_u32(chosen, "linux,initrd-end", end)
+    dtb = folder / "linux.dtb"
+    dtb.write_bytes(tree.as_bytearray())
     return {
         BL33_ADDRESS: assemble(LOADER),
         KERNEL_ADDRESS: linux.kernel(),

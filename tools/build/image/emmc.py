@@ -1,5 +1,9 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""Write the eMMC's user area: the partition table and the boot slots."""
+"""Write the eMMC's user area: the partition table and the boot slots.
+
+Not with genimage, whose version 16 gives the table another first usable sector,
+and fills the holes of the lab's 4 GiB image on a tmpfs.
+"""
 
 import uuid
 from pathlib import Path

@@ -6,16 +6,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import libfdt
 from cryptography.hazmat.primitives.asymmetric.rsa import RSAPublicKey
 from cryptography.hazmat.primitives.serialization import load_pem_public_key
 
 from build import uboot
-from build.image.files import run_tool
 from build.paths import CHECKOUT
 from build.service import LINKED
 from cna import fdt, fit
 from cna.config import Config
 from cna.image_keys import algorithm, key_name
+
+# More than the node of a key of 4,096 bits takes.
+_NODE_BYTES = 2048
 
 
 @dataclass(frozen=True)
@@ -56,30 +59,27 @@ def is_trusted(image: bytes, trust: Trust) -> bool:
 
 def _control_tree(dtb: bytes, trust: Trust) -> bytes:
     fit.check_board(trust.board)
-    keys = "".join(map(_key_node, trust.keys))
-    with TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        (folder / "built.dtb").write_bytes(dtb)
-        source = run_tool(["dtc", "-q", "-O", "dts", "built.dtb"], folder)
-        source += f"""/ {{
-            cna {{ board = "{trust.board}"; }};
-            signature {{ required-mode = "any"; {keys} }};
-        }};"""
-        run_tool(["dtc", "-q", "-I", "dts", "-o", "control.dtb", "-"], folder, source)
-        return (folder / "control.dtb").read_bytes()
+    tree = libfdt.Fdt(dtb)
+    tree.resize(len(dtb) + _NODE_BYTES * (1 + len(trust.keys)))
+    tree.setprop_str(tree.add_subnode(0, "cna"), "board", trust.board)
+    signature = tree.add_subnode(0, "signature")
+    tree.setprop_str(signature, "required-mode", "any")
+    # Each new node goes before its siblings.
+    for key in reversed(trust.keys):
+        _add_key(tree, signature, key)
+    tree.pack()
+    return bytes(tree.as_bytearray())
 
 
-def _key_node(key: RSAPublicKey) -> str:
+def _add_key(tree: libfdt.Fdt, parent: int, key: RSAPublicKey) -> None:
     """As `mkimage -K -r` writes it, which needs the private key or a certificate."""
     numbers, bits = key.public_numbers(), key.key_size
-    name = key_name(key)
-    return f"""key-{name} {{
-        required = "conf";
-        algo = "{algorithm(key)}";
-        key-name-hint = "{name}";
-        rsa,num-bits = <{bits}>;
-        rsa,modulus = [{numbers.n.to_bytes(bits // 8, "big").hex()}];
-        rsa,exponent = [{numbers.e.to_bytes(8, "big").hex()}];
-        rsa,r-squared = [{pow(4, bits, numbers.n).to_bytes(bits // 8, "big").hex()}];
-        rsa,n0-inverse = <{-pow(numbers.n, -1, 2**32) % 2**32}>;
-    }};"""
+    node = tree.add_subnode(parent, f"key-{key_name(key)}")
+    tree.setprop_str(node, "required", "conf")
+    tree.setprop_str(node, "algo", algorithm(key))
+    tree.setprop_str(node, "key-name-hint", key_name(key))
+    tree.setprop_u32(node, "rsa,num-bits", bits)
+    tree.setprop(node, "rsa,modulus", numbers.n.to_bytes(bits // 8))
+    tree.setprop_u64(node, "rsa,exponent", numbers.e)
+    tree.setprop(node, "rsa,r-squared", pow(4, bits, numbers.n).to_bytes(bits // 8))
+    tree.setprop_u32(node, "rsa,n0-inverse", -pow(numbers.n, -1, 2**32) % 2**32)

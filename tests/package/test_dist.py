@@ -136,6 +136,8 @@ def test_every_patch_and_board_file_is_there(repository, builds):
     gathered = files_in(builds[0]["echo"] / "patches")
     for name in names:
         assert gathered[name] == (repository / name).read_bytes()
+    interface = (repository / "services/include/cna/boot.h").read_bytes()
+    assert gathered["boot/u-boot/include/cna/boot.h"] == interface
 
 
 def test_the_list_names_the_tarballs_that_were_built(release, service):

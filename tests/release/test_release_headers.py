@@ -7,6 +7,8 @@ import re
 import pytest
 from source_trees import TODAY
 
+from cna import boot
+
 HEADERS = [
     "smc",
     "errors",
@@ -75,3 +77,20 @@ def test_a_header_declares_what_it_did(release, tmp_path, header):
     assert evaluate(TODAY, source, expressions) == evaluate(
         release, source, expressions
     )
+
+
+def test_the_boot_loaders_calls_keep_their_numbers(release, tmp_path):
+    header = release.root / "tf-a-plat/common/include/mx8_boot_calls.h"
+    calls = re.findall(r"#define MX8_(BOOT_\w+)\s+(0xc2\w+)U", header.read_text())
+    then = {f"CNA_{name}": str(int(number, 16)) for name, number in calls}
+    source = tmp_path / "user.c"
+    source.write_text("#include <cna/boot.h>\n")
+    assert len(then) == 9
+    assert evaluate(TODAY, source, list(then)) == then
+
+
+def test_python_reads_the_releases_names_from_the_header(release):
+    code = "from lab.image.record import *; print(*STATES); print(*CODES[1:])"
+    states, codes = map(str.split, release.python("-c", code).stdout.splitlines())
+    assert list(boot.SLOT_STATES[: len(states)]) == states
+    assert list(boot.CODES[1 : 1 + len(codes)]) == codes

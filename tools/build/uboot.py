@@ -14,10 +14,13 @@ from build.sources import apply_patch, source_tree, unpack
 from build.step import CROSS_COMPILE, JOBS, BuildError, Step, say
 from build.supplied import U_BOOT, Tree, supplied
 from build.trees import overlay, write_if_changed
+from cna import boot
 
 SUPPORTED = ("2025.01",)
 OVERLAY = CHECKOUT / "boot/u-boot"
 PATCH = CHECKOUT / "boot/u-boot.patch"
+INTERFACE = CHECKOUT / boot.HEADER
+INTERFACE_IN_TREE = "include/cna/boot.h"
 BOARD_FOLDER = "board/boundary/nitrogen8m"
 
 # Without this fix, a signed configuration can be made to boot other images.
@@ -120,7 +123,7 @@ def _sources() -> list[Input]:
 
 
 def _inputs(board: Path) -> list[Input]:
-    return [*_sources(), board, Path(__file__)]
+    return [*_sources(), board, INTERFACE, Path(__file__)]
 
 
 @contextmanager
@@ -134,6 +137,7 @@ def _tree(step: Step, board: Path) -> Iterator[Path]:
 
     with workspace("u-boot", _sources(), prepare) as work:
         overlay(board, work / "src")
+        write_if_changed(work / "src" / INTERFACE_IN_TREE, INTERFACE.read_bytes())
         yield work
 
 

@@ -17,6 +17,14 @@ def cache_root() -> Path:
     return Path(os.environ.get("CNA_CACHE") or "~/.cache/cna").expanduser().resolve()
 
 
+def read_source(name: str) -> str:
+    """One of the project's files, without unpacking any."""
+    if not ARCHIVE.exists():
+        return (sources() / name).read_text()
+    with zipfile.ZipFile(ARCHIVE) as archive:
+        return archive.read(name).decode()
+
+
 def sources() -> Path:
     """The checkout that this runs from, or else the package's, in the cache."""
     if not ARCHIVE.exists():

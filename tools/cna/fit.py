@@ -12,19 +12,20 @@ from tempfile import TemporaryDirectory
 
 from cryptography.hazmat.primitives.asymmetric import rsa
 
-from cna import fdt
+from cna import boot, fdt
 from cna.errors import CnaError
 from cna.image_keys import algorithm, key_name
 from cna.pki import key_pem
 
 FORMAT_VERSION = 1
-MAX_BYTES = 64 << 20
+MAX_BYTES = boot.IMAGE_MAX
 MAX_SECURITY_VERSION = 2**32 - 1
 # Linux takes 2,047, and U-Boot adds the slot.
 MAX_BOOTARGS_BYTES = 2000
 KERNEL_ADDRESS = 0x40400000
 DEFAULT_BOARD = "nitrogen8m"
-BOARD_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9,._+-]{0,30}")
+MAX_BOARD_LENGTH = boot.BOARD_NAME_SIZE - 1
+BOARD_NAME = re.compile(rf"[A-Za-z0-9][A-Za-z0-9,._+-]{{0,{MAX_BOARD_LENGTH - 1}}}")
 
 # Documentation/arm64/booting.rst in Linux.
 _KERNEL_MAGIC = b"ARM\x64"
@@ -111,7 +112,7 @@ def check_board(board: str) -> None:
     if not BOARD_NAME.fullmatch(board):
         raise CnaError(
             f"{board!r} is not a board's name: start with a letter or a digit, "
-            "and use up to 31 of those and , . _ + -"
+            f"and use up to {MAX_BOARD_LENGTH} of those and , . _ + -"
         )
 
 

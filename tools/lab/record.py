@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from build.image import LAB_USER_AREA, layout
+from cna import boot
 from lab import lasting
 
 FORMAT = b"cna boot record\0"
@@ -16,17 +17,9 @@ RPMB_BLOCKS = (2, 4)
 # With the development key, in the user area.
 SECTOR_OFFSETS = (8 * layout.MIB - 16 * layout.KIB, 8 * layout.MIB - 8 * layout.KIB)
 
-# By their numbers in cna/update.h.
-STATES = ("empty", "confirmed", "trial", "failed", "spare")
-CODES = (
-    *(None, "installed", "confirmed", "reverted", "unsigned", "altered", "wrong_key"),
-    *("truncated", "oversized", "older", "other_board", "malformed", "storage_failed"),
-    *("record_failed", "no_key", "not_confirmed", "slot_damaged"),
-)
-
 _HEADER = struct.Struct("<16s4I")
-_SLOT = struct.Struct("<4I32s")
-_RESULT = struct.Struct("<I96s")
+_SLOT = struct.Struct(f"<4I{boot.DIGEST_SIZE}s")
+_RESULT = struct.Struct(f"<I{boot.REASON_SIZE}s")
 # The emulator's file: its format's name, two words and the key come first.
 _RPMB_FILE_HEADER = 16 + 4 + 4 + 32
 
@@ -72,13 +65,14 @@ def decode(block: bytes) -> Record | None:
     if (name, version) != (FORMAT, VERSION):
         return None
     slots = {}
-    for index, slot in enumerate("ab"):
+    for index, slot in enumerate(boot.SLOTS):
         offset = _HEADER.size + index * _SLOT.size
         state, damaged, security_version, size, digest = _SLOT.unpack_from(
             block, offset
         )
         sha256 = digest.hex() if size else None
-        shown = "failed" if damaged else STATES[state]
+        shown = "failed" if damaged else boot.SLOT_STATES[state]
         slots[slot] = Slot(shown, security_version, size, sha256)
     code, _ = _RESULT.unpack_from(block, _HEADER.size + len(slots) * _SLOT.size)
-    return Record(sequence, minimum, CODES[code], bool(started), slots)
+    result = boot.CODES[code] if code else None
+    return Record(sequence, minimum, result, bool(started), slots)

@@ -13,13 +13,13 @@ from pathlib import Path
 from hatchling.builders.sdist import SdistBuilder
 from hatchling.builders.wheel import WheelBuilder
 
-from build import cli, firmware
+from build import cli, firmware, uboot
 from build.distribution import compiled, notices, upstream_list
 from build.paths import CHECKOUT
 from build.sources import source_tree
 from build.step import BuildError, say
 from build.trees import files_under, write_if_changed
-from cna import __version__, config
+from cna import __version__, boot, config
 
 NAME = f"cna-{__version__}"
 CHECKSUMS = "SHA256SUMS"
@@ -68,6 +68,8 @@ def place_of(name: Path) -> Path | None:
     top = name.parts[0]
     if top == "boot" or top.startswith("linux"):
         return "patches" / name
+    if name == Path(boot.HEADER):
+        return Path("patches/boot/u-boot", uboot.INTERFACE_IN_TREE)
     if top == "LICENSE":
         return Path("licenses/cna.txt")
     if top == "LICENSES" and name.suffix == ".txt":

@@ -10,6 +10,7 @@ from build import initramfs, linux
 from build.cache import cached
 from build.step import CROSS_COMPILE, Step
 from build.system import KERNEL_ARGUMENTS
+from cna import boot
 from cna.config import Config
 
 PLAT = "imx8mp_evk"
@@ -27,7 +28,11 @@ _ROOM_FOR_SETTINGS = 1024
 
 def assemble(source: Path) -> Path:
     """A flat image of a program in one position-independent assembly file."""
-    defines = [f"-DKERNEL_ADDRESS={KERNEL_ADDRESS}", f"-DDTB_ADDRESS={DTB_ADDRESS}"]
+    defines = [
+        f"-DKERNEL_ADDRESS={KERNEL_ADDRESS}",
+        f"-DDTB_ADDRESS={DTB_ADDRESS}",
+        f"-DBOOT_CLOSE={boot.CLOSE}",
+    ]
 
     def produce(step: Step) -> None:
         step.run([f"{CROSS_COMPILE}gcc", *defines, "-c", source, "-o", "bl33.o"])

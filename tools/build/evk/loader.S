@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* The least that a boot loader does. QEMU has already loaded the files. */
 
-#define BOOT_CLOSE 0xc2000113
-
 	ldr	x0, =BOOT_CLOSE
 	smc	#0
 	ldr	x0, =DTB_ADDRESS

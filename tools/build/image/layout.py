@@ -3,6 +3,8 @@
 
 from dataclasses import dataclass
 
+from cna import boot
+
 KIB = 1 << 10
 MIB = 1 << 20
 SECTOR = 512
@@ -30,7 +32,7 @@ class Partition:
     size: int | None  # None: the rest of the disk
 
 
-SLOT_SIZE = 64 * MIB
+SLOT_SIZE = boot.IMAGE_MAX
 SLOT_A = Partition("boot_a", SLOT_TYPE, 8 * MIB, SLOT_SIZE)
 SLOT_B = Partition("boot_b", SLOT_TYPE, SLOT_A.offset + SLOT_SIZE, SLOT_SIZE)
 ROOT = Partition("root", ARM64_ROOT_TYPE, SLOT_B.offset + SLOT_SIZE, None)

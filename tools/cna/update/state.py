@@ -5,12 +5,11 @@ import re
 from dataclasses import dataclass, field
 from typing import Self
 
-from cna import durations
+from cna import boot, durations
 from cna.documents import Document, check_version, optional, required
 
 VERSION = 1
-SLOTS = ("a", "b")
-DIGEST = re.compile("[0-9a-f]{64}")
+DIGEST = re.compile(f"[0-9a-f]{{{2 * boot.DIGEST_SIZE}}}")
 
 
 @dataclass(frozen=True)
@@ -55,7 +54,7 @@ class UpdateState:
         check_version(update, VERSION)
         if not required(update, "enabled", bool):
             return cls()
-        slots = {name: _slot(update, name) for name in SLOTS}
+        slots = {name: _slot(update, name) for name in boot.SLOTS}
         return cls(
             state=required(update, "state", str),
             hold_reason=optional(update, "hold_reason", str),

@@ -24,8 +24,8 @@ static noinline void only_count(enum cna_secret secret)
 }
 
 static noinline void count_and_choose(enum cna_secret secret,
-				      enum cna_request request,
-				      struct cna_report *report)
+				      enum cna_update_request request,
+				      struct cna_boot_report *report)
 {
 	const char *no_count;
 
@@ -41,10 +41,10 @@ static noinline void count_and_choose(enum cna_secret secret,
 }
 
 static void __noreturn boot_with_updates(enum cna_secret secret,
-					 enum cna_request request,
+					 enum cna_update_request request,
 					 ulong hold_top)
 {
-	struct cna_report report;
+	struct cna_boot_report report;
 
 	if (request != CNA_REQUEST_HOLD)
 		wipe_hold(hold_top);
@@ -60,7 +60,7 @@ static void __noreturn boot_with_updates(enum cna_secret secret,
 
 int board_late_init(void)
 {
-	enum cna_request request;
+	enum cna_update_request request;
 	enum cna_secret secret;
 	ulong version, hold_top;
 

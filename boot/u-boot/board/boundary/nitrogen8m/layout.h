@@ -6,9 +6,11 @@
 
 #include <linux/sizes.h>
 
+#include "monitor.h"
+
 #define SECTOR_SIZE 512
 
-#define SLOT_SIZE	  SZ_64M
+#define SLOT_SIZE	  CNA_IMAGE_MAX
 #define SLOT_SECTOR(slot) ((SZ_8M + (slot)*SLOT_SIZE) / SECTOR_SIZE)
 
 /* No two of these blocks share a sector, which a power cut could tear. */

@@ -4,29 +4,12 @@
 #include <vsprintf.h>
 #include <asm/system.h>
 #include <linux/arm-smccc.h>
-#include <linux/build_bug.h>
 #include <linux/kernel.h>
 #include <linux/psci.h>
-#include <linux/sizes.h>
 #include <linux/string.h>
 
 #include "monitor.h"
 #include "rpmb.h"
-
-#define CNA_BOOT_VERSION  0xc2000110
-#define CNA_BOOT_RPMB_KEY 0xc2000111
-#define CNA_BOOT_COUNT	  0xc2000112
-#define CNA_BOOT_CLOSE	  0xc2000113
-#define CNA_BOOT_REQUEST  0xc2000114
-#define CNA_BOOT_REPORT	  0xc2000115
-#define CNA_BOOT_HOLD	  0xc2000116
-#define CNA_BOOT_POLL	  0xc2000117
-#define CNA_BOOT_FETCH	  0xc2000118
-
-#define CNA_FETCH_MAX	   SZ_64K
-#define CNA_REPORT_VERSION 1
-
-static_assert(sizeof(struct cna_report) == 248);
 
 /* Sends x1 to x3, and leaves the results in their place. */
 static bool monitor_call(ulong function, struct arm_smccc_1_2_regs *regs)
@@ -72,7 +55,7 @@ bool monitor_give_count(u32 count, const uint *cid)
 	return monitor_call(CNA_BOOT_COUNT, &regs);
 }
 
-bool monitor_get_request(enum cna_request *request, ulong *hold_top)
+bool monitor_get_request(enum cna_update_request *request, ulong *hold_top)
 {
 	struct arm_smccc_1_2_regs regs = {};
 
@@ -84,14 +67,14 @@ bool monitor_get_request(enum cna_request *request, ulong *hold_top)
 	return true;
 }
 
-void monitor_report(struct cna_report *report)
+void monitor_report(struct cna_boot_report *report)
 {
 	struct arm_smccc_1_2_regs regs = {
 		.a1 = (ulong)report,
 		.a2 = sizeof(*report),
 	};
 
-	report->version = CNA_REPORT_VERSION;
+	report->version = CNA_UPDATE_VERSION;
 	if (!monitor_call(CNA_BOOT_REPORT, &regs)) {
 		printf("CNA: the monitor refuses the report\n");
 		monitor_reset_into_hold();

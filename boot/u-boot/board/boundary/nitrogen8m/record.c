@@ -20,7 +20,7 @@ bool record_is_valid(const struct record *record)
 	uint i;
 
 	for (i = 0; i < CNA_SLOTS; i++) {
-		if (slots[i].state >= CNA_SLOT_STATES ||
+		if (slots[i].state > CNA_SLOT_SPARE ||
 		    slots[i].image.size > SLOT_SIZE)
 			return false;
 	}
@@ -73,7 +73,7 @@ static void fail_slot(struct record *record, uint slot)
 	record->slots[slot].damaged = false;
 }
 
-bool record_settle_trial(struct record *record, enum cna_request request)
+bool record_settle_trial(struct record *record, enum cna_update_request request)
 {
 	uint trial = record_find(record, CNA_SLOT_TRIAL);
 
@@ -192,7 +192,8 @@ void record_install(struct record *record, uint slot,
 		   image->security_version, slot_name(slot));
 }
 
-void record_describe(const struct record *record, struct cna_report *report)
+void record_describe(const struct record *record,
+		     struct cna_boot_report *report)
 {
 	struct result last;
 	uint i;

@@ -44,7 +44,8 @@ uint record_find(const struct record *record, enum cna_slot_state state);
 bool record_awaits_factory(const struct record *record);
 void record_bind_factory(struct record *record, const struct identity *image);
 /* End a trial that is over. True if the operator did not ask for that. */
-bool record_settle_trial(struct record *record, enum cna_request request);
+bool record_settle_trial(struct record *record,
+			 enum cna_update_request request);
 bool record_may_boot(const struct record *record, uint slot);
 /* This slot is intact, and its Linux is about to run. */
 void record_boot(struct record *record, uint slot);
@@ -58,6 +59,7 @@ void record_install(struct record *record, uint slot,
 		    const struct identity *image);
 
 /* Fills in the slots, the minimum version and the last result. */
-void record_describe(const struct record *record, struct cna_report *report);
+void record_describe(const struct record *record,
+		     struct cna_boot_report *report);
 
 #endif

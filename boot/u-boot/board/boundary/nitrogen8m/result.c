@@ -7,7 +7,8 @@
 
 #include "result.h"
 
-bool result_set(struct result *result, enum cna_code code, const char *fmt, ...)
+bool result_set(struct result *result, enum cna_update_code code,
+		const char *fmt, ...)
 {
 	struct result new = { .code = code };
 	va_list args;

@@ -7,12 +7,12 @@
 
 /* What happened, for the operator. */
 struct result {
-	u32 code; /* enum cna_code */
+	u32 code; /* enum cna_update_code */
 	char reason[CNA_REASON_SIZE];
 };
 
 /* Makes the reason printable ASCII. Returns false, for a failure to pass on. */
-bool __printf(3, 4) result_set(struct result *result, enum cna_code code,
+bool __printf(3, 4) result_set(struct result *result, enum cna_update_code code,
 			       const char *fmt, ...);
 
 #endif

@@ -16,11 +16,12 @@
 void __noreturn update_hold(bool count_again);
 
 /* Get a Linux ready for linux_start(), or reset into the hold. */
-void update_choose_linux(enum cna_request request, struct cna_report *report);
+void update_choose_linux(enum cna_update_request request,
+			 struct cna_boot_report *report);
 
 /* A report of this record, with no slot running. */
-void update_describe(const struct record *record, enum cna_stage stage,
-		     struct cna_report *report);
+void update_describe(const struct record *record, enum cna_boot_stage stage,
+		     struct cna_boot_report *report);
 
 /* Of the first @size bytes in FIT_BUFFER. The version is left alone. */
 void slot_identify(u32 size, struct identity *image);

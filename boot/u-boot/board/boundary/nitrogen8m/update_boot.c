@@ -15,10 +15,10 @@ struct boot {
 	bool fell_back;
 };
 
-void update_describe(const struct record *record, enum cna_stage stage,
-		     struct cna_report *report)
+void update_describe(const struct record *record, enum cna_boot_stage stage,
+		     struct cna_boot_report *report)
 {
-	*report = (struct cna_report){
+	*report = (struct cna_boot_report){
 		.stage = stage,
 		.running_slot = CNA_SLOT_NONE,
 	};
@@ -116,7 +116,8 @@ static uint choose_slot(struct boot *boot)
 	give_up(boot);
 }
 
-void update_choose_linux(enum cna_request request, struct cna_report *report)
+void update_choose_linux(enum cna_update_request request,
+			 struct cna_boot_report *report)
 {
 	struct boot boot = { .checked = CNA_SLOT_NONE };
 	uint slot;

@@ -39,9 +39,9 @@ static bool install(struct record *record, u32 size)
 	return record_save(record);
 }
 
-static void report(const struct record *record, enum cna_stage stage)
+static void report(const struct record *record, enum cna_boot_stage stage)
 {
-	struct cna_report report;
+	struct cna_boot_report report;
 
 	update_describe(record, stage, &report);
 	monitor_report(&report);

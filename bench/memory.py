@@ -1,21 +1,39 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""How much secure memory the firmware takes."""
+"""How much memory the secure world takes."""
+
+import re
+from pathlib import Path
 
 from elftools.elf.elffile import ELFFile
 
+from bench import lab_rig
 from bench.rig import Measurement
 from bench.setups import CNA
+from lab.board import Board
 
 _MIB = 1 << 20
 
 
-def measure() -> Measurement:
+def reserved_mib(board: Board) -> float:
+    """The DRAM that the board has and its running Linux has not."""
+    fitted: int = board.qmp("query-memory-size-summary")["base-memory"]
+    iomem = board.run("cat /proc/iomem").output
+    ranges = re.findall(r"(\w+)-(\w+) : System RAM", iomem)
+    linuxs = sum(int(last, 16) + 1 - int(first, 16) for first, last in ranges)
+    return (fitted - linuxs) / _MIB
+
+
+def used_mib(elf: Path) -> float:
     """BL31 has no heap, so what the linker placed is all that it ever uses."""
-    config = CNA.config()
-    with CNA.firmware().elf.open("rb") as file:
-        segments = ELFFile(file).iter_segments("PT_LOAD")
-        end = max(each["p_vaddr"] + each["p_memsz"] for each in segments)
-    used = end - config.secure_base
-    return Measurement(
-        {"reserved_mib": max(config.secure_size, used) / _MIB, "used_mib": used / _MIB}
-    )
+    with elf.open("rb") as file:
+        segments = list(ELFFile(file).iter_segments("PT_LOAD"))
+    start: int = min(each["p_vaddr"] for each in segments)
+    end: int = max(each["p_vaddr"] + each["p_memsz"] for each in segments)
+    return (end - start) / _MIB
+
+
+def measure() -> Measurement:
+    with lab_rig.boot(CNA) as rig:
+        reserved = reserved_mib(rig.board)
+    used = used_mib(CNA.firmware().elf)
+    return Measurement({"reserved_mib": reserved, "used_mib": used})

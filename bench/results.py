@@ -140,7 +140,7 @@ TARGETS = (
            "", "at most", 0.05, _split_error),
     Target("long_run_cost_ratio", "Cost a frame in a run ten times as long",
            "", "at most", 1.01, _worst(max, *_LONG)),
-    Target("secure_memory_mib", "The carve-out, which holds all that BL31 uses",
+    Target("secure_memory_mib", "The DRAM that Linux loses to the secure world",
            "", "at most", 4, _figure(SECURE_MEMORY, "reserved_mib")),
     Target("cross_check_error", "How far pktgen on the host is from the peer",
            "", "at most", 0.03, _cross_check_error),

@@ -3,7 +3,7 @@
 
 import pytest
 
-from bench import lab_rig
+from bench import lab_rig, memory
 from bench.rig import Flow
 from bench.setups import CNA
 
@@ -34,6 +34,12 @@ def test_the_meter_sees_el3_copy_each_frame(rig):
     assert sum(sampled) == pytest.approx(figures["el3_instructions_a_frame"], rel=0.15)
     mean_stay = figures["el3_instructions_a_frame"] / figures["el3_entries_a_frame"]
     assert figures["el3_longest_us"] * 1000 >= mean_stay
+
+
+def test_linux_loses_the_carve_out_and_bl31_fits_in_it(rig):
+    reserved = memory.reserved_mib(rig.board)
+    assert reserved * 2**20 == rig.board.config.secure_size
+    assert reserved / 2 < memory.used_mib(CNA.firmware().elf) <= reserved
 
 
 def test_a_killed_linux_runs_no_more(rig):

@@ -5,11 +5,12 @@ import json
 import math
 import sys
 from contextlib import nullcontext
+from types import SimpleNamespace
 
 import pytest
 
 from bench import __main__ as command
-from bench import lab_rig, publish, results, runner, tables
+from bench import lab_rig, memory, publish, results, runner, tables
 from bench.rig import Measurement
 from lab.errors import LabError
 
@@ -140,3 +141,22 @@ def test_an_unknown_experiment_is_an_error(monkeypatch, capsys):
     monkeypatch.setattr(sys, "argv", ["", "cna/warp-speed"])
     assert command.main() == 2
     assert "no experiment matches 'cna/warp-speed'" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("ram", "mib", "is_missed"),
+    [
+        (["40000000-bfbfffff"], 4, False),
+        (["40000000-7fefffff", "80000000-bfbfffff"], 5, True),
+    ],
+)
+def test_secure_memory_is_whatever_the_running_linux_lacks(ram, mib, is_missed):
+    iomem = "".join(f"{each} : System RAM\n" for each in ram)
+    board = SimpleNamespace(
+        qmp=lambda _: {"base-memory": 2 << 30},
+        run=lambda _: SimpleNamespace(output=iomem),
+    )
+    measured = Measurement({"reserved_mib": memory.reserved_mib(board)})
+    figures = results.headline({"cna/secure-memory": measured})
+    assert figures == {"secure_memory_mib": mib}
+    assert bool(results.missed(figures)) == is_missed

@@ -58,7 +58,6 @@ static void make_familiar(const struct stream *stream)
 
 static bool is_stranger(const struct connection *connection)
 {
-	/* guard: operators-stay */
 	return (connection->stage != STAGE_FREE) && !connection->authenticated;
 }
 

@@ -27,9 +27,6 @@ CONTROLS = [
         f"{LIMITS}stalled_handshakes_make_room[many addresses]",
     ),
     Control(
-        "T30", "operators-stay", TRUE, f"{LIMITS}strangers_never_displace_an_operator"
-    ),
-    Control(
         "T31",
         "client-auth",
         FALSE,

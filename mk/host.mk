@@ -29,7 +29,7 @@ coverage: setup ## Require 95% branch coverage of each module by the host tests
 			$(HOST)/coverage/$$program >$(HOST)/coverage/log 2>&1 || \
 			{ cat $(HOST)/coverage/log; exit 1; }; \
 	done
-	@tests/host/coverage.sh $(HOST)/test-profiles 95 \
+	@$(PYTHON) -m checks.coverage --minimum=95 $(HOST)/test-profiles \
 		$(addprefix $(HOST)/coverage/,$(HOST_PROGRAMS))
 
 # $(call run_fuzzer,NAME,CORPUS,OPTIONS). A finding is left in $(HOST)/crash-*.
@@ -63,7 +63,7 @@ fuzz-coverage: setup ## Show the branch coverage of the corpus that `make fuzz` 
 			$(HOST)/coverage/fuzz-$$name -runs=0 -verbosity=0 \
 			$(HOST)/corpus/$$name || exit 1; \
 	done
-	@tests/host/coverage.sh $(HOST)/fuzz-profiles 0 \
+	@$(PYTHON) -m checks.coverage $(HOST)/fuzz-profiles \
 		$(addprefix $(HOST)/coverage/fuzz-,monitor frames firewall)
 
 TEST_HOST += test-core

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 
 LINTERS := lint-format lint-python lint-types lint-imports lint-shell lint-spdx \
-	lint-patch lint-tidy
+	lint-includes lint-patch lint-tidy
 .PHONY: lint $(LINTERS) format tcb
 
 # $(call for_files,KIND,COMMAND). With no files, COMMAND is not run and this fails.
@@ -29,6 +29,9 @@ lint-shell: setup
 lint-spdx: setup
 	@$(PYTHON) -m checks.spdx
 
+lint-includes: setup
+	@$(PYTHON) -m checks.includes
+
 lint-patch: setup
 	@$(PYTHON) -m checks.checkpatch
 
@@ -39,7 +42,7 @@ format: setup ## Reformat the C and Python sources
 	@$(call for_files,c,clang-format -i)
 	@$(VENV)/bin/ruff format
 
-tcb: setup ## Count the lines of code that CNA adds to EL3
+tcb: setup ## Count the lines of code that CNA adds to EL3, against their ceilings
 	@$(PYTHON) -m checks.tcb
 
 TEST_CHECKS += lint tcb

@@ -1,13 +1,15 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """Each of our own checks objects to what it should."""
 
+import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
 
 from build.paths import CHECKOUT
-from checks import files, spdx, tcb, tidy
+from checks import coverage, files, includes, spdx, tcb, tidy
 
 TAG = "/* SPDX-License-Identifier: {} */"
 
@@ -49,5 +51,78 @@ def test_tcb_counts_directives_but_not_comments(tmp_path):
 
 def test_tcb_leaves_no_service_code_out():
     assert tcb.part_of(Path("services/t-tx/a.c")) == "services/t-tx"
-    assert tcb.part_of(Path("services/anything/else.h")) == tcb.SHARED
+    assert tcb.part_of(Path("services/anything/else.h")) == "services/anything"
     assert tcb.part_of(Path("tests/host/a.c")) is None
+
+
+def test_tcb_fails_one_line_above_any_ceiling(capsys):
+    assert tcb.report(tcb.CEILINGS) == 0
+    for name, ceiling in tcb.CEILINGS.items():
+        assert tcb.report(tcb.CEILINGS | {name: ceiling + 1}) == 1
+        assert f"above the ceiling of {ceiling}" in capsys.readouterr().err
+
+
+def write_tree(root, texts):
+    for name, text in texts.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(text)
+
+
+@pytest.mark.parametrize(
+    ("calls", "other_files", "complaint"),
+    [
+        ("f(0) + f(1)", {}, ""),
+        ("f(0)", {}, "services/new is below 95%"),
+        ("f(0) + f(1)", {"services/newer/b.c": ""}, "newer/b.c is in no test program"),
+    ],
+)
+def test_coverage_holds_new_folders_too(
+    tmp_path, capsys, calls, other_files, complaint
+):
+    code = f"int f(int a) {{ return a ? 0 : 0; }} int main() {{ return {calls}; }}"
+    write_tree(tmp_path, {"services/new/a.c": code, **other_files})
+    program = tmp_path / "a"
+    clang = ["clang", "-fprofile-instr-generate", "-fcoverage-mapping"]
+    subprocess.run([*clang, tmp_path / "services/new/a.c", "-o", program], check=True)
+    profile = {"LLVM_PROFILE_FILE": f"{program}.profraw"}
+    subprocess.run([program], env=os.environ | profile, check=True)
+
+    status = coverage.report(tmp_path, coverage.measure(tmp_path, [program]), 95)
+    assert status == bool(complaint)
+    assert complaint in capsys.readouterr().err
+
+
+LAYERED = {
+    "services/include/cna/port.h": "#include <string.h>",
+    "services/base/low.h": "#include <cna/port.h>",
+    "services/t-tx/tx.h": '#include "low.h"',
+    "services/t-tx/tx.c": '#include "tx.h"',
+    "services/t-rx/rx.h": "",
+    "sdk/include/string.h": "",
+    "tf-a-plat/common/port.c": "#include <tx.h>\n#include <board.h>",
+    "tf-a-plat/one/board.h": "",
+    "apps/a/link.h": "",
+    "apps/a/link.c": '#include "tcp.h"',
+    "apps/a/port/tcp.h": "",
+    "apps/b/link.h": "",
+    "apps/b/tcp.c": '#include "link.h"',
+}
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "complaint"),
+    [
+        ("services/base/a.c", '#include "rx.h"', "t-rx/rx.h, which is not in a lower"),
+        ("services/t-tx/a.c", " # include <rx.h>", "t-rx/rx.h, which is not"),
+        ("services/base/a.S", '#include "../t-rx/rx.h"', "t-rx/rx.h, which is not"),
+        ("services/entry/a.c", "#include <board.h>", "one/board.h, which is not"),
+        ("services/new/a.c", "", "services/new has no layer"),
+        ("apps/a/port/tcp.c", '#include "link.h"', "include each other: apps/a/"),
+    ],
+)
+def test_an_include_against_the_direction_is_named(tmp_path, name, text, complaint):
+    write_tree(tmp_path, LAYERED)
+    assert includes.problems(includes.read_graph(tmp_path)) == []
+    write_tree(tmp_path, {name: text})
+    [problem] = includes.problems(includes.read_graph(tmp_path))
+    assert complaint in problem

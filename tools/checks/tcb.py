@@ -5,6 +5,7 @@ import json
 import subprocess
 import sys
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 
 from build import pins
@@ -14,22 +15,38 @@ from build.step import BuildError
 from checks.files import project_files
 
 CODE_SUFFIXES = {".c", ".h", ".S"}
-SHARED = "services, shared code"
 PLATFORM = "tf-a-plat"
 # The count is for the Nitrogen8M on TF-A 2.12.
 LEFT_OUT = ("tf-a-plat/imx8mp_evk", "tf-a-plat/common/compat")
-ECHO = "apps/echo"
+ECHO = ("services/linked", "apps/echo")
 SANDBOX = (
     "services/sandbox",
     "services/update",
+    "services/lifecycle",
     "tf-a-plat/common/sandbox",
     "tf-a-plat/common/secrets",
 )
 UNPRIVILEGED = ("sdk", "apps/agent")
 # Counted whole, though most of their lines are configured out.
 HMAC_FILES = ("md.c", "platform_util.c", "sha256.c")
+LIBFDT_FILES = ("fdt.c", "fdt_ro.c")
 
-Rows = list[tuple[str, int]]
+OURS_WITH_ECHO = "= ours in EL3, with echo"
+OURS_WITH_SANDBOX = "= ours in EL3, with the sandbox"
+MEMCPY = "Arm's memcpy, from newlib"
+LIBFDT = "libfdt, from TF-A"
+HMAC = "HMAC-SHA256, from Mbed TLS"
+# A commit that raises one says why.
+CEILINGS = {
+    OURS_WITH_ECHO: 4874,
+    OURS_WITH_SANDBOX: 5941,
+    # These leave room for a security update of the same release.
+    MEMCPY: 150,
+    LIBFDT: 950,
+    HMAC: 1900,
+}
+
+Rows = dict[str, int]
 
 
 def code_lines(files: list[Path]) -> dict[Path, int]:
@@ -44,21 +61,14 @@ def part_of(file: Path) -> str | None:
     """The row that a file counts towards, if it runs in the secure world."""
     if any(file.is_relative_to(folder) for folder in LEFT_OUT):
         return None
-    for name in (*SANDBOX, *UNPRIVILEGED, ECHO, PLATFORM):
+    for name in (*SANDBOX, *UNPRIVILEGED, *ECHO, PLATFORM):
         if file.is_relative_to(name):
             return name
-    if file.parts[0] == "services":
-        is_module = file.parts[1].startswith("t-")
-        return f"services/{file.parts[1]}" if is_module else SHARED
-    return None
+    return "/".join(file.parts[:2]) if file.parts[0] == "services" else None
 
 
-def _total(rows: Rows) -> int:
-    return sum(count for _, count in rows)
-
-
-def _upstream_lines(files: list[Path]) -> int:
-    return sum(code_lines(files).values())
+def _upstream_lines(folder: Path, *names: str) -> int:
+    return sum(code_lines([folder / name for name in names]).values())
 
 
 def table() -> Rows:
@@ -67,37 +77,51 @@ def table() -> Rows:
     for file, count in code_lines([f for f in parts if parts[f]]).items():
         lines[str(parts[file])] += count
 
-    def rows(*names: str) -> Rows:
-        return [(name, lines[name]) for name in names]
+    def rows(names: Iterable[str]) -> Rows:
+        return {name: lines[name] for name in names if name in lines}
 
-    core = rows(*sorted(p for p in lines if p.startswith("services/t-")), SHARED)
-    memcpy = _upstream_lines([source_tree(pins.NEWLIB) / pins.NEWLIB_MEMCPY])
-    port = [*rows(PLATFORM), ("Arm's memcpy, from newlib", memcpy)]
-    library = source_tree(pins.MBED_TLS) / "library"
-    hmac = _upstream_lines([library / name for name in HMAC_FILES])
-    sandbox = [*rows(*SANDBOX), ("HMAC-SHA256, from Mbed TLS", hmac)]
-    return [
-        *core,
-        ("= the core", _total(core)),
-        *port,
-        *rows(ECHO),
-        ("= added to EL3 with echo", _total(core + port + rows(ECHO))),
-        *sandbox,
-        ("= added to EL3 with the sandbox, less echo", _total(core + port + sandbox)),
-        *rows(*UNPRIVILEGED),
-        ("= at S-EL0, without its libraries", _total(rows(*UNPRIVILEGED))),
-    ]
+    def total(*groups: Rows) -> int:
+        return sum(count for group in groups for count in group.values())
+
+    always = rows(sorted(lines.keys() - {*ECHO, *SANDBOX, *UNPRIVILEGED}))
+    echo, sandbox, unprivileged = rows(ECHO), rows(SANDBOX), rows(UNPRIVILEGED)
+    libraries = {
+        MEMCPY: _upstream_lines(source_tree(pins.NEWLIB), pins.NEWLIB_MEMCPY),
+        LIBFDT: _upstream_lines(source_tree(pins.TF_A) / "lib/libfdt", *LIBFDT_FILES),
+    }
+    hmac = {HMAC: _upstream_lines(source_tree(pins.MBED_TLS) / "library", *HMAC_FILES)}
+    return {
+        **always,
+        **echo,
+        OURS_WITH_ECHO: total(always, echo),
+        **sandbox,
+        OURS_WITH_SANDBOX: total(always, sandbox),
+        **libraries,
+        "= added to EL3, with echo": total(always, echo, libraries),
+        **hmac,
+        "= added to EL3, with the sandbox": total(always, sandbox, libraries, hmac),
+        **unprivileged,
+        "= at S-EL0, without its libraries": total(unprivileged),
+    }
 
 
-def main() -> None:
-    try:
-        rows = table()
-    except BuildError as error:
-        sys.exit(str(error))
+def report(rows: Rows) -> int:
     print("Lines of C and assembly, with headers, without comments and blank lines:")
-    for name, count in rows:
-        print(f"  {name:44}{count:6}")
+    for name, count in rows.items():
+        ceiling = f"  (at most {CEILINGS[name]})" if name in CEILINGS else ""
+        print(f"  {name:44}{count:6}{ceiling}")
+    over = [name for name, ceiling in CEILINGS.items() if rows[name] > ceiling]
+    for name in over:
+        print(
+            f"tcb: {name.removeprefix('= ')}: {rows[name]} lines, above the ceiling "
+            f"of {CEILINGS[name]} in tools/checks/tcb.py",
+            file=sys.stderr,
+        )
+    return 1 if over else 0
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        sys.exit(report(table()))
+    except BuildError as error:
+        sys.exit(str(error))

@@ -96,3 +96,8 @@ clean: ## Delete the outputs, but not the cache or an edited driver
 
 clean-cache: ## Delete the cached downloads and builds
 	rm -rf "$(CNA_CACHE)/v1" "$(CNA_CACHE)/sources"
+
+# Last, as it needs every target.
+include tf-a-plat/scripts/refuse.mk
+$(foreach name,$(filter $(tolerated),$(given)),\
+	$(if $(filter $(name),$(obeyed)),,$(warning $(name) has no effect on the firmware)))

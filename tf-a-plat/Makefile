@@ -33,7 +33,8 @@ make -C tf-a-plat [VARIABLE=value ...] writes bl31.bin and bl31.elf.
   SOURCES=folder   What `make sources` unpacked (build/sources in the checkout)
   SERVICE=name     echo (the default), agent, or the path of a service's folder
   PLAT=name        $(platforms) (nitrogen8m)
-  MANIFEST=file    The configuration, as .dtb or .dts. Needs dtc and fdtget
+  MANIFEST=file    The configuration: a .dtb from `cna manifest create`, or a .dts
+                   like example.dts. Needs dtc. Without one the image halts at boot
   SECURE_MIB=n     The secure memory (4 with echo, otherwise 8)
   QUEUE_KIB=n      The trusted queue (1024)
   CROSS_COMPILE=p  The toolchain's prefix (aarch64-linux-gnu-)
@@ -48,7 +49,7 @@ Each of these takes the place of one tree in SOURCES:
   LIBC_SRC         tf-a: the TF-A whose C library any service but echo links
   LWIP_SRC         lwip: lwIP 2.2, for a service that uses it
 
-A relative path starts where you ran make. Other targets: service, clean, help.
+A relative path starts where you ran make. Other targets: clean, help.
 endef
 
 # `make -C` leaves the caller's folder in PWD. A user's text is never expanded.
@@ -73,6 +74,16 @@ export BUILD_SERVICE_FOLDER := $(if $(findstring /,$(BUILD_SERVICE)),,$\
 export BUILD_PLATFORMS := $(platforms)
 export BUILD_VERSION := $(version)
 
+# A tree or header that the service does not name would go unread.
+named = $(shell grep -Rqs $(1) $(call quoted,$(BUILD_SERVICE_FOLDER)$(2)) && echo $(3))
+quoted = '$(subst ','\'',$(1))'
+service_variables = MBEDTLS_SRC LIBC_SRC $(call named,LWIP_DIR,/service.mk,LWIP_SRC)
+TAKEN = $(call for_goals,all bl31 service clean,O) \
+	$(call for_goals,all bl31,MANIFEST) \
+	$(call for_goals,all bl31 service,SOURCES SERVICE TFA_SRC NEWLIB_SRC $(WORDS) V \
+		$(if $(sandboxed),$(service_variables)) CONFIG_H)
+include scripts/refuse.mk
+
 # Nothing else may steer the builds below, or two users' images would differ.
 MAKEOVERRIDES :=
 unexport $(PATHS) $(WORDS) SOURCES SERVICE CC CPP AS LD AR OC OD CFLAGS CPPFLAGS \
@@ -84,7 +95,7 @@ in_tree = CROSS_COMPILE="$$BUILD_CROSS_COMPILE" V=$(V) -C "$$BUILD_O/cna-work/$(
 ANYWHERE := PWD=/proc/self/cwd
 
 # What the manifest's slot tells tools about the service: tools/cna/config/slot.py.
-is_agent = $(shell [ '$(subst ','\'',$(BUILD_SERVICE_FOLDER))' -ef ../apps/agent ] && echo y)
+is_agent = $(shell [ $(call quoted,$(BUILD_SERVICE_FOLDER)) -ef ../apps/agent ] && echo y)
 service_kind := $(if $(sandboxed),$(if $(is_agent),1,2),0)
 export BUILD_SERVICE_KIND := $(service_kind)
 
@@ -99,12 +110,14 @@ TFA_VARIABLES = PLAT=$(PLAT) BUILD_PLAT=$(variant) ENABLE_LTO=1 \
 	$(if $(sandboxed),CNA_SANDBOXED=cna/service CNA_MBEDTLS=cna/mbedtls,CNA_SERVICE=echo)
 TOO_LARGE := BL31 image has exceeded its limit|region .RAM. overflowed
 
-.PHONY: all bl31 service trees no-image clean help
+.PHONY: all bl31 monitor service trees no-image clean help
 
 all: bl31
+
+bl31: monitor
 	@sh scripts/finish.sh $(variant)
 
-bl31: no-image service
+monitor: no-image service
 	@errors=$$BUILD_O/cna-work/errors; \
 	$(ANYWHERE) $(MAKE) $(call in_tree,bl31) $(TFA_VARIABLES) bl31 2>"$$errors"; \
 	status=$$?; \

@@ -49,7 +49,9 @@ def test_the_environment_names_the_tree(tree, monkeypatch):
 
 @pytest.mark.parametrize("variable", ["TFA_SRC", "LINUX_SRC", "UBOOT_SRC"])
 def test_make_hands_on_any_name_unchanged(variable):
-    rules = f"outer:;@$(MAKE) inner\ninner:;@printenv CNA_{variable}\n"
+    rules = (
+        f"TAKEN = {variable}\nouter:;@$(MAKE) inner\ninner:;@printenv CNA_{variable}\n"
+    )
     command = ["make", f"--eval={rules}", "outer", f"{variable}={ODD_NAME}"]
     shown = subprocess.check_output(command, cwd=CHECKOUT, text=True)
     assert shown == ODD_NAME + "\n"

@@ -68,7 +68,7 @@ def test_every_test_file_is_in_a_tier():
 
 def test_a_new_folder_is_missed_but_a_new_marker_is_not(tmp_path):
     shutil.copy(CHECKOUT / "Makefile", tmp_path)
-    for name in ("mk", "tools", "requirements.txt"):
+    for name in ("mk", "tools", "tf-a-plat", "requirements.txt"):
         (tmp_path / name).symlink_to(CHECKOUT / name)
     for folder in ("new", "image"):
         (tmp_path / "tests" / folder).mkdir(parents=True)

@@ -29,8 +29,8 @@ def build_firmware(arguments: argparse.Namespace) -> None:
         write_if_changed(folder / result.name, result.read_bytes())
     image = os.path.relpath(folder / built.bin.name)
     print(f"{image}: {built.bin.stat().st_size} bytes, for {chosen.secure_base:#x}")
-    if chosen.echo.benchmark:
-        say("warning: echo.benchmark is on. Never ship this image.")
+    for key in chosen.unfit_to_ship():
+        say(f"warning: {key} is on. Never ship this image.")
 
 
 def unpack_sources(arguments: argparse.Namespace) -> None:

@@ -14,6 +14,7 @@ from cna.commands import (
     demo,
     firewall,
     image,
+    manifest,
     quarantine,
     reset,
     status,
@@ -39,6 +40,7 @@ def make_parser() -> argparse.ArgumentParser:
         image,
         ca,
         config,
+        manifest,
         demo,
     ):
         module.add_to(commands)

@@ -33,10 +33,8 @@ def add_firmware(release: Path, config_file: Path, service: str) -> None:
     write_if_changed(folder / "bl31.bin", built.bin.read_bytes())
     write_if_changed(folder / "cna.toml", config_file.read_bytes())
     write_if_changed(folder / "service.txt", f"{Path(service).resolve().name}\n")
-    if chosen.echo.benchmark:
-        say("warning: echo.benchmark is on. Never ship this image.")
-    if chosen.agent.development_key:
-        say("warning: agent.development_key is on. Never ship this image.")
+    for key in chosen.unfit_to_ship():
+        say(f"warning: {key} is on. Never ship this image.")
 
     used = compiled.upstream_files(chosen, service)
     for pin, files in used.items():

@@ -15,10 +15,20 @@ def add_to(commands: Commands) -> None:
     parser.add_argument("file", metavar="FILE", type=Path)
     parser.set_defaults(run=check)
 
+    purpose = "print cna_config.h, for a service that includes it"
+    parser = add_command(actions, "header", purpose)
+    parser.add_argument("file", metavar="FILE", type=Path)
+    parser.set_defaults(run=header)
+
 
 def check(arguments: argparse.Namespace) -> int:
     checked = config.load(arguments.file)
     print(f"{arguments.file} is valid.\n{summary(checked)}")
+    return 0
+
+
+def header(arguments: argparse.Namespace) -> int:
+    print(config.c_header(config.load(arguments.file)), end="")
     return 0
 
 

@@ -160,6 +160,14 @@ class Config:
     def queue_slots(self) -> int:
         return self.memory.queue_kib // QUEUE_SLOT_KIB
 
+    def unfit_to_ship(self) -> list[str]:
+        """The keys that are on, though they are only for evaluation."""
+        keys = {
+            "echo.benchmark": self.echo.benchmark,
+            "agent.development_key": self.agent.development_key,
+        }
+        return [key for key, is_on in keys.items() if is_on]
+
     def check_agent(self) -> None:
         """Raise ConfigError unless the agent can work with these settings."""
         problems = []

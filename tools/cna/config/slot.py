@@ -4,6 +4,8 @@
 import struct
 from dataclasses import dataclass
 
+from cna.config.errors import ConfigError
+from cna.config.model import Config
 from cna.errors import CnaError
 
 SIZE = 16384
@@ -25,14 +27,34 @@ class Slot:
     secure_mib: int
     queue_kib: int
 
+    def check(self, config: Config) -> None:
+        """Raise ConfigError unless this firmware can run with these settings."""
+        sizes = {
+            "secure_mib": (config.memory.secure_mib, self.secure_mib),
+            "queue_kib": (config.memory.queue_kib, self.queue_kib),
+        }
+        problems = [
+            f"memory.{key}: is {wanted}, but the firmware was built with {built}. "
+            f"Change it, or build with {key.upper()}={wanted}."
+            for key, (wanted, built) in sizes.items()
+            if wanted != built
+        ]
+        if problems:
+            raise ConfigError(config.file, *problems)
+        if self.service == "echo":
+            config.check_echo()
+        elif self.service == "agent":
+            config.check_agent()
+
 
 def find(image: bytes) -> Slot:
     offsets = range(0, len(image) - SIZE + 1, PAGE_SIZE)
     found = [at for at in offsets if image.startswith(MAGIC, at + CAPACITY)]
     if len(found) != 1:
+        slots = f"{len(found)} slots" if found else "no slot"
         raise CnaError(
-            f"it has {len(found) or 'no'} slots for a manifest. "
-            "Give the bl31.bin or bl31.elf that the build wrote."
+            f"it has {slots} for a manifest. "
+            "Give the bl31.bin or bl31.elf that `make` writes."
         )
     [offset] = found
     _, layout, kind, *sizes = MARKER.unpack_from(image, offset + CAPACITY)

@@ -5,7 +5,7 @@
 
 HOST := build/host
 HOST_MAKE = $(MAKE) -s -C tests/host $(if $(findstring jobserver,$(MAKEFLAGS)),,-j$(JOBS))
-HOST_PROGRAMS := core echo bench sandbox
+HOST_PROGRAMS := core echo bench manifest sandbox
 FUZZ_RUNS = 10000000
 
 host-tests: setup

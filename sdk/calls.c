@@ -4,30 +4,21 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* A sandboxed service's entry point, and its side of each call. */
+/* A sandboxed service's entry points, and its side of each call. */
 
-#include <cna/manage.h>
 #include <cna/sandbox_abi.h>
-#include <cna/update.h>
+#include <cna/sdk_calls.h>
 
-static int64_t call3(uint64_t number, uint64_t first, uint64_t second,
-		     uint64_t third)
-{
-	register uint64_t x0 __asm__("x0") = first;
-	register uint64_t x1 __asm__("x1") = second;
-	register uint64_t x2 __asm__("x2") = third;
-	register uint64_t x8 __asm__("x8") = number;
-
-	__asm__ volatile("svc #0"
-			 : "+r"(x0)
-			 : "r"(x1), "r"(x2), "r"(x8)
-			 : "memory");
-	return (int64_t)x0;
-}
+#include "call_entry.h"
 
 static int64_t call(uint64_t number, uint64_t first, uint64_t second)
 {
-	return call3(number, first, second, 0U);
+	register uint64_t x0 __asm__("x0") = first;
+	register uint64_t x1 __asm__("x1") = second;
+	register uint64_t x8 __asm__("x8") = number;
+
+	__asm__ volatile("svc #0" : "+r"(x0) : "r"(x1), "r"(x8) : "memory");
+	return (int64_t)x0;
 }
 
 /* The monitor has set up the stack, the data and the bss. */
@@ -36,6 +27,14 @@ __attribute__((noreturn, section(".text.cna_start"))) void cna_start(void)
 	for (;;) {
 		(void)call(CNA_CALL_RUN_DONE, cna_service_run(), 0U);
 	}
+}
+
+/* At CNA_SANDBOX_CALL_ENTRY, for a service that makes its own SVCs. */
+__attribute__((section(".text.cna_call_entry"))) void
+cna_call_entry(void *x0, void *x1, uint64_t x2, uint64_t number)
+{
+	(void)call(CNA_CALL_RETURN,
+		   (uint64_t)cna_answer_call(x0, x1, x2, number), 0U);
 }
 
 int cna_receive(void *frame, size_t capacity)
@@ -76,16 +75,14 @@ int cna_set_quarantine(uint64_t ends_us)
 	return (int)call(CNA_CALL_SET_QUARANTINE, ends_us, 0U);
 }
 
-int cna_set_policy(const struct cna_policy *policy)
+int cna_load_rules(const struct cna_rule_table *table)
 {
-	return (int)call(CNA_CALL_SET_POLICY, (uintptr_t)policy, 0U);
+	return (int)call(CNA_CALL_LOAD_RULES, (uintptr_t)table, 0U);
 }
 
-int cna_get_policy(struct cna_policy *policy,
-		   struct cna_rule_counters counters[CNA_RULES_MAX])
+int cna_read_rules(struct cna_rule_table *table)
 {
-	return (int)call(CNA_CALL_GET_POLICY, (uintptr_t)policy,
-			 (uintptr_t)counters);
+	return (int)call(CNA_CALL_READ_RULES, (uintptr_t)table, 0U);
 }
 
 int cna_get_secrets(struct cna_secrets *secrets)
@@ -98,9 +95,9 @@ void cna_reset_board(void)
 	(void)call(CNA_CALL_RESET_BOARD, 0U, 0U);
 }
 
-int cna_update_get_status(struct cna_update_status *status)
+int cna_read_update(struct cna_update_status *status)
 {
-	return (int)call(CNA_CALL_UPDATE_STATUS, (uintptr_t)status, 0U);
+	return (int)call(CNA_CALL_READ_UPDATE, (uintptr_t)status, 0U);
 }
 
 int cna_update_request(uint32_t request)
@@ -108,20 +105,9 @@ int cna_update_request(uint32_t request)
 	return (int)call(CNA_CALL_UPDATE_REQUEST, request, 0U);
 }
 
-int cna_update_begin(uint32_t size, const uint8_t sha256[CNA_DIGEST_SIZE])
+int cna_hand_over(uint64_t size)
 {
-	return (int)call(CNA_CALL_UPDATE_BEGIN, (uintptr_t)sha256, size);
-}
-
-int cna_update_write(uint32_t offset, const void *data, uint32_t length)
-{
-	return (int)call3(CNA_CALL_UPDATE_WRITE, (uintptr_t)data, length,
-			  offset);
-}
-
-int cna_update_submit(void)
-{
-	return (int)call(CNA_CALL_UPDATE_SUBMIT, 0U, 0U);
+	return (int)call(CNA_CALL_HAND_OVER, size, 0U);
 }
 
 int cna_update_renew_lease(void)

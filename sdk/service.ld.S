@@ -14,6 +14,8 @@ SECTIONS {
 	. = CNA_SANDBOX_IMAGE_BASE;
 	.text : {
 		KEEP(*(.text.cna_start))
+		. = CNA_SANDBOX_CALL_ENTRY - CNA_SANDBOX_IMAGE_BASE;
+		KEEP(*(.text.cna_call_entry))
 		*(.text .text.*)
 		. = ALIGN(PAGE);
 	}
@@ -21,6 +23,7 @@ SECTIONS {
 		*(.rodata .rodata.* .got .got.plt)
 		LONG(0) /* never empty */
 		. = ALIGN(PAGE);
+		cna_read_only_end = .;
 	}
 
 	/* The stack comes first, so that it overflows into nothing. */
@@ -32,6 +35,11 @@ SECTIONS {
 	.bss (NOLOAD) : {
 		*(.bss .bss.* COMMON)
 	}
+
+	cna_ram_end = ALIGN(PAGE);
+	cna_manifest = CNA_SANDBOX_MANIFEST;
+	cna_kept_upload = CNA_SANDBOX_KEPT;
+	cna_staging = CNA_SANDBOX_STAGING;
 
 	CNA_SERVICE_RAM_SIZE = ABSOLUTE(ALIGN(PAGE) - CNA_SANDBOX_RAM_BASE);
 	CNA_SERVICE_STACK_SIZE = ABSOLUTE(ADDR(.data)) - CNA_SANDBOX_RAM_BASE;

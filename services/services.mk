@@ -1,8 +1,16 @@
 # SPDX-License-Identifier: BSD-3-Clause
 #
-# The portable core. The including makefile sets CNA_ROOT.
+# The monitor's sources. The including makefile sets CNA_ROOT. A firmware has
+# the core, the manifest's reader, and one of the two runners.
 
-CNA_CORE_DIRS	:= $(addprefix $(CNA_ROOT)/services/, \
-			common t-firewall t-mmio t-queue t-rx t-timer t-tx)
-CNA_CORE_SOURCES := $(sort $(wildcard $(addsuffix /*.c,$(CNA_CORE_DIRS))))
-CNA_CORE_INCLUDES := $(addprefix -I,$(CNA_ROOT)/services/include $(CNA_CORE_DIRS))
+cna_sources = $(sort $(wildcard $(addprefix $(CNA_ROOT)/services/,$(1))))
+
+CNA_MANIFEST_SOURCES	:= $(call cna_sources,base/cna_manifest*.c)
+CNA_LINKED_SOURCES	:= $(call cna_sources,linked/*.c)
+# Only a sandboxed service can update the device.
+CNA_SANDBOX_SOURCES	:= $(call cna_sources,sandbox/*.c lifecycle/lease.c \
+				lifecycle/update.c entry/cna_sandbox_calls.c)
+CNA_CORE_SOURCES	:= $(filter-out $(CNA_MANIFEST_SOURCES) $(CNA_LINKED_SOURCES) \
+				$(CNA_SANDBOX_SOURCES),$(call cna_sources,*/*.c))
+CNA_CORE_INCLUDES	:= $(addprefix -I,$(CNA_ROOT)/services/include \
+				$(sort $(dir $(call cna_sources,*/*.h))))

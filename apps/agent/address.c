@@ -9,27 +9,29 @@
 #include <lwip/prot/dhcp.h>
 
 #include <cna/service.h>
-#include <cna_config.h>
 
 #include "address.h"
 #include "refusals.h"
 
-#define NETMASK	     ((uint32_t)(UINT64_MAX << (32 - CNA_CFG_AGENT_PREFIX_LENGTH)))
 /* In lwIP's dhcp.c: how often it asks for its old address. */
 #define REBOOT_TRIES 2U
 
 static struct netif *interface;
+static bool uses_dhcp;
 static struct dhcp dhcp;
 static uint32_t published;
 
-void address_init(struct netif *netif)
+void address_init(const struct settings *settings, struct netif *netif)
 {
-	const ip4_addr_t ip = { lwip_htonl(CNA_CFG_TRUSTED_IP) };
-	const ip4_addr_t mask = { lwip_htonl(NETMASK) };
-	const ip4_addr_t gateway = { lwip_htonl(CNA_CFG_AGENT_GATEWAY) };
+	uint32_t netmask =
+		(uint32_t)(UINT64_MAX << (32U - settings->prefix_length));
+	const ip4_addr_t ip = { lwip_htonl(settings->ip) };
+	const ip4_addr_t mask = { lwip_htonl(netmask) };
+	const ip4_addr_t gateway = { lwip_htonl(settings->gateway) };
 
 	interface = netif;
-	if (CNA_CFG_AGENT_DHCP != 0) {
+	uses_dhcp = settings->dhcp;
+	if (uses_dhcp) {
 		dhcp_set_struct(netif, &dhcp);
 		(void)dhcp_start(netif);
 	} else {
@@ -74,7 +76,7 @@ void address_tick(void)
 {
 	dhcp_coarse_tmr();
 	/* It stops after an unusable address, or when it finds no memory. */
-	if ((CNA_CFG_AGENT_DHCP != 0) && (dhcp.state == DHCP_STATE_OFF)) {
+	if (uses_dhcp && (dhcp.state == DHCP_STATE_OFF)) {
 		(void)dhcp_start(interface);
 	}
 }

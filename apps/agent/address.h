@@ -4,14 +4,16 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* The agent's IP address: from the configuration, or from DHCP. */
+/* The agent's IP address: from the settings, or from DHCP. */
 
 #ifndef ADDRESS_H
 #define ADDRESS_H
 
 #include <lwip/netif.h>
 
-void address_init(struct netif *netif);
+#include "settings.h"
+
+void address_init(const struct settings *settings, struct netif *netif);
 
 /* For when this may be another network: announces it, or asks for it again. */
 void address_confirm(void);

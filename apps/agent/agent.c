@@ -13,7 +13,6 @@
 #include <mbedtls/platform_util.h>
 
 #include <cna/manage.h>
-#include <cna_config.h>
 
 #include "address.h"
 #include "api/api.h"
@@ -22,6 +21,7 @@
 #include "packets.h"
 #include "random.h"
 #include "refusals.h"
+#include "settings.h"
 #include "stream.h"
 #include "syn_cookies.h"
 #include "tls.h"
@@ -35,6 +35,7 @@ struct timer {
 	uint64_t due_us;
 };
 
+static struct settings settings;
 static bool started;
 static bool awaits_secrets = true;
 static uint64_t boot_count;
@@ -53,9 +54,9 @@ static bool fetch_secrets(void)
 	boot_count = secrets.boot_count;
 	development_key = secrets.development_key != 0U;
 	random_add_seed(secrets.seed);
-	if (tls_init(secrets.key_seed)) {
+	if (tls_init(&settings, secrets.key_seed)) {
 		syn_cookies_init();
-		connections_listen();
+		connections_listen(settings.https_port);
 	}
 	mbedtls_platform_zeroize(&secrets, sizeof(secrets));
 	return true;
@@ -111,11 +112,11 @@ static void run_timers(uint64_t now_us)
 static void describe_transport(struct api_transport *transport)
 {
 	*transport = (struct api_transport){
-		.firmware_version = CNA_CFG_VERSION,
+		.firmware_version = CNA_VERSION,
 		.boot_count = boot_count,
 		.development_key = development_key,
-		.dhcp = CNA_CFG_AGENT_DHCP != 0,
-		.vlan = CNA_CFG_AGENT_VLAN,
+		.dhcp = settings.dhcp,
+		.vlan = settings.vlan,
 		.connections = connections_authenticated(),
 		.refusals = refusals_list(),
 		.refusal_kinds = REFUSAL_KINDS,
@@ -124,13 +125,14 @@ static void describe_transport(struct api_transport *transport)
 
 static void start(void)
 {
+	settings = settings_read();
 	api_init(describe_transport);
 	tls_heap_init();
 	random_init();
 	lwip_init();
 	(void)fetch_secrets();
-	address_init(packets_init());
-	udp_echo_init();
+	address_init(&settings, packets_init(&settings));
+	udp_echo_init(settings.echo_port);
 	started = true;
 }
 

@@ -4,8 +4,6 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-#include <cna_config.h>
-
 #include "admission.h"
 #include "connections.h"
 #include "link.h"
@@ -113,12 +111,11 @@ static err_t on_connection(void *unused, struct tcp_pcb *pcb, err_t error)
 	return ERR_OK;
 }
 
-void connections_listen(void)
+void connections_listen(uint16_t port)
 {
 	struct tcp_pcb *pcb = tcp_new();
 
-	if ((pcb == NULL) ||
-	    (tcp_bind(pcb, IP_ADDR_ANY, CNA_CFG_AGENT_HTTPS_PORT) != ERR_OK)) {
+	if ((pcb == NULL) || (tcp_bind(pcb, IP_ADDR_ANY, port) != ERR_OK)) {
 		abort();
 	}
 	pcb = tcp_listen(pcb);

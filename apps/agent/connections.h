@@ -15,7 +15,7 @@
 #include <lwip/prot/ethernet.h>
 
 /* Until this is called, lwIP resets every connection. */
-void connections_listen(void);
+void connections_listen(uint16_t port);
 
 /* One run's work. `flooded`: frames are waiting. True if there is more to do.
  */

@@ -10,8 +10,6 @@
 #include <mbedtls/platform.h>
 #include <mbedtls/platform_util.h>
 
-#include <cna_config.h>
-
 #include "identity.h"
 #include "random.h"
 
@@ -19,18 +17,17 @@
 #define KEY_SIZE	   32U
 #define RSA_EXPONENT_BYTES 4U
 
-static const uint8_t operator_ca[] = CNA_CFG_AGENT_OPERATOR_CA;
-static const uint8_t device_certificate[] = CNA_CFG_AGENT_CERTIFICATE;
+static struct der operator_ca;
 
 /* One or more certificates, each straight after the other. */
-static int parse_all(mbedtls_x509_crt *chain, const uint8_t *der, size_t size)
+static int parse_all(mbedtls_x509_crt *chain, struct der der)
 {
 	const mbedtls_x509_crt *last = chain;
 
 	mbedtls_x509_crt_init(chain);
 	for (;;) {
-		int result =
-			mbedtls_x509_crt_parse_der_nocopy(chain, der, size);
+		int result = mbedtls_x509_crt_parse_der_nocopy(chain, der.bytes,
+							       der.size);
 
 		if (result != 0) {
 			mbedtls_x509_crt_free(chain);
@@ -39,9 +36,9 @@ static int parse_all(mbedtls_x509_crt *chain, const uint8_t *der, size_t size)
 		if (last->next != NULL) {
 			last = last->next;
 		}
-		der += last->raw.len;
-		size -= last->raw.len;
-		if (size == 0U) {
+		der.bytes += last->raw.len;
+		der.size -= last->raw.len;
+		if (der.size == 0U) {
 			return 0;
 		}
 	}
@@ -117,7 +114,7 @@ static int list_cas(void *unused, const mbedtls_x509_crt *child,
 	if (*cas == NULL) {
 		return MBEDTLS_ERR_X509_ALLOC_FAILED;
 	}
-	return parse_all(*cas, operator_ca, CNA_CFG_AGENT_OPERATOR_CA_SIZE);
+	return parse_all(*cas, operator_ca);
 }
 
 /* Mbed TLS alone would also take a certificate for any use, or none stated. */
@@ -139,19 +136,20 @@ static int require_client_auth(void *unused, mbedtls_x509_crt *certificate,
 }
 
 bool identity_configure(mbedtls_ssl_config *config,
+			const struct settings *settings,
 			const uint8_t key_seed[CNA_SECRET_SIZE])
 {
 	static mbedtls_x509_crt certificate;
 	static mbedtls_pk_context key;
 
+	operator_ca = settings->operator_ca;
 	mbedtls_ssl_conf_authmode(
 		config,
 		/* guard: certificate-required */ MBEDTLS_SSL_VERIFY_REQUIRED);
 	mbedtls_ssl_conf_ca_cb(config, list_cas, NULL);
 	mbedtls_ssl_conf_verify(config, require_client_auth, NULL);
 
-	return (parse_all(&certificate, device_certificate,
-			  CNA_CFG_AGENT_CERTIFICATE_SIZE) == 0) &&
+	return (parse_all(&certificate, settings->certificate) == 0) &&
 	       derive_key(&key, key_seed) &&
 	       (mbedtls_pk_check_pair(&certificate.pk, &key, random_secret,
 				      NULL) == 0) &&

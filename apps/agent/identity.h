@@ -13,8 +13,11 @@
 
 #include <cna/manage.h>
 
-/* False if the firmware's certificates do not suit this device. */
+#include "settings.h"
+
+/* False if the device's certificate is unusable, or is for another key. */
 bool identity_configure(mbedtls_ssl_config *config,
+			const struct settings *settings,
 			const uint8_t key_seed[CNA_SECRET_SIZE]);
 
 #endif /* IDENTITY_H */

@@ -10,7 +10,6 @@
 #include <netif/ethernet.h>
 
 #include <cna/service.h>
-#include <cna_config.h>
 
 #include "link.h"
 #include "refusals.h"
@@ -21,7 +20,6 @@
 #define UNTAGGED_MAX   (SIZEOF_ETH_HDR + MTU)
 #define GROUP_BIT      0x01U
 #define VLAN_ID_MASK   0x0fffU
-#define TAG_SIZE       ((CNA_CFG_AGENT_VLAN != 0) ? SIZEOF_VLAN_HDR : 0U)
 
 #define RETRY_US 1000U
 
@@ -35,6 +33,8 @@ struct outgoing {
 };
 
 static struct netif interface;
+static uint16_t own_vlan;
+static struct eth_addr linux_mac;
 static struct eth_addr sender;
 static struct outgoing outbox[OUTBOX_SLOTS];
 static size_t outbox_start;
@@ -44,8 +44,8 @@ static err_t queue_frame(struct netif *netif, struct pbuf *frame)
 {
 	struct outgoing *slot =
 		&outbox[(outbox_start + outbox_length) % OUTBOX_SLOTS];
-	const uint16_t tag[] = { PP_HTONS(ETHTYPE_VLAN),
-				 PP_HTONS(CNA_CFG_AGENT_VLAN) };
+	const uint16_t tag[] = { PP_HTONS(ETHTYPE_VLAN), lwip_htons(own_vlan) };
+	size_t tag_size = (own_vlan != 0U) ? sizeof(tag) : 0U;
 
 	(void)netif;
 	if ((outbox_length == OUTBOX_SLOTS) ||
@@ -53,11 +53,12 @@ static err_t queue_frame(struct netif *netif, struct pbuf *frame)
 		return ERR_MEM;
 	}
 	(void)pbuf_copy_partial(frame, slot->bytes, ADDRESSES_SIZE, 0U);
-	(void)memcpy(&slot->bytes[ADDRESSES_SIZE], tag, TAG_SIZE);
-	(void)pbuf_copy_partial(frame, &slot->bytes[ADDRESSES_SIZE + TAG_SIZE],
+	/* Without a VLAN, the rest of the frame overwrites it. */
+	(void)memcpy(&slot->bytes[ADDRESSES_SIZE], tag, sizeof(tag));
+	(void)pbuf_copy_partial(frame, &slot->bytes[ADDRESSES_SIZE + tag_size],
 				frame->tot_len - ADDRESSES_SIZE,
 				ADDRESSES_SIZE);
-	slot->length = frame->tot_len + TAG_SIZE;
+	slot->length = frame->tot_len + tag_size;
 	outbox_length++;
 	return ERR_OK;
 }
@@ -75,8 +76,11 @@ static err_t describe(struct netif *netif)
 	return ERR_OK;
 }
 
-struct netif *link_init(netif_output_fn send_packet)
+struct netif *link_init(const struct settings *settings,
+			netif_output_fn send_packet)
 {
+	own_vlan = settings->vlan;
+	(void)memcpy(linux_mac.addr, settings->linux_mac, CNA_MAC_SIZE);
 	(void)netif_add_noaddr(&interface, NULL, describe, ethernet_input);
 	interface.output = send_packet;
 	netif_set_default(&interface);
@@ -90,8 +94,6 @@ struct netif *link_init(netif_output_fn send_packet)
  */
 static bool is_from_elsewhere(void)
 {
-	static const struct eth_addr linux_mac = { CNA_CFG_LINUX_MAC };
-
 	return ((sender.addr[0] & GROUP_BIT) == 0U) &&
 	       (memcmp(sender.addr, linux_mac.addr, CNA_MAC_SIZE) != 0) &&
 	       (memcmp(sender.addr, interface.hwaddr, CNA_MAC_SIZE) != 0);
@@ -121,7 +123,7 @@ int link_receive(const uint8_t **untagged)
 	}
 	(void)memcpy(sender.addr, &frame[CNA_MAC_SIZE], CNA_MAC_SIZE);
 
-	if (vlan != CNA_CFG_AGENT_VLAN) {
+	if (vlan != own_vlan) {
 		refusals_count(REFUSAL_FRAME_VLAN);
 		return LINK_REFUSED;
 	}

@@ -14,12 +14,15 @@
 #include <lwip/netif.h>
 #include <lwip/prot/ethernet.h>
 
+#include "settings.h"
+
 /* What link_receive() returns in place of a length. */
 #define LINK_REFUSED 0
 #define LINK_EMPTY   (-1)
 
 /* lwIP gives its IP packets to `send_packet`, and its frames to the queue. */
-struct netif *link_init(netif_output_fn send_packet);
+struct netif *link_init(const struct settings *settings,
+			netif_output_fn send_packet);
 
 /* The length of the next frame, which lasts until the next call. */
 int link_receive(const uint8_t **untagged);

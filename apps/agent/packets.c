@@ -60,9 +60,9 @@ static err_t send_packet(struct netif *netif, struct pbuf *packet,
 			       mac, ETHTYPE_IP);
 }
 
-struct netif *packets_init(void)
+struct netif *packets_init(const struct settings *settings)
 {
-	interface = link_init(send_packet);
+	interface = link_init(settings, send_packet);
 	return interface;
 }
 

@@ -13,7 +13,9 @@
 
 #include <lwip/netif.h>
 
-struct netif *packets_init(void);
+#include "settings.h"
+
+struct netif *packets_init(const struct settings *settings);
 
 /* Gives lwIP this run's frames. True if there may be more. */
 bool packets_receive(void);

@@ -14,7 +14,8 @@
 
 static mbedtls_ssl_config config;
 
-bool tls_init(const uint8_t key_seed[CNA_SECRET_SIZE])
+bool tls_init(const struct settings *settings,
+	      const uint8_t key_seed[CNA_SECRET_SIZE])
 {
 	mbedtls_ssl_config_init(&config);
 	mbedtls_ssl_conf_rng(&config, random_secret, NULL);
@@ -22,7 +23,7 @@ bool tls_init(const uint8_t key_seed[CNA_SECRET_SIZE])
 	       (mbedtls_ssl_config_defaults(&config, MBEDTLS_SSL_IS_SERVER,
 					    MBEDTLS_SSL_TRANSPORT_STREAM,
 					    MBEDTLS_SSL_PRESET_DEFAULT) == 0) &&
-	       identity_configure(&config, key_seed);
+	       identity_configure(&config, settings, key_seed);
 }
 
 bool tls_is_authenticated(struct tls *tls)

@@ -13,6 +13,7 @@
 
 #include <cna/manage.h>
 
+#include "settings.h"
 #include "stream.h"
 #include "tls_heap.h"
 
@@ -28,7 +29,8 @@ struct tls {
 };
 
 /* False if this device cannot serve. */
-bool tls_init(const uint8_t key_seed[CNA_SECRET_SIZE]);
+bool tls_init(const struct settings *settings,
+	      const uint8_t key_seed[CNA_SECRET_SIZE]);
 
 bool tls_open(struct tls *tls, struct stream *stream);
 /* Frees the session, if there is one, without a word to the peer. */

@@ -7,6 +7,8 @@
 #ifndef UDP_ECHO_H
 #define UDP_ECHO_H
 
-void udp_echo_init(void);
+#include <stdint.h>
+
+void udp_echo_init(uint16_t port);
 
 #endif /* UDP_ECHO_H */

@@ -4,14 +4,19 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-#include <cna_config.h>
+#include <cna/manifest.h>
 
 #include "echo_packet.h"
 
 uint64_t cna_service_run(void)
 {
-	const bool benchmark = CNA_CFG_ECHO_BENCHMARK != 0;
+	static bool is_configured;
+	static bool benchmark;
 
+	if (!is_configured) {
+		benchmark = cna_manifest_number("echo.benchmark") != 0U;
+		is_configured = true;
+	}
 	if (!echo_answer_all(benchmark ? bench_handle : NULL)) {
 		return cna_now_us() + ECHO_RETRY_US;
 	}

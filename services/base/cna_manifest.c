@@ -10,8 +10,6 @@
 
 #include <cna/manifest.h>
 
-extern const uint8_t cna_manifest[];
-
 const uint8_t *cna_manifest_bytes(const char *name, size_t *size)
 {
 	int length;

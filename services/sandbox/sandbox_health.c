@@ -4,8 +4,7 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-#include <cna_config.h>
-
+#include "cna_settings.h"
 #include "sandbox_health.h"
 #include "sandbox_share.h"
 
@@ -13,7 +12,6 @@
 #define FAILURES_MAX   3U
 #define PAUSE_US       1000000U /* before a failing service's next start */
 #define PROBATION_US   3000000U
-#define SLOWEST_US     (1000000U / CNA_CFG_MIN_HZ)
 
 /*
  * A service that is at work, as on a handshake, answers only for the time that
@@ -24,6 +22,7 @@ static uint64_t neglect_of(const struct sandbox_health *health,
 			   uint64_t now_us)
 {
 	uint64_t gap_us = now_us - health->last_slice_us;
+	uint64_t slowest_us = cna_settings()->slowest_us;
 
 	if (progress->could_not_send) {
 		return 0U;
@@ -31,7 +30,7 @@ static uint64_t neglect_of(const struct sandbox_health *health,
 	if (!progress->finished_run) {
 		return SANDBOX_SLICE_US;
 	}
-	return (gap_us < SLOWEST_US) ? gap_us : SLOWEST_US;
+	return (gap_us < slowest_us) ? gap_us : slowest_us;
 }
 
 /* A quiet wire is no sign that a service which stalled would drain now. */

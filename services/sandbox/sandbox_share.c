@@ -4,8 +4,7 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-#include <cna_config.h>
-
+#include "cna_settings.h"
 #include "sandbox_share.h"
 
 /* An idle service saves up this much. */
@@ -20,8 +19,9 @@
 
 static uint64_t time_to_earn(uint64_t used_us)
 {
-	return (used_us * 100U + CNA_CFG_SERVICE_CPU_PERCENT - 1U) /
-	       CNA_CFG_SERVICE_CPU_PERCENT;
+	uint32_t percent = cna_settings()->cpu_percent;
+
+	return (used_us * 100U + percent - 1U) / percent;
 }
 
 void sandbox_share_charge(struct sandbox_share *share, uint64_t start_us,

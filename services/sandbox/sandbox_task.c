@@ -10,7 +10,6 @@
 #include <cna/sandbox_abi.h>
 #include <cna/service.h>
 
-#include "sandbox_calls.h"
 #include "sandbox_task.h"
 
 /* Ends a slice even if its timer has stopped, provided that it makes calls. */
@@ -21,10 +20,9 @@
 
 void sandbox_task_reset(struct sandbox_task *task)
 {
-	(void)memset(&task->registers, 0, sizeof(task->registers));
+	*task = (struct sandbox_task){ .memory = task->memory };
 	task->registers.pc = CNA_SANDBOX_IMAGE_BASE;
 	task->registers.sp = CNA_SANDBOX_RAM_BASE + task->memory->stack_size;
-	task->loaded = 0U;
 }
 
 bool sandbox_task_is_loaded(const struct sandbox_task *task)
@@ -61,14 +59,33 @@ void sandbox_task_load_some(struct sandbox_task *task)
 static void serve_call(struct sandbox_task *task, struct sandbox_slice *slice)
 {
 	uint64_t *x = task->registers.x;
-	int64_t result =
-		sandbox_call(task->memory, x[CALL_REGISTER], x[0], x[1], x[2]);
+	uint64_t number = x[CALL_REGISTER];
+	int64_t result = (int64_t)x[0];
 
-	if ((result == CNA_E_RANGE) || (result == CNA_E_NOT_SUPPORTED)) {
-		slice->bad_calls++;
-	} else if ((result == CNA_E_AGAIN) &&
-		   (x[CALL_REGISTER] == CNA_CALL_SEND)) {
-		slice->send_refused = true;
+	switch (number) {
+	case CNA_CALL_SET_POLICY:
+	case CNA_CALL_GET_POLICY:
+	case CNA_CALL_UPDATE_STATUS:
+	case CNA_CALL_UPDATE_BEGIN:
+	case CNA_CALL_UPDATE_WRITE:
+	case CNA_CALL_UPDATE_SUBMIT:
+		task->caller = task->registers;
+		task->registers.pc = CNA_SANDBOX_CALL_ENTRY;
+		x[3] = number;
+		return;
+	case CNA_CALL_RETURN:
+		task->registers = task->caller;
+		break;
+	default:
+		result = sandbox_call(task->memory, number, x[0], x[1]);
+		if ((result == CNA_E_RANGE) ||
+		    (result == CNA_E_NOT_SUPPORTED)) {
+			slice->bad_calls++;
+		} else if ((result == CNA_E_AGAIN) &&
+			   (number == CNA_CALL_SEND)) {
+			slice->send_refused = true;
+		}
+		break;
 	}
 	x[0] = (uint64_t)result;
 }

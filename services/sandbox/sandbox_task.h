@@ -14,6 +14,7 @@
 struct sandbox_task {
 	const struct cna_sandbox_memory *memory;
 	struct cna_sandbox_registers registers;
+	struct cna_sandbox_registers caller; /* whose call the SDK answers */
 	size_t loaded; /* bytes of RAM that are ready for this life */
 };
 
@@ -38,5 +39,12 @@ bool sandbox_task_is_loaded(const struct sandbox_task *task);
 void sandbox_task_load_some(struct sandbox_task *task);
 struct sandbox_slice sandbox_task_run(struct sandbox_task *task,
 				      uint32_t slice_us);
+
+/*
+ * What the sandbox needs of the entry layer: the service's x0 for this call. It
+ * runs without the lock, while the service is stopped.
+ */
+int64_t sandbox_call(const struct cna_sandbox_memory *memory, uint64_t number,
+		     uint64_t x0, uint64_t x1);
 
 #endif /* SANDBOX_TASK_H */

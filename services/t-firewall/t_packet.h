@@ -9,39 +9,11 @@
 #ifndef T_PACKET_H
 #define T_PACKET_H
 
-#include <stdbool.h>
-#include <stddef.h>
-
-#include <cna/policy.h>
-
-#define T_PACKET_NOT_IP 256U /* in place of a protocol */
-
-/*
- * Addresses are big-endian words, IPv4's at the top of the first. The order
- * lets most comparisons end early.
- */
-enum {
-	T_SOURCE_HIGH,
-	T_DESTINATION_HIGH,
-	T_SOURCE_LOW,
-	T_DESTINATION_LOW,
-	T_ADDRESS_WORDS
-};
-
-/* A fragment may not show all of it. */
-struct t_transport {
-	bool shows_protocol;
-	bool shows_ports;
-	uint16_t source_port;
-	uint16_t destination_port;
-};
+#include "cna_headers.h"
 
 struct t_packet {
-	uint64_t addresses[T_ADDRESS_WORDS];
+	struct cna_ip ip; /* family 0 and CNA_PROTOCOL_NOT_IP if it is not */
 	uint8_t direction;
-	uint8_t family; /* 0 if it is not IP */
-	uint16_t protocol;
-	struct t_transport transport;
 	bool is_arp;
 	bool finds_neighbours; /* IPv6's counterpart of ARP */
 };

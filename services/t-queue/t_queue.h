@@ -4,28 +4,30 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* T-Queue: a bounded queue of copied frames. */
+/* T-Queue: bounded queues of copied frames. */
 
 #ifndef T_QUEUE_H
 #define T_QUEUE_H
 
-#include "cna_state.h"
+#include <cna/enet.h>
+#include <cna/port.h>
 
-static inline bool t_queue_is_empty(const struct t_queue *queue)
-{
-	return queue->pushed == queue->popped;
-}
+enum t_queue {
+	T_QUEUE_TRUSTED,
+	T_QUEUE_BACKLOG, /* classified, and waiting for Linux */
+	T_QUEUES
+};
 
-static inline bool t_queue_is_full(const struct t_queue *queue)
-{
-	return queue->pushed - queue->popped == queue->size;
-}
+/* Returns how many frames that drops. */
+uint32_t t_queue_clear(enum t_queue queue);
+bool t_queue_is_empty(enum t_queue queue);
+bool t_queue_is_full(enum t_queue queue);
 
 /* The queue must not be full. */
-void t_queue_push(struct t_queue *queue, const struct cna_frame *frame);
+void t_queue_push(enum t_queue queue, const struct enet_frame *frame);
 /* The frame's data stays valid until the next push. False if there is none. */
-bool t_queue_peek(const struct t_queue *queue, struct cna_frame *frame);
+bool t_queue_peek(enum t_queue queue, struct enet_frame *frame);
 /* The queue must not be empty. */
-void t_queue_pop(struct t_queue *queue);
+void t_queue_pop(enum t_queue queue);
 
 #endif /* T_QUEUE_H */

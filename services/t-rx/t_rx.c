@@ -4,150 +4,19 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
+#include "cna_counters.h"
+#include "cna_interlock.h"
+#include "cna_settings.h"
+#include "enet_rx.h"
 #include "t_firewall.h"
-#include "t_mmio.h"
 #include "t_queue.h"
 #include "t_rx.h"
-#include "t_timer.h"
+#include "t_rx_classify.h"
 
-#define OVERHEAD (ENET_RX_PAD + ENET_FCS_SIZE)
-
-static volatile struct enet_desc descs[CNA_RX_SLOTS] ENET_ALIGNED CNA_UNCACHED;
-/* The CPU only reads these, so no dirty line can fall on a received frame. */
-static uint8_t buffers[CNA_RX_SLOTS][ENET_BUFFER_SIZE] ENET_ALIGNED;
-static struct t_queue_slot trusted_slots[CNA_CFG_QUEUE_SLOTS];
-static struct t_queue_slot backlog_slots[CNA_BACKLOG_SLOTS];
-
-static void give_to_nic(uint32_t slot)
-{
-	uint32_t wrap = (slot == CNA_RX_SLOTS - 1U) ? ENET_DESC_WRAP : 0U;
-
-	descs[slot].flags = ENET_FLAG_RX_INT;
-	descs[slot].updated = 0U;
-	/* Our reads of the buffer, and the fields, come before ownership. */
-	cna_port_dma_barrier();
-	descs[slot].status = (uint16_t)(ENET_DESC_OWNED | wrap);
-}
-
-static void release_frame(struct cna *cna)
-{
-	give_to_nic(cna->rx.cursor % CNA_RX_SLOTS);
-	cna->rx.cursor++;
-}
-
-/* The NIC stops at a full ring until it is told to look again. */
-static void resume_nic(const struct cna *cna, uint32_t old_cursor)
-{
-	if (cna->rx.cursor != old_cursor) {
-		cna_port_dma_barrier();
-		cna_port_reg_write(ENET_RDAR0, ENET_DAR_ACTIVE);
-	}
-}
-
-void t_rx_init(struct cna *cna)
-{
-	cna->rx.trusted.slots = trusted_slots;
-	cna->rx.trusted.size = CNA_CFG_QUEUE_SLOTS;
-	cna->rx.backlog.slots = backlog_slots;
-	cna->rx.backlog.size = CNA_BACKLOG_SLOTS;
-	/* Zeroing at start-up may have left dirty lines. */
-	cna_port_cache_clean(buffers, sizeof(buffers));
-}
-
-void t_rx_rewind(struct cna *cna)
-{
-	for (uint32_t slot = 0U; slot < CNA_RX_SLOTS; slot++) {
-		descs[slot].buffer = cna_port_dma_address(buffers[slot]);
-		give_to_nic(slot);
-	}
-	cna->rx.cursor = 0U;
-	/* A restart may lose an interrupt that was being coalesced. */
-	cna->rx.linux_waits = true;
-	cna_port_reg_write(ENET_RDSR0, cna_port_dma_address(descs));
-}
-
-bool t_rx_has_more_than(const struct cna *cna, uint32_t frames)
-{
-	uint32_t slot = (cna->rx.cursor + frames) % CNA_RX_SLOTS;
-
-	return (descs[slot].status & ENET_DESC_OWNED) == 0U;
-}
-
-/* Reads the frame at the cursor. False if it arrived damaged. */
-static bool open_frame(const struct cna *cna, struct cna_frame *frame)
-{
-	uint32_t slot = cna->rx.cursor % CNA_RX_SLOTS;
-	uint32_t length;
-
-	/* The ownership bit was read before anything that it covers. */
-	cna_port_dma_barrier();
-	length = descs[slot].length;
-	frame->status = descs[slot].status;
-	frame->flags = descs[slot].flags;
-	if (((frame->status & (ENET_DESC_LAST | ENET_DESC_RX_ERRORS)) !=
-	     ENET_DESC_LAST) ||
-	    (length < CNA_FRAME_MIN + OVERHEAD) ||
-	    (length > CNA_RECEIVE_BUFFER_SIZE)) {
-		return false;
-	}
-	cna_port_cache_invalidate(buffers[slot], length);
-	frame->data = &buffers[slot][ENET_RX_PAD];
-	frame->length = (uint16_t)(length - OVERHEAD);
-	return true;
-}
-
-/* Queues the cursor's frame if it is trusted. True if Linux is to get it. */
-static bool sort_frame(struct cna *cna, struct cna_frame *frame)
-{
-	enum t_rx_verdict verdict;
-
-	if (!open_frame(cna, frame)) {
-		cna->counters[CNA_COUNT_RX_DAMAGED]++;
-		return false;
-	}
-	verdict =
-		t_rx_classify(&cna->setup.trusted, frame->data, frame->length);
-	if (verdict != T_RX_LINUX) {
-		t_queue_push(&cna->rx.trusted, frame);
-		cna->counters[CNA_COUNT_TRUSTED_RX]++;
-		cna->counters[CNA_COUNT_TRUSTED_RX_BYTES] += frame->length;
-	}
-	return verdict != T_RX_TRUSTED;
-}
-
-static void keep_for_linux(struct cna *cna, const struct cna_frame *frame)
-{
-	/* Or it would reach Linux after the release. */
-	if (t_firewall_quarantine(cna) != CNA_QUARANTINE_OFF) {
-		cna->counters[CNA_COUNT_RX_QUARANTINED]++;
-		return;
-	}
-	if (!cna->mmio.linux_started) {
-		cna->counters[CNA_COUNT_RX_UNREAD]++;
-		return;
-	}
-	if (t_queue_is_full(&cna->rx.backlog)) {
-		t_queue_pop(&cna->rx.backlog);
-		cna->counters[CNA_COUNT_RX_UNREAD]++;
-	}
-	t_queue_push(&cna->rx.backlog, frame);
-}
-
-void t_rx_poll(struct cna *cna)
-{
-	uint32_t start = cna->rx.cursor;
-	struct cna_frame frame;
-
-	while ((cna->rx.cursor - start < CNA_BATCH) &&
-	       !t_queue_is_full(&cna->rx.trusted) &&
-	       t_rx_has_more_than(cna, 0U)) {
-		if (sort_frame(cna, &frame)) {
-			keep_for_linux(cna, &frame);
-		}
-		release_frame(cna);
-	}
-	resume_nic(cna, start);
-}
+static struct rx {
+	uint64_t linux_read_us;
+	bool linux_waits;
+} rx;
 
 /* The next of Linux's empty descriptors, read once and checked. */
 struct linux_slot {
@@ -156,15 +25,74 @@ struct linux_slot {
 	struct cna_linux_ptr buffer;
 };
 
-static int open_slot(const struct cna *cna, const struct cna_linux_ring *ring,
-		     struct linux_slot *slot)
+void t_rx_init(void)
 {
-	cna_port_linux_read(&slot->desc, cna_linux_desc_at(ring, ring->used),
-			    sizeof(slot->desc));
-	if ((slot->desc.status & ENET_DESC_OWNED) == 0U) {
-		return CNA_E_CHAIN;
+	rx = (struct rx){ 0 };
+	(void)t_queue_clear(T_QUEUE_TRUSTED);
+	(void)t_queue_clear(T_QUEUE_BACKLOG);
+}
+
+/* Queues the NIC's next frame if it is trusted. True if Linux is to get it. */
+static bool sort_frame(struct enet_frame *frame)
+{
+	enum t_rx_verdict verdict;
+
+	if (!enet_rx_open(frame)) {
+		cna_count(CNA_COUNT_RX_DAMAGED, 1U);
+		return false;
 	}
-	if (!cna_linux_check(cna, (uint64_t)slot->desc.buffer + ENET_RX_PAD,
+	verdict = t_rx_classify(&cna_settings()->trusted, frame->data,
+				frame->length);
+	if (verdict != T_RX_LINUX) {
+		t_queue_push(T_QUEUE_TRUSTED, frame);
+		cna_count(CNA_COUNT_TRUSTED_RX, 1U);
+		cna_count(CNA_COUNT_TRUSTED_RX_BYTES, frame->length);
+	}
+	return verdict != T_RX_TRUSTED;
+}
+
+static void keep_for_linux(const struct enet_frame *frame, bool linux_started)
+{
+	/* Or it would reach Linux after the release. */
+	if (t_firewall_is_cut_off()) {
+		cna_count(CNA_COUNT_RX_QUARANTINED, 1U);
+		return;
+	}
+	if (!linux_started) {
+		cna_count(CNA_COUNT_RX_UNREAD, 1U);
+		return;
+	}
+	if (t_queue_is_full(T_QUEUE_BACKLOG)) {
+		t_queue_pop(T_QUEUE_BACKLOG);
+		cna_count(CNA_COUNT_RX_UNREAD, 1U);
+	}
+	t_queue_push(T_QUEUE_BACKLOG, frame);
+}
+
+void t_rx_poll(bool linux_started)
+{
+	struct enet_frame frame;
+
+	for (uint32_t i = 0U;
+	     (i < CNA_BATCH) && !t_queue_is_full(T_QUEUE_TRUSTED) &&
+	     enet_rx_has_more_than(0U);
+	     i++) {
+		if (sort_frame(&frame)) {
+			keep_for_linux(&frame, linux_started);
+		}
+		enet_rx_release();
+	}
+	enet_rx_resume();
+}
+
+static int open_slot(const struct cna_linux_ring *ring, struct linux_slot *slot)
+{
+	int result = cna_linux_read_desc(ring, ring->used, &slot->desc);
+
+	if (result != CNA_OK) {
+		return result;
+	}
+	if (!cna_linux_check((uint64_t)slot->desc.buffer + ENET_RX_PAD,
 			     CNA_RECEIVE_BUFFER_SIZE - ENET_RX_PAD,
 			     &slot->buffer)) {
 		return CNA_E_RANGE;
@@ -173,93 +101,115 @@ static int open_slot(const struct cna *cna, const struct cna_linux_ring *ring,
 	return CNA_OK;
 }
 
-static void deliver(struct cna *cna, struct cna_linux_ring *ring,
-		    struct linux_slot *slot, const struct cna_frame *frame)
+/* False if Linux's memory did not take the frame. */
+static bool deliver(struct cna_linux_ring *ring, struct linux_slot *slot,
+		    const struct enet_frame *frame)
 {
 	struct cna_linux_desc *desc = &slot->desc;
 
 	/* Only now, so that a frame that waited meets the policy in force. */
-	if (!t_firewall_passes(cna, CNA_TO_LINUX, frame->data, frame->length)) {
-		return;
+	if (!t_firewall_passes(CNA_TO_LINUX, frame->data, frame->length)) {
+		return true;
 	}
-	desc->length = (uint16_t)(frame->length + OVERHEAD);
+	desc->length = (uint16_t)(frame->length + ENET_RX_OVERHEAD);
 	desc->status = (uint16_t)((desc->status & ENET_DESC_WRAP) |
 				  (frame->status & ~ENET_DESC_WRAP));
 	desc->flags = frame->flags;
-	cna_port_linux_write(slot->buffer, frame->data, frame->length);
-	cna_port_linux_write(cna_linux_desc_at(ring, ring->used), desc,
-			     sizeof(*desc));
+	if (!cna_port_linux_write(slot->buffer, frame->data, frame->length) ||
+	    !cna_port_linux_write(cna_linux_desc_at(ring, ring->used), desc,
+				  sizeof(*desc))) {
+		return false;
+	}
 	slot->open = false;
 	ring->used++;
-	cna->timer.linux_frames++;
-	cna->counters[CNA_COUNT_LINUX_RX]++;
-	cna->counters[CNA_COUNT_LINUX_RX_BYTES] += frame->length;
+	cna_interlock_spend();
+	cna_count(CNA_COUNT_LINUX_RX, 1U);
+	cna_count(CNA_COUNT_LINUX_RX_BYTES, frame->length);
+	return true;
 }
 
-static bool has_work(const struct cna *cna)
+static bool has_work(void)
 {
-	return !t_queue_is_empty(&cna->rx.backlog) ||
-	       t_rx_has_more_than(cna, 0U);
+	return !t_queue_is_empty(T_QUEUE_BACKLOG) || enet_rx_has_more_than(0U);
 }
 
-/* Takes the oldest frame: the backlog's came before any in the NIC's ring. */
-static void take_frame(struct cna *cna, struct cna_linux_ring *ring,
-		       struct linux_slot *slot)
+/*
+ * Takes the oldest frame: the backlog's came before any in the NIC's ring. One
+ * that cannot be delivered is first in the backlog afterwards.
+ */
+static int take_frame(struct cna_linux_ring *ring, struct linux_slot *slot)
 {
-	struct cna_frame frame;
+	struct enet_frame frame;
+	int result = CNA_OK;
 
-	if (t_queue_peek(&cna->rx.backlog, &frame)) {
-		deliver(cna, ring, slot, &frame);
-		t_queue_pop(&cna->rx.backlog);
-		return;
+	if (t_queue_peek(T_QUEUE_BACKLOG, &frame)) {
+		if (!deliver(ring, slot, &frame)) {
+			return CNA_E_RANGE;
+		}
+		t_queue_pop(T_QUEUE_BACKLOG);
+		return CNA_OK;
 	}
-	if (sort_frame(cna, &frame)) {
-		deliver(cna, ring, slot, &frame);
+	if (sort_frame(&frame) && !deliver(ring, slot, &frame)) {
+		t_queue_push(T_QUEUE_BACKLOG, &frame);
+		result = CNA_E_RANGE;
 	}
-	release_frame(cna);
+	enet_rx_release();
+	return result;
 }
 
-int t_rx_receive(struct cna *cna, struct cna_linux_ring *ring)
+int t_rx_receive(struct cna_linux_ring *ring)
 {
-	uint32_t start = cna->rx.cursor;
 	struct linux_slot slot = { .open = false };
 	int result = CNA_OK;
 
-	for (uint32_t i = 0U;
-	     (i < CNA_BATCH) && (ring->used < ring->count) && has_work(cna);
+	for (uint32_t i = 0U; (i < CNA_BATCH) && (ring->used < ring->count) &&
+			      (result == CNA_OK) && has_work();
 	     i++) {
-		if (t_queue_is_full(&cna->rx.trusted) ||
-		    !t_timer_linux_may_move(cna)) {
+		if (t_queue_is_full(T_QUEUE_TRUSTED) ||
+		    (cna_interlock_left() == 0U)) {
 			result = CNA_E_AGAIN;
 		} else if (!slot.open) {
-			result = open_slot(cna, ring, &slot);
+			result = open_slot(ring, &slot);
 		}
-		if (result != CNA_OK) {
-			break;
+		if (result == CNA_OK) {
+			result = take_frame(ring, &slot);
 		}
-		take_frame(cna, ring, &slot);
 	}
-	resume_nic(cna, start);
+	enet_rx_resume();
 
 	if ((result == CNA_OK) || (result == CNA_E_AGAIN)) {
-		cna->rx.linux_read_us = cna_port_now_us();
-		cna->rx.linux_waits = has_work(cna);
+		rx.linux_read_us = cna_port_now_us();
+		rx.linux_waits = has_work();
 	}
 	return result;
 }
 
-void t_rx_wake_linux(struct cna *cna)
+/*
+ * While Linux reads, its frames wait in the NIC's ring, from where they need
+ * only one copy. Half the ring is as far as it is trusted.
+ */
+bool t_rx_is_behind(uint64_t now_us)
 {
-	if (cna->rx.linux_waits && !t_queue_is_full(&cna->rx.trusted)) {
-		cna->rx.linux_waits = false;
-		t_mmio_raise(cna, ENET_EIR_RXF);
-	}
+	bool linux_reads =
+		now_us - rx.linux_read_us < cna_settings()->slowest_us;
+
+	return enet_rx_has_more_than(linux_reads ? CNA_RX_SLOTS / 2U : 0U);
 }
 
-void t_rx_drop_backlog(struct cna *cna)
+void t_rx_drop_backlog(void)
 {
-	struct t_queue *backlog = &cna->rx.backlog;
+	cna_count(CNA_COUNT_RX_UNREAD, t_queue_clear(T_QUEUE_BACKLOG));
+}
 
-	cna->counters[CNA_COUNT_RX_UNREAD] += backlog->pushed - backlog->popped;
-	backlog->popped = backlog->pushed;
+bool t_rx_wakes_linux(void)
+{
+	bool wakes = rx.linux_waits && !t_queue_is_full(T_QUEUE_TRUSTED);
+
+	rx.linux_waits = rx.linux_waits && !wakes;
+	return wakes;
+}
+
+void t_rx_expect_linux_to_wait(void)
+{
+	rx.linux_waits = true;
 }

@@ -9,16 +9,14 @@
 #ifndef T_TIMER_H
 #define T_TIMER_H
 
-#include "cna_state.h"
+#include <cna/port.h>
 
-/* G3. */
-static inline bool t_timer_linux_may_move(const struct cna *cna)
-{
-	return cna->timer.linux_frames < CNA_FRAMES_PER_RUN;
-}
+void t_timer_init(void);
+/* If not, another core owns the deadline, and this one now stands by. */
+bool t_timer_is_due(uint64_t now_us);
 
-void t_timer_init(struct cna *cna);
-/* Runs the service if it is due. The lock is released meanwhile. */
-void t_timer_after_call(struct cna *cna, bool received);
+/* These run the service if it is due. The lock is released meanwhile. */
+void t_timer_tick(uint64_t now_us);
+void t_timer_after_call(bool received);
 
 #endif /* T_TIMER_H */

@@ -5,7 +5,7 @@
  */
 
 #include "cna_headers.h"
-#include "t_tx.h"
+#include "t_tx_filter.h"
 
 #define ETH_TYPE_MAC_CONTROL 0x8808U /* pause */
 #define ETH_TYPE_SLOW	     0x8809U /* LACP, OAM */
@@ -116,11 +116,13 @@ static enum t_tx_verdict judge_options(const struct cna_endpoint *trusted,
 static enum t_tx_verdict judge_dhcp(const struct cna_endpoint *trusted,
 				    const struct cna_headers *headers)
 {
-	const uint8_t *dhcp = headers->udp_data;
+	uint32_t start = headers->ip_header_size + UDP_HEADER_SIZE;
+	uint32_t size = headers->ip_size - start;
+	const uint8_t *dhcp = &headers->payload[start];
 
 	/* A later fragment could rewrite what is checked here. */
-	if (headers->more_fragments ||
-	    (headers->udp_data_size < DHCP_OPTIONS)) {
+	if (((headers->fragment & IPV4_MORE_FRAGMENTS) != 0U) ||
+	    (size < DHCP_OPTIONS)) {
 		return T_TX_MALFORMED;
 	}
 	if (cna_is_mac(trusted, &dhcp[DHCP_CLIENT_MAC]) ||
@@ -131,7 +133,7 @@ static enum t_tx_verdict judge_dhcp(const struct cna_endpoint *trusted,
 	if (headers->destination_port == DHCP_CLIENT_PORT) {
 		return T_TX_PASS;
 	}
-	return judge_options(trusted, dhcp, headers->udp_data_size);
+	return judge_options(trusted, dhcp, size);
 }
 
 enum t_tx_verdict t_tx_filter(const struct cna_setup *setup,

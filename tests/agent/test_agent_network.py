@@ -9,15 +9,21 @@ from scapy.layers.inet import ICMP, IP, UDP
 from scapy.layers.l2 import ARP, Dot1Q, Ether
 from transport_client import SYN
 from transport_dhcp import ACK, DISCOVER, NAK, OFFER, REQUEST, Server, kind_of
-from transport_rig import GATEWAY, LINUX_MAC, MAC
+from transport_rig import GATEWAY, LINUX_MAC, MAC, number
 
 from lab import provisioning
-from lab.frames import BROADCAST, Endpoint, contains, is_arp
+from lab.frames import BROADCAST, Endpoint, contains, is_arp, mac_bytes
 
 pytest_plugins = ["transport_rig"]
 
 VLAN = 100
 NONE, LEASED, MOVED = "0.0.0.0", "192.0.2.2", "198.51.100.7"
+DHCP_ON_A_VLAN = {
+    "agent.dhcp": True,
+    "agent.vlan": VLAN,
+    "agent.gateway": 0,
+    "trusted.ip": 0,
+}
 
 
 def answers(host, *frames):
@@ -37,7 +43,7 @@ def host(rig):
 @pytest.fixture
 def leasing(new_rig):
     """An agent that has just asked for an address on its VLAN, and a server."""
-    rig = new_rig(root_secret=None, dhcp=True, vlan=VLAN)
+    rig = new_rig(DHCP_ON_A_VLAN, root_secret=None)
     server = Server(rig.host("192.0.2.1"))
     rig.give_secrets(provisioning.ROOT_SECRET)
     return rig, server
@@ -90,6 +96,43 @@ def test_other_subnets_are_reached_through_the_gateway(rig):
     [reply] = answers(router, router.ethernet() / here)
     assert (reply.dst, reply[IP].dst) == (router.mac, far.ip)
     assert far.status()
+
+
+def test_the_manifest_sets_the_address_the_subnet_and_the_gateway(new_rig):
+    gateway = "198.51.100.1"
+    rig = new_rig(
+        {
+            "trusted.ip": number(MOVED),
+            "agent.prefix_length": 28,
+            "agent.gateway": number(gateway),
+        }
+    )
+    agent = Endpoint(MAC, MOVED)
+    inside, outside = (rig.host(f"198.51.100.{n}", agent=agent) for n in (14, 17))
+    assert inside.status()["address"]["ip"] == MOVED
+    answers(inside)
+    [question] = answers(inside, outside.packet() / ICMP())
+    assert question[ARP].pdst == gateway
+
+
+def test_the_manifest_sets_the_ports(new_rig):
+    rig = new_rig({"agent.https_port": 8443, "trusted.echo_port": 7007})
+    host = rig.host(https_port=8443)
+    assert host.status()
+    with pytest.raises(ConnectionRefusedError):
+        rig.host().connect()
+    answers(host)
+    ports = (5000, 7), (5001, 7007), (7007, 7007)
+    replies = answers(host, *(host.packet() / UDP(sport=s, dport=d) for s, d in ports))
+    assert [reply[UDP].dport for reply in replies if UDP in reply] == [5001]
+
+
+def test_the_manifest_says_which_mac_is_linuxs(new_rig):
+    mac = "02:00:00:00:00:01"
+    rig = new_rig({"linux.mac": mac_bytes(mac)})
+    host, linux = rig.host(mac=LINUX_MAC), rig.host("192.0.2.1", mac=mac)
+    answers(host)
+    assert answers(host, linux.packet() / ICMP()) == []
 
 
 def test_a_static_address_is_announced_when_the_link_returns(rig, host):
@@ -194,7 +237,7 @@ def test_it_keeps_asking_for_an_address(leasing):
 
 def test_dhcp_works_without_a_seed_and_starts_anew_with_one(new_rig):
     def transactions(boot_count):
-        rig = new_rig(root_secret=None, dhcp=True, vlan=VLAN)
+        rig = new_rig(DHCP_ON_A_VLAN, root_secret=None)
         server = Server(rig.host("192.0.2.1"))
         rig.settle()
         unseeded = server.expect(DISCOVER)[BOOTP].xid

@@ -177,6 +177,23 @@ def test_a_device_with_another_ones_certificate_refuses_connections(new_rig):
     assert_only_ping_works(new_rig(root_secret=bytes(range(32))))
 
 
+# The monitor checks only the size of these two properties.
+not_der = pytest.mark.parametrize(
+    "der", [b"", b"\x30\x82\xff\xff"], ids=["none", "cut"]
+)
+
+
+@not_der
+def test_a_device_without_a_usable_certificate_refuses_connections(new_rig, der):
+    assert_only_ping_works(new_rig({"agent.certificate": der}))
+
+
+@not_der
+def test_a_device_without_a_usable_ca_admits_nobody(new_rig, der):
+    with pytest.raises(ssl.SSLError, match="ALERT"):
+        new_rig({"agent.operator_ca": der}).host().status()
+
+
 def test_sequence_numbers_and_tls_randomness_come_from_the_seed(new_rig):
     def first_words(boot_count):
         tcp = Tcp(new_rig(boot_count=boot_count).host(), port=5000)

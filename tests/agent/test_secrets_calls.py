@@ -28,16 +28,19 @@ def compile_secrets(sources, folder, development):
     platform = sources / "tf-a-plat/common"
     mbedtls = source_tree(pins.MBED_TLS)
     listed = ", ".join(map(str, DEVELOPMENT_SECRET))
-    (folder / "cna_config.h").write_text(
-        f"#define CNA_CFG_HAS_DEVELOPMENT_SECRET {development:d}\n"
-        f"#define CNA_CFG_DEVELOPMENT_SECRET {{ {listed} }}"
+    (folder / "manifest.c").write_text(
+        "#include <cna/manifest.h>\n"
+        "const uint8_t *cna_manifest_bytes(const char *name, size_t *size) {\n"
+        f"static const uint8_t secret[] = {{ {listed} }};\n"
+        f"*size = {development:d} * sizeof(secret); return secret; }}"
     )
     ours = [platform / "include", platform / "secrets", sources / "services/include"]
     command = [
         *("cc", "-shared", "-fPIC", "-o", folder / "secrets.so"),
-        *(f"-I{include}" for include in (folder, STUBS, *ours, mbedtls / "include")),
+        *(f"-I{include}" for include in (STUBS, *ours, mbedtls / "include")),
         "-DMX8_SECRETS",
         "-DMBEDTLS_CONFIG_FILE=<mx8_mbedtls_config.h>",
+        folder / "manifest.c",
         platform / "mx8_boot_calls.c",
         *platform.glob("secrets/*.c"),
         *(mbedtls / f"library/{name}.c" for name in ("md", "platform_util", "sha256")),

@@ -72,9 +72,10 @@ def costly_hello():
 class Host(ExitStack):
     """Answers no ARP. Closing it ends its captures, and says nothing."""
 
-    def __init__(self, wire, ip, agent, vlan=None, mac=None):
+    def __init__(self, wire, ip, agent, vlan=None, mac=None, https_port=443):
         super().__init__()
         self.wire, self.ip, self.agent, self.vlan = wire, ip, agent, vlan
+        self.https_port = https_port
         self.mac = mac or "02:00:" + socket.inet_aton(ip).hex(":")
         tag = struct.pack("!HH", 0x8100, vlan) if vlan else b""
         self._to_agent = mac_bytes(agent.mac) + mac_bytes(self.mac) + tag + b"\x08\x00"
@@ -90,7 +91,7 @@ class Host(ExitStack):
     def segment(self, port, seq, ack, flags, data=b"", window=65535, options=b""):
         addresses = socket.inet_aton(self.ip) + socket.inet_aton(self.agent.ip)
         size, data = (_HEADER.size + len(options)) << 2, options + data
-        fields = port, 443, seq % 2**32, ack % 2**32, size, flags, window
+        fields = port, self.https_port, seq % 2**32, ack % 2**32, size, flags, window
         tcp = _HEADER.pack(*fields, 0, 0) + data
         total = checksum(addresses + struct.pack("!HH", 6, len(tcp)) + tcp)
         ip = struct.pack("!BBHIBB", 0x45, 0, 20 + len(tcp), 0, 64, 6)

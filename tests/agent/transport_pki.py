@@ -71,7 +71,7 @@ def load_chain(context, holder, *chain):
 
 @cache
 def authority(kind="p256"):
-    """The rig's agent trusts one CA of each kind. They are part of its build."""
+    """The rig's agent trusts one CA of each kind."""
     if kind == "p256":
         lab = pki.load_ca(provisioning.operator().ca.parent)
         return Holder(lab.certificate, lab.key)
@@ -88,7 +88,7 @@ def authority(kind="p256"):
 def trusted_cas():
     kinds = ("p384", "p256", "rsa4096")
     encoding = serialization.Encoding.DER
-    return tuple(authority(kind).certificate.public_bytes(encoding) for kind in kinds)
+    return b"".join(authority(k).certificate.public_bytes(encoding) for k in kinds)
 
 
 def der(file):

@@ -19,12 +19,13 @@ from scapy.layers.inet import ICMP
 from transport_client import Host
 
 from build import pins
-from build.cache import cached
+from build.cache import cached, workspace
 from build.paths import CHECKOUT
-from build.service import build_tree
 from build.sources import source_tree
 from build.step import JOBS
+from build.trees import files_under, mirror
 from cna import config as cna_config
+from cna.config import manifest
 from lab import provisioning
 from lab.errors import BoardDied
 from lab.frames import Endpoint, sent_to
@@ -38,6 +39,7 @@ LINUX_MAC = "02:43:4e:41:00:01"
 GATEWAY, ATTACKER = "192.0.2.254", "192.0.2.66"
 PASS_TIME, JUMP_CLOCK, FLAP_LINK, GIVE_SECRETS, STALL_SENDING = range(5)
 START_UPDATES, CHECK_UPLOAD = 5, 6
+SLOT_SIZE = 16 << 10
 
 
 def limit(name):
@@ -47,56 +49,71 @@ def limit(name):
 
 
 @cache
-def program(dhcp=False, vlan=None):
-    config = cna_config.load(CHECKOUT / "cna.toml")
-    certificate = provisioning.device_certificate(provisioning.ROOT_SECRET, IP)
-    agent = dataclasses.replace(
-        config.agent,
-        dhcp=dhcp,
-        vlan=vlan,
-        gateway=None if dhcp else GATEWAY,
-        operator_ca=transport_pki.trusted_cas(),
-        certificate=transport_pki.der(certificate),
-    )
-    header = cna_config.c_header(dataclasses.replace(config, agent=agent))
+def program():
     upstream = {"lwip": source_tree(pins.LWIP), "mbedtls": source_tree(pins.MBED_TLS)}
     ours = {
         "service": SOURCES / "apps/agent",
         "interface": SOURCES / "services/include",
+        "base": SOURCES / "services/base",
         "host": Path(__file__).with_name("transport_host"),
         "fake_update": Path(__file__).with_name("fake_update"),
     }
 
+    def link(tree):
+        for place, target in upstream.items():
+            (tree / place).symlink_to(target)
+
     def produce(step):
-        with build_tree("agent-host", ours, upstream, header) as tree:
+        # Make's dependency files go stale when a source moves.
+        names = [str(file) for path in ours.values() for file in files_under(path)]
+        with workspace("agent-host", [*upstream.values(), *names], link) as tree:
+            for place, source in ours.items():
+                mirror(source, tree / place)
             step.run(["make", "-s", "-f", "host/Makefile", f"-j{JOBS}"], cwd=tree)
             shutil.copy(tree / "out/agent", step.out)
 
-    inputs = [header, *ours.values(), *upstream.values()]
-    return cached("agent-host", inputs, produce) / "agent"
+    return cached("agent-host", [*ours.values(), *upstream.values()], produce) / "agent"
+
+
+@cache
+def usual_properties():
+    certificate = provisioning.device_certificate(provisioning.ROOT_SECRET, IP)
+    return manifest.properties(cna_config.load(CHECKOUT / "cna.toml")) | {
+        "agent.gateway": number(GATEWAY),
+        "agent.operator_ca": transport_pki.trusted_cas(),
+        "agent.certificate": transport_pki.der(certificate),
+    }
+
+
+def number(ip):
+    return int(ipaddress.IPv4Address(ip))
 
 
 class Rig:
     """The agent starts at the first command or frame.
 
     Every command returns once it has nothing left to do.
+    `changes` replace properties of its manifest, unchecked.
     """
 
-    def __init__(self, root_secret=provisioning.ROOT_SECRET, boot_count=1, **build):
-        executable = program(**build)
-        self.vlan = build.get("vlan")
+    def __init__(
+        self, changes=None, root_secret=provisioning.ROOT_SECRET, boot_count=1
+    ):
+        properties = usual_properties() | (changes or {})
+        self.vlan = properties["agent.vlan"]
         self.trusted = Endpoint(MAC, IP)
         cable, far_cable = socket.socketpair()
         self._control, far_control = socket.socketpair()
         self._control.settimeout(60)
         far = [far_cable, far_control]
-        self._process = Process([executable, *(str(s.fileno()) for s in far)], far)
+        self._process = Process([program(), *(str(s.fileno()) for s in far)], far)
         self.wire = Wire(self._explain)
         self.wire.plug(StreamLink(cable))
         self._cleanup = ExitStack()
         self._cleanup.callback(self._process.close)
         self._cleanup.callback(self._control.close)
         self._cleanup.callback(self.wire.unplug)
+        self._control.sendall(manifest.pack(properties).ljust(SLOT_SIZE, b"\0"))
         if root_secret:
             self.give_secrets(root_secret, boot_count)
 
@@ -156,8 +173,8 @@ def catch_up(rig):
 def new_rig():
     with ExitStack() as stack:
 
-        def start(**options):
-            rig = Rig(**options)
+        def start(changes=None, **options):
+            rig = Rig(changes, **options)
             stack.callback(rig.close)
             return rig
 

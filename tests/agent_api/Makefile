@@ -13,9 +13,9 @@ FLAGS = -O1 -gline-tables-only -Wall -Wextra -Werror -fno-pie $(SANITIZE) \
 	$(shell cat compile_flags.txt)
 LINK = -no-pie -fuse-ld=lld $(SANITIZE)
 
-# The fake device judges rule sets with the monitor's own check.
+# The fake device judges rule sets with the SDK's own check.
 PRODUCT := $(patsubst $(ROOT)/%.c,$(OUT)/%.o,$(API_SOURCES) \
-	$(ROOT)/services/t-firewall/t_policy.c)
+	$(ROOT)/sdk/policy_check.c)
 FAKES := $(OUT)/fake_device.o $(OUT)/fake_update.o
 FUZZERS := $(addprefix $(OUT)/fuzz-,http rules address)
 

@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "fake_device.h"
-#include "t_rules.h"
+#include "policy_check.h"
 
 struct fake_device device;
 
@@ -81,7 +81,7 @@ int cna_set_policy(const struct cna_policy *policy)
 	if (fake_call_fails()) {
 		return CNA_E_RANGE;
 	}
-	if (!t_policy_is_valid(policy)) {
+	if (!cna_policy_is_valid(policy)) {
 		return CNA_E_INVALID;
 	}
 	device.policy = *policy;

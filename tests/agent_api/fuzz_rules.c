@@ -14,7 +14,7 @@
 #include "fake_device.h"
 #include "oracle.h"
 #include "rules.h"
-#include "t_rules.h"
+#include "policy_check.h"
 
 static void check_reason(const struct text *reason)
 {
@@ -39,7 +39,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		return 0;
 	}
 	REQUIRE(reason.length == 0U);
-	REQUIRE(t_policy_is_valid(&first));
+	REQUIRE(cna_policy_is_valid(&first));
 
 	rules_write(&written, &first, device.rule_counters);
 	REQUIRE(rules_read((struct span){ written.data, written.length },

@@ -56,19 +56,19 @@ BL31_SOURCES		+=	drivers/arm/tzc/tzc380.c		\
 				${XLAT_TABLES_LIB_SRCS}			\
 				$(sort $(wildcard ${MX8_DIR}*.[cS]))	\
 				$(sort $(wildcard ${PLAT_DIR}*.[cS]))	\
-				${CNA_ROOT}/services/base/cna_manifest.c \
+				${CNA_MANIFEST_SOURCES}			\
 				${CNA_CORE_SOURCES}
 
 ifdef CNA_SANDBOXED
 include ${MX8_DIR}secrets/secrets.mk
-BL31_SOURCES		+=	$(wildcard ${CNA_ROOT}/services/sandbox/*.c) \
-				$(wildcard ${CNA_ROOT}/services/update/*.c) \
+BL31_SOURCES		+=	${CNA_SANDBOX_SOURCES}			\
 				$(wildcard ${MX8_DIR}sandbox/*.[cS])
-PLAT_INCLUDES		+=	-I${CNA_ROOT}/services/sandbox -I${CNA_SANDBOXED}
+PLAT_INCLUDES		+=	-I${CNA_SANDBOXED}
 BL31_CPPFLAGS		+=	-DCNA_SANDBOX \
 				-DCNA_SERVICE_IMAGE='"${CNA_SANDBOXED}/service.bin"'
 else
-BL31_SOURCES		+=	$(wildcard ${CNA_ROOT}/apps/${CNA_SERVICE}/*.c)
+BL31_SOURCES		+=	${CNA_LINKED_SOURCES}			\
+				$(wildcard ${CNA_ROOT}/apps/${CNA_SERVICE}/*.c)
 endif
 
 # DRAM has the room that OCRAM lacks, and every frame passes through here.
@@ -86,6 +86,9 @@ TF_LDFLAGS		+=	-flto-partition=one
 
 # Tools need the manifest's slot, whatever the linker finds unused.
 TF_LDFLAGS		+=	-Wl,--undefined=cna_manifest
+
+# mx8_linux_copy.S takes its own aborts.
+TF_LDFLAGS		+=	-Wl,--wrap=report_unhandled_exception
 
 # These read only frames, with the MMU on and alignment checks off.
 %/cna_headers.o %/t_packet.o %/t_rx_classify.o %/t_tx_filter.o: \

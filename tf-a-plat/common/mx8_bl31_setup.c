@@ -6,12 +6,14 @@
 
 #include <arch_helpers.h>
 #include <common/bl_common.h>
+#include <common/debug.h>
 #include <drivers/console.h>
 #include <drivers/delay_timer.h>
 #include <drivers/generic_delay_timer.h>
 #include <lib/xlat_tables/xlat_tables_v2.h>
 #include <plat/common/platform.h>
 
+#include <cna/manifest.h>
 #include <imx8m_caam.h>
 #include <imx_aipstz.h>
 #include <imx_uart.h>
@@ -29,6 +31,18 @@
 	}
 
 static entry_point_info_t bl33;
+
+/* Before anything reads it. The normal world never starts after a bad one. */
+static void check_manifest(void)
+{
+	const char *key;
+	const char *error = cna_manifest_check(&key);
+
+	if (error != NULL) {
+		ERROR("CNA: bad manifest: %s: %s\n", error, key);
+		panic();
+	}
+}
 
 void bl31_early_platform_setup2(u_register_t arg0, u_register_t arg1,
 				u_register_t arg2, u_register_t arg3)
@@ -49,6 +63,7 @@ void bl31_early_platform_setup2(u_register_t arg0, u_register_t arg1,
 					IMX_CONSOLE_BAUDRATE, &console);
 	/* Later the UART is Linux's, which may gate its clock. */
 	console_set_scope(&console, CONSOLE_FLAG_BOOT);
+	check_manifest();
 	imx8m_caam_init();
 	mx8_read_soc_revision();
 	mx8_update_early_setup();

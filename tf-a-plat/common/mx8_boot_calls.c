@@ -6,7 +6,6 @@
 
 /* Calls that the boot loader makes, and then closes until the next reset. */
 
-#include <mx8_boot_calls.h>
 #include <mx8_private.h>
 #include <mx8_secrets.h>
 
@@ -27,16 +26,16 @@ int mx8_boot_call(uint32_t function, const struct cna_smc_args *args,
 	}
 
 	switch (function) {
-	case MX8_BOOT_VERSION:
-		results[0] = MX8_BOOT_CALLS_VERSION;
+	case CNA_BOOT_VERSION:
+		results[0] = CNA_BOOT_CALLS_VERSION;
 		results[1] = mx8_secrets_source();
 		return CNA_OK;
-	case MX8_BOOT_RPMB_KEY:
+	case CNA_BOOT_RPMB_KEY:
 		return result_of(mx8_secrets_give_rpmb_key((uint8_t *)results));
-	case MX8_BOOT_COUNT:
+	case CNA_BOOT_COUNT:
 		return result_of(
 			mx8_secrets_take_count(args->x1, args->x2, args->x3));
-	case MX8_BOOT_CLOSE:
+	case CNA_BOOT_CLOSE:
 		mx8_secrets_stop_waiting();
 		/* No Linux follows a hold. */
 		closed = !mx8_is_hold_boot();

@@ -9,10 +9,13 @@
  * clock_imx8mq.c and clock_imx8mm.c, and Linux 5.10's clk-imx8mp.c.
  */
 
+#include <string.h>
+
 #include <common/debug.h>
 #include <lib/mmio.h>
 #include <lib/utils_def.h>
 
+#include <cna/manifest.h>
 #include <mx8_platform.h>
 #include <mx8_private.h>
 #include <platform_def.h>
@@ -50,25 +53,36 @@ void mx8_ethernet_power_up(void)
 	mx8_board_connect_phy();
 }
 
+static void read_mac(const char *name, uint8_t *mac)
+{
+	size_t size;
+
+	(void)memcpy(mac, cna_manifest_bytes(name, &size), CNA_MAC_SIZE);
+}
+
 void mx8_ethernet_start(uint32_t missing_protections)
 {
-	const struct cna_setup setup = {
+	uint32_t (*const number)(const char *name) = cna_manifest_number;
+	struct cna_setup setup = {
 		.linux_ram_base = IMX_DRAM_BASE,
 		.linux_ram_size = mx8_normal_ram_size(),
-		.trusted = {
-			.mac = CNA_CFG_TRUSTED_MAC,
-			.port = CNA_CFG_ECHO_PORT,
-			.ip = CNA_CFG_TRUSTED_IP,
-			.shared = CNA_CFG_SHARED_ADDRESS != 0,
-		},
-		.linux_mac = CNA_CFG_LINUX_MAC,
-		.allow_link_control = CNA_CFG_ALLOW_LINK_CONTROL != 0,
+		.trusted.port = (uint16_t)number("trusted.echo_port"),
+		.trusted.ip = number("trusted.ip"),
+		.trusted.shared = number("trusted.shared") != 0U,
+		.allow_link_control = number("linux.allow_link_control") != 0U,
+		.pass_on_failure = number("service.pass_on_failure") != 0U,
+		.cpu_percent = number("service.cpu_percent"),
+		.share_percent = number("transmit.trusted_share_percent"),
+		.fastest_us = MX8_US_PER_SECOND / number("timer.max_hz"),
+		.slowest_us = MX8_US_PER_SECOND / number("timer.min_hz"),
 		.missing_protections = missing_protections,
 		.phy_linux_registers = mx8_board_phy.linux_registers,
 		.phy_steps = mx8_board_phy.steps,
 		.phy_step_count = mx8_board_phy.step_count,
 	};
 
+	read_mac("trusted.mac", setup.trusted.mac);
+	read_mac("linux.mac", setup.linux_mac);
 	if (!cna_init(&setup)) {
 		ERROR("CNA: no PHY answers on MDIO, so there is no network\n");
 	}

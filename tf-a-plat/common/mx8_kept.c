@@ -11,6 +11,7 @@
 
 #include <lib/mmio.h>
 
+#include <cna/manifest.h>
 #include <cna/port.h>
 #include <cna/update_port.h>
 #include <mx8_private.h>
@@ -76,7 +77,8 @@ uint32_t cna_port_boot_flags(void)
 		return 0U;
 	}
 	return recall(FLAGS, FLAGS_MARK, FLAGS_MASK) |
-	       ((CNA_CFG_QUARANTINE_AT_BOOT != 0) ? CNA_BOOT_QUARANTINE : 0U);
+	       (cna_manifest_number("firewall.quarantine_at_boot") *
+		CNA_BOOT_QUARANTINE);
 }
 
 bool cna_port_keep_flags(uint32_t flags)

@@ -4,7 +4,7 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* The core's port. Its clock is in mx8_tick.c, its copy in mx8_memcpy.S. */
+/* The core's port. Its clock is in mx8_tick.c, its copies in assembly. */
 
 #include <arch_helpers.h>
 #include <lib/mmio.h>
@@ -52,15 +52,15 @@ void cna_port_cache_invalidate(const void *memory, size_t size)
 	inv_dcache_range((uintptr_t)memory, size);
 }
 
-void cna_port_linux_read(void *to, struct cna_linux_ptr from, size_t size)
+bool cna_port_linux_read(void *to, struct cna_linux_ptr from, size_t size)
 {
-	cna_port_copy(to, (const void *)from.address, size);
+	return mx8_linux_copy(to, (const void *)from.address, size) != NULL;
 }
 
-void cna_port_linux_write(struct cna_linux_ptr to, const void *from,
+bool cna_port_linux_write(struct cna_linux_ptr to, const void *from,
 			  size_t size)
 {
-	cna_port_copy((void *)to.address, from, size);
+	return mx8_linux_copy((void *)to.address, from, size) != NULL;
 }
 
 void cna_port_raise_linux_irq(void)

@@ -12,7 +12,6 @@
 #include <common/runtime_svc.h>
 
 #include <imx_sip_svc.h>
-#include <mx8_boot_calls.h>
 #include <mx8_platform.h>
 #include <mx8_private.h>
 
@@ -59,7 +58,7 @@ static uintptr_t mx8_sip_handler(uint32_t smc_fid, u_register_t x1,
 			 imx_buildinfo_handler(smc_fid, x1, x2, x3, x4));
 	case IMX_SIP_GET_SOC_INFO:
 		SMC_RET1(handle, soc_revision);
-	case MX8_BOOT_VERSION ... MX8_BOOT_FETCH:
+	case CNA_BOOT_VERSION ... CNA_BOOT_FETCH:
 		return boot_call(smc_fid, &args, handle);
 	default:
 		return monitor_call(smc_fid, &args, handle);

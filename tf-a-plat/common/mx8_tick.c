@@ -19,8 +19,6 @@
 #include <mx8_private.h>
 #include <platform_def.h>
 
-#define US_PER_SECOND 1000000U
-
 /* In Group 0 by TF-A's plat_imx8_gic.c, so Linux can neither send nor mask it.
  */
 #define TICK_NOW_SGI 8U
@@ -34,13 +32,15 @@ uint64_t cna_port_now_us(void)
 
 	/* In two parts: the whole count times a million overflows in a month.
 	 */
-	return (count / COUNTER_FREQUENCY * US_PER_SECOND) +
-	       (count % COUNTER_FREQUENCY * US_PER_SECOND / COUNTER_FREQUENCY);
+	return (count / COUNTER_FREQUENCY * MX8_US_PER_SECOND) +
+	       (count % COUNTER_FREQUENCY * MX8_US_PER_SECOND /
+		COUNTER_FREQUENCY);
 }
 
 void cna_port_arm_timer(uint32_t delay_us)
 {
-	uint64_t delay = (uint64_t)delay_us * COUNTER_FREQUENCY / US_PER_SECOND;
+	uint64_t delay =
+		(uint64_t)delay_us * COUNTER_FREQUENCY / MX8_US_PER_SECOND;
 
 	isb();
 	write_cntps_cval_el1(read_cntpct_el0() + delay + 1U);
@@ -78,7 +78,7 @@ static bool take_interrupt(void)
 	/* Only now: an active interrupt could not preempt the sandbox. */
 	if ((id == MX8_SECURE_TIMER_IRQ) || (id == TICK_NOW_SGI)) {
 		cna_tick();
-		return MX8_HAS_UPDATES && cna_update_tick();
+		return MX8_IS_MANAGED && cna_update_tick();
 	}
 	return false;
 }
@@ -102,7 +102,7 @@ static void tick_until_reset(void)
 static uint64_t handle_interrupt(uint32_t id, uint32_t flags, void *handle,
 				 void *cookie)
 {
-	if (take_interrupt() && MX8_HAS_UPDATES) {
+	if (take_interrupt() && MX8_IS_MANAGED) {
 		tick_until_reset();
 	}
 	return 0U;

@@ -21,7 +21,6 @@ LEFT_OUT = ("tf-a-plat/imx8mp_evk", "tf-a-plat/common/compat")
 ECHO = ("services/linked", "apps/echo")
 SANDBOX = (
     "services/sandbox",
-    "services/update",
     "services/lifecycle",
     "tf-a-plat/common/sandbox",
     "tf-a-plat/common/secrets",
@@ -38,8 +37,8 @@ LIBFDT = "libfdt, from TF-A"
 HMAC = "HMAC-SHA256, from Mbed TLS"
 # A commit that raises one says why.
 CEILINGS = {
-    OURS_WITH_ECHO: 4874,
-    OURS_WITH_SANDBOX: 5941,
+    OURS_WITH_ECHO: 5255,
+    OURS_WITH_SANDBOX: 6184,
     # These leave room for a security update of the same release.
     MEMCPY: 150,
     LIBFDT: 950,

@@ -51,7 +51,7 @@
 
 /*
  * x1 the address of a struct cna_boot_report in the normal world's RAM, x2 its
- * size. Refused if a field is out of range, or the stage is out of turn:
+ * size. Refused if a number is out of range, or the stage is out of turn:
  * BOOTING once, outside a hold; HOLDING at the start of a hold; HOLDING or
  * INSTALLED for a submitted upload. Refused too once a request awaits its
  * reset: the boot loader then waits for that reset. BOOTING with the running
@@ -154,7 +154,7 @@ enum cna_boot_stage {
 #define CNA_REPORT_UNPROTECTED 0x2U
 #define CNA_REPORT_FLAGS       0x3U
 
-/* The boot loader's summary of its record. The texts are printable ASCII. */
+/* The boot loader's summary of its record. Services get printable ASCII. */
 struct cna_boot_report {
 	uint32_t version;      /* CNA_UPDATE_VERSION */
 	uint32_t stage;	       /* enum cna_boot_stage */

@@ -79,6 +79,8 @@
 #define ENET_ECR_EN1588	 0x010U /* also selects enhanced descriptors */
 #define ENET_ECR_SPEED	 0x020U
 #define ENET_ECR_DBSWP	 0x100U /* little-endian descriptors */
+/* Linux's stop leaves ETHEREN alone set, to keep MDIO working. */
+#define ENET_ECR_RUNNING (ENET_ECR_ETHEREN | ENET_ECR_EN1588)
 
 #define ENET_RCR_LOOP	       0x001U
 #define ENET_RCR_DRT	       0x002U
@@ -104,8 +106,9 @@
 #define ENET_DAR_ACTIVE	     0x01000000U
 
 /* Around a received frame: RACC's SHIFT16 padding, and the FCS. */
-#define ENET_RX_PAD   2U
-#define ENET_FCS_SIZE 4U
+#define ENET_RX_PAD	 2U
+#define ENET_FCS_SIZE	 4U
+#define ENET_RX_OVERHEAD (ENET_RX_PAD + ENET_FCS_SIZE)
 
 #define ENET_BUFFER_SIZE 2048U
 #define ENET_ALIGNED	 __attribute__((aligned(64)))
@@ -119,6 +122,14 @@ struct enet_desc {
 	uint32_t updated;
 	uint32_t timestamp;
 	uint32_t reserved[2];
+};
+
+/* A received frame, with what the NIC said of it. */
+struct enet_frame {
+	const uint8_t *data;
+	uint16_t length;
+	uint16_t status;
+	uint32_t flags;
 };
 
 #define ENET_DESC_OWNED	    0x8000U /* TX ready, RX empty */

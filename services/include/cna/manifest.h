@@ -16,6 +16,15 @@
 #include <stdint.h>
 
 #define CNA_MANIFEST_VERSION 1U
+#define CNA_MANIFEST_SIZE    0x4000U /* its slot's, which ends with a marker */
+
+extern const uint8_t cna_manifest[];
+
+/*
+ * For the monitor, before any lookup. NULL if all is well. Otherwise the name
+ * of what is wrong, and through the pointer the key at fault.
+ */
+const char *cna_manifest_check(const char **key);
 
 /* 0 if there is no such number. */
 uint32_t cna_manifest_number(const char *name);

@@ -27,6 +27,11 @@ struct cna_setup {
 	struct cna_endpoint trusted;
 	uint8_t linux_mac[CNA_MAC_SIZE];
 	bool allow_link_control;
+	bool pass_on_failure;
+	uint32_t cpu_percent;	/* a sandboxed service's, of one core */
+	uint32_t share_percent; /* the trusted side's, of the link */
+	uint32_t fastest_us;	/* between ticks */
+	uint32_t slowest_us;
 	uint32_t missing_protections;
 	/* Bit n lets Linux write the PHY's vendor register n. */
 	uint32_t phy_linux_registers;

@@ -39,8 +39,9 @@ void cna_port_cache_invalidate(const void *memory, size_t size);
 
 /* None of the three needs alignment. */
 void cna_port_copy(void *to, const void *from, size_t size);
-void cna_port_linux_read(void *to, struct cna_linux_ptr from, size_t size);
-void cna_port_linux_write(struct cna_linux_ptr to, const void *from,
+/* False after a bus error, when any part may have been copied. */
+bool cna_port_linux_read(void *to, struct cna_linux_ptr from, size_t size);
+bool cna_port_linux_write(struct cna_linux_ptr to, const void *from,
 			  size_t size);
 
 /* Makes the NIC's interrupt pending for Linux. */
@@ -61,7 +62,10 @@ uint32_t cna_port_boot_flags(void);
 /* False if they could not be read back. */
 bool cna_port_keep_flags(uint32_t flags);
 
-/* Cores must get the lock in the order in which they asked. */
+/*
+ * One lock covers every module's state. Cores must get it in the order in which
+ * they asked.
+ */
 void cna_port_lock(void);
 void cna_port_unlock(void);
 

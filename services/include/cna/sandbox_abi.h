@@ -5,7 +5,7 @@
  */
 
 /*
- * Between the monitor and a sandboxed service's runtime. The assembler and the
+ * Between the monitor and a sandboxed service's SDK. The assembler and the
  * linker read this too, so the numbers have no suffix.
  */
 
@@ -15,6 +15,10 @@
 /* The service's address space: code then constants; stack, data then bss. */
 #define CNA_SANDBOX_IMAGE_BASE 0x00100000 /* also the entry point */
 #define CNA_SANDBOX_RAM_BASE   0x10000000
+
+#define CNA_SANDBOX_MANIFEST 0x30000000 /* read only */
+#define CNA_SANDBOX_KEPT     0x30010000 /* a page that outlasts a restart */
+#define CNA_SANDBOX_STAGING  0x34000000 /* CNA_IMAGE_MAX bytes, in a hold */
 
 /*
  * A call is an SVC with its number in x8 and its arguments in x0 to x2. The
@@ -41,5 +45,17 @@
 #define CNA_CALL_UPDATE_WRITE	    CNA_CALL(15)
 #define CNA_CALL_UPDATE_SUBMIT	    CNA_CALL(16)
 #define CNA_CALL_UPDATE_RENEW_LEASE CNA_CALL(17)
+#define CNA_CALL_LOAD_RULES	    CNA_CALL(18)
+#define CNA_CALL_READ_RULES	    CNA_CALL(19)
+#define CNA_CALL_READ_UPDATE	    CNA_CALL(20)
+#define CNA_CALL_HAND_OVER	    CNA_CALL(21)
+
+/*
+ * The SDK itself answers the calls about a policy, an upload and an update's
+ * status. Made as an SVC, they go on at this address with the caller's stack
+ * and arguments, the number in x3, and end with CNA_CALL_RETURN.
+ */
+#define CNA_SANDBOX_CALL_ENTRY 0x00100040
+#define CNA_CALL_RETURN	       CNA_CALL(22) /* x0 the caller's result */
 
 #endif /* CNA_SANDBOX_ABI_H */

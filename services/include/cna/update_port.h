@@ -12,17 +12,18 @@
 #include <cna/update.h>
 
 struct cna_update_setup {
+	bool enabled; /* or else the rest is zero */
 	/* What was last kept, or zeros after a power cut. */
 	uint32_t request;     /* enum cna_update_request */
 	uint32_t hold_reason; /* enum cna_hold_reason */
 	uint32_t lease_used_seconds;
-	/* CNA_IMAGE_MAX bytes of secure memory, in a hold only. */
-	uint8_t *staging;
+	/* CNA_IMAGE_MAX bytes which are secure memory in a hold. */
+	const uint8_t *staging;
 	uint32_t trial_seconds;
 	uint32_t lease_seconds; /* 0: there is no lease */
 };
 
-/* After cna_init(). Without this call, updates are off. */
+/* After cna_init(). */
 void cna_update_init(const struct cna_update_setup *setup);
 
 /*

@@ -5,14 +5,15 @@
 SERVICE_DIR := service
 LWIP_DIR := lwip
 MBEDTLS_DIR := mbedtls
-SERVICE_SOURCES := host/monitor.c fake_update/fake_update.c \
+SERVICE_SOURCES := host/monitor.c fake_update/fake_update.c base/cna_manifest.c \
 	$(wildcard $(SERVICE_DIR)/*.c)
 
 include $(SERVICE_DIR)/service.mk
 
 OBJECTS := $(SERVICE_SOURCES:%=out/%.o)
 FLAGS := -std=gnu11 -O1 -g1 -Wall -Wextra -ffunction-sections \
-	-Igenerated -Iinterface -Ifake_update -I$(SERVICE_DIR) $(SERVICE_CFLAGS)
+	-DCNA_VERSION='"host"' -Iinterface -Ifake_update -I$(SERVICE_DIR) \
+	$(SERVICE_CFLAGS)
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 # Mbed TLS keeps everything in one array, where ASan would see nothing.
@@ -21,7 +22,7 @@ out/$(MBEDTLS_DIR)/%.o: SANITIZE :=
 out/$(LWIP_DIR)/%.o: SANITIZE := -fsanitize=address
 
 out/agent: $(OBJECTS)
-	$(CC) $(SANITIZE) -Wl,--gc-sections $^ -o $@
+	$(CC) $(SANITIZE) -Wl,--gc-sections $^ -lfdt -o $@
 
 $(OBJECTS): out/%.o: % host/Makefile $(SERVICE_DIR)/service.mk
 	@mkdir -p $(@D)

@@ -6,8 +6,8 @@
 
 /*
  * Stands in for the monitor, so that the agent runs as a process. One socket
- * is the lab's wire, and the other takes transport_rig.py's commands. The clock
- * all but stands still unless a command moves it.
+ * is the lab's wire, and the other takes the manifest and then the commands of
+ * transport_rig.py. The clock all but stands still unless a command moves it.
  */
 
 #include <arpa/inet.h>
@@ -18,7 +18,7 @@
 #include <sys/uio.h>
 
 #include <cna/manage.h>
-#include <cna_config.h>
+#include <cna/manifest.h>
 
 #include "fake_update.h"
 
@@ -27,6 +27,7 @@
 #define TICK_US	  10000U
 #define LINK_MBPS 1000U
 #define WIRE_MIN  60U
+#define SLOT_SIZE 16384U
 
 enum operation {
 	PASS_TIME,
@@ -48,7 +49,9 @@ static struct {
 	uint32_t ip;
 	uint32_t resets;
 	uint32_t upload_crc32;
-} report = { .ip = CNA_CFG_TRUSTED_IP };
+} report;
+
+_Alignas(8) uint8_t cna_manifest[SLOT_SIZE];
 
 static int wire;
 static int control;
@@ -123,9 +126,15 @@ uint64_t cna_now_us(void)
 
 struct cna_endpoint cna_get_endpoint(void)
 {
-	return (struct cna_endpoint){ .mac = CNA_CFG_TRUSTED_MAC,
-				      .port = CNA_CFG_ECHO_PORT,
-				      .ip = report.ip };
+	struct cna_endpoint endpoint = {
+		.port = (uint16_t)cna_manifest_number("trusted.echo_port"),
+		.ip = report.ip,
+	};
+	size_t size;
+
+	(void)memcpy(endpoint.mac, cna_manifest_bytes("trusted.mac", &size),
+		     sizeof(endpoint.mac));
+	return endpoint;
 }
 
 int cna_set_ip(uint32_t ip)
@@ -227,6 +236,8 @@ int main(int argc, char **argv)
 	}
 	wire = (int)strtol(argv[1], NULL, 10);
 	control = (int)strtol(argv[2], NULL, 10);
+	read_all(control, cna_manifest, sizeof(cna_manifest));
+	report.ip = cna_manifest_number("trusted.ip");
 	for (;;) {
 		struct pollfd both[] = { { .fd = wire, .events = POLLIN },
 					 { .fd = control, .events = POLLIN } };

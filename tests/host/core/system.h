@@ -18,12 +18,11 @@
 #include "service.h"
 
 /* The documented sizes. Taking them from the core would hide a change. */
-#define BATCH	    32U
-#define RX_RING	    512U
-#define TX_RING	    256U
-#define TX_WINDOW   192U
-#define BACKLOG	    256U
-#define QUEUE_SLOTS 512U
+#define BATCH	  32U
+#define RX_RING	  512U
+#define TX_RING	  256U
+#define TX_WINDOW 192U
+#define BACKLOG	  256U
 
 /* After board_power_on(): the first stops before Linux's first instruction. */
 void boot_firmware(void);

@@ -198,7 +198,7 @@ static void assert_share(size_t linux_length, size_t trusted_length)
 {
 	(void)saturate(linux_length, trusted_length, 6 * SLOWEST_US);
 	assert_in_range(saturate(linux_length, trusted_length, 5 * SLOWEST_US),
-			CNA_CFG_TRUSTED_SHARE - 5, CNA_CFG_TRUSTED_SHARE + 5);
+			TRUSTED_SHARE - 5, TRUSTED_SHARE + 5);
 }
 
 TEST(the_share_holds_with_frames_of_one_size)

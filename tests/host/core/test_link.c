@@ -65,7 +65,7 @@ TEST(a_missing_phy_is_reported)
 		assert_false(board_boot(1));
 		board_run(SECOND_US);
 		assert_int_equal(nic.starts, 1);
-		assert_true(service.runs >= CNA_CFG_MIN_HZ);
+		assert_true(service.runs >= MIN_HZ);
 	}
 }
 

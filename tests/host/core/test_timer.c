@@ -34,7 +34,7 @@ TEST(an_idle_board_ticks_at_the_slowest_rate_on_any_number_of_cores)
 		service_reset();
 		assert_true(board_boot(cores));
 		board_run(SECOND_US);
-		assert_int_equal(runs_in(SECOND_US), CNA_CFG_MIN_HZ);
+		assert_int_equal(runs_in(SECOND_US), MIN_HZ);
 		assert_int_equal(service.longest_gap_us, SLOWEST_US);
 		assert_int_equal(counter(CNA_COUNT_TICKS), service.runs);
 		assert_int_equal(counter(CNA_COUNT_SERVICE_RUNS), service.runs);
@@ -72,7 +72,7 @@ TEST(a_stalled_service_does_not_hold_the_fastest_rate)
 	fill_trusted_queue();
 	arrive_for_service(10);
 	board_run(SECOND_US);
-	assert_int_equal(runs_in(SECOND_US), CNA_CFG_MIN_HZ);
+	assert_int_equal(runs_in(SECOND_US), MIN_HZ);
 }
 
 TEST(the_tick_leaves_frames_to_a_linux_that_reads)
@@ -145,7 +145,7 @@ TEST(the_tick_survives_on_whichever_core_is_left)
 			}
 		}
 		board_run(SECOND_US / 10);
-		assert_int_equal(runs_in(SECOND_US), CNA_CFG_MIN_HZ);
+		assert_int_equal(runs_in(SECOND_US), MIN_HZ);
 		assert_in_range(service.longest_gap_us, 0, 2 * SLOWEST_US);
 	}
 }

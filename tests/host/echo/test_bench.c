@@ -6,8 +6,17 @@
 
 /* The echo service's benchmark source and sink. */
 
+#include <cna/manifest.h>
+
 #include "echo_bench.h"
 #include "peer.h"
+
+/* The service asks only for echo.benchmark. */
+uint32_t cna_manifest_number(const char *name)
+{
+	(void)name;
+	return 1;
+}
 
 static struct frame message(uint32_t kind, size_t size)
 {

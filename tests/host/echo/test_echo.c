@@ -6,8 +6,17 @@
 
 /* The echo service as it ships, without the benchmark. */
 
+#include <cna/manifest.h>
+
 #include "echo_bench.h"
 #include "peer.h"
+
+/* The service asks only for echo.benchmark. */
+uint32_t cna_manifest_number(const char *name)
+{
+	(void)name;
+	return 0;
+}
 
 static struct frame with(struct frame frame, size_t at, size_t size,
 			 uint64_t value)

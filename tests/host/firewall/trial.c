@@ -7,11 +7,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <cna/service.h>
+
 #include "packet.h"
+#include "policy_check.h"
+#include "policy_compile.h"
 #include "reference.h"
 #include "require.h"
 #include "t_firewall.h"
-#include "t_rules.h"
 #include "trial.h"
 
 #define PICK(array) ((array)[take() % ARRAY_SIZE(array)])
@@ -162,11 +165,10 @@ static struct frame choose_frame(struct flow flow, bool is_second)
 static bool core_accepts(enum cna_direction direction,
 			 const struct frame *frame)
 {
-	static struct cna cna;
 	/* Of the exact size, so that the sanitizer sees any read past it. */
 	uint8_t *copy =
 		memcpy(malloc(frame->length), frame->bytes, frame->length);
-	bool passes = t_firewall_judge(&cna, direction, copy, frame->length);
+	bool passes = t_firewall_passes(direction, copy, frame->length);
 
 	free(copy);
 	return passes;
@@ -176,12 +178,13 @@ static void check_counters(const struct cna_policy *policy,
 			   const struct cna_rule_counters *expected)
 {
 	static struct cna_policy loaded;
-	static struct cna_rule_counters counters[CNA_RULES_MAX];
+	const struct cna_rule_table *table = t_firewall_rules();
+	const struct cna_rule_counters *counters = table->counters;
 
-	t_rules_get(&loaded, counters);
+	cna_policy_decompile(table, &loaded);
 	REQUIRE(memcmp(&loaded, policy, sizeof(loaded)) == 0,
 		"the policy has changed");
-	REQUIRE(memcmp(counters, expected, sizeof(counters)) == 0,
+	REQUIRE(memcmp(counters, expected, sizeof(table->counters)) == 0,
 		"a rule's counters differ from the reference's");
 	for (size_t i = 0; i < policy->rule_count; i++) {
 		trial_tally.by_a_rule += counters[i].packets;
@@ -191,6 +194,7 @@ static void check_counters(const struct cna_policy *policy,
 void trial_run(const uint8_t *data, size_t size)
 {
 	static struct cna_policy policy;
+	static struct cna_rule_table table;
 	struct cna_rule_counters counters[CNA_RULES_MAX] = { 0 };
 	struct reading earlier = { 0 };
 	struct frame frames[2];
@@ -204,9 +208,10 @@ void trial_run(const uint8_t *data, size_t size)
 	frames[0] = choose_frame(flow, false);
 	frames[1] = choose_frame(choice >= 224 ? choose_flow() : flow, true);
 	choose_policy(&policy);
-	REQUIRE(t_policy_is_valid(&policy), "a good policy was refused");
-	t_packet_init();
-	t_rules_load(&policy);
+	REQUIRE(cna_policy_is_valid(&policy), "a good policy was refused");
+	cna_policy_compile(&policy, &table);
+	t_firewall_init();
+	t_firewall_load(&table);
 
 	for (size_t i = 0; i < ARRAY_SIZE(frames); i++) {
 		int direction = (int)(choice + (choice % 16 < 2 ? i : 0)) % 2;
@@ -214,6 +219,10 @@ void trial_run(const uint8_t *data, size_t size)
 		bool passes = core_accepts(direction, &frames[i]);
 
 		reference_follow(&reading, &earlier);
+		if (!t_firewall_has_rules()) {
+			REQUIRE(passes, "no rule dropped frame %zu", i);
+			continue;
+		}
 		REQUIRE(passes == reference_accepts(&policy, &reading,
 						    frames[i].length, counters),
 			"frame %zu: the reference would not %s it", i,

@@ -6,8 +6,17 @@
 
 #include <string.h>
 
+#include <cna/manifest.h>
+
 #include "echo_alone.h"
 #include "require.h"
+
+/* The service asks only for echo.benchmark. */
+uint32_t cna_manifest_number(const char *name)
+{
+	(void)name;
+	return 0;
+}
 
 static struct exchange {
 	const struct cna_endpoint *self;

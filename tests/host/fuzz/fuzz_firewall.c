@@ -10,7 +10,6 @@
 
 #include <cna/port.h>
 
-#include "require.h"
 #include "trial.h"
 
 void cna_port_copy(void *to, const void *from, size_t size)
@@ -21,16 +20,6 @@ void cna_port_copy(void *to, const void *from, size_t size)
 uint64_t cna_port_now_us(void)
 {
 	return 1000000;
-}
-
-uint32_t cna_port_boot_flags(void)
-{
-	violation("a trial does not boot");
-}
-
-bool cna_port_keep_flags(uint32_t flags)
-{
-	violation("judging a frame wrote the flags %#x", flags);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

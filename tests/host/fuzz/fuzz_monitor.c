@@ -332,7 +332,7 @@ static void the_link_changes(void)
 static void time_passes(void)
 {
 	uint32_t choice = take(1);
-	uint32_t ticks = choice >= 252 ? 3 * CNA_CFG_MIN_HZ : choice % 4;
+	uint32_t ticks = choice >= 252 ? 3 * MIN_HZ : choice % 4;
 
 	for (uint32_t i = 0; i < ticks; i++) {
 		a_timer_fires();

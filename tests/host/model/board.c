@@ -33,6 +33,10 @@ void board_power_on(void)
 	board = (struct board){ .now_us = 1000000 };
 	board.setup.linux_ram_base = RAM_BASE;
 	board.setup.linux_ram_size = RAM_SIZE;
+	board.setup.cpu_percent = 25;
+	board.setup.share_percent = TRUSTED_SHARE;
+	board.setup.fastest_us = FASTEST_US;
+	board.setup.slowest_us = SLOWEST_US;
 	memcpy(board.setup.linux_mac, LINUX.mac, CNA_MAC_SIZE);
 	board_use_addresses(&TRUSTED);
 	for (size_t core = 0; core < CORES; core++) {

@@ -11,13 +11,18 @@
 
 #include <cna/monitor.h>
 #include <cna/smc.h>
-#include <cna_config.h>
 
 #include "frame.h"
 
+#define MIN_HZ	      100
+#define MAX_HZ	      10000
+/* Not 50, which would hide a mix-up of the two worlds. */
+#define TRUSTED_SHARE 70
+#define QUEUE_SLOTS   (CNA_QUEUE_KIB / 2)
+
 #define CORES	   4U
-#define FASTEST_US (1000000U / CNA_CFG_MAX_HZ)
-#define SLOWEST_US (1000000U / CNA_CFG_MIN_HZ)
+#define FASTEST_US (1000000U / MAX_HZ)
+#define SLOWEST_US (1000000U / MIN_HZ)
 #define NEVER	   UINT64_MAX
 
 extern struct board {

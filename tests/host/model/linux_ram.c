@@ -49,22 +49,36 @@ static void note_read(uint64_t start, uint64_t end)
 	read_count++;
 }
 
-void cna_port_linux_read(void *to, struct cna_linux_ptr from, size_t size)
+static bool is_bad(uint64_t address, size_t size)
+{
+	return linux_ram.bad_address - address < size;
+}
+
+bool cna_port_linux_read(void *to, struct cna_linux_ptr from, size_t size)
 {
 	uint8_t *source = linux_ram_at(from.address, size);
 
 	board_port_call();
 	note_read(from.address, from.address + size);
+	if (is_bad(from.address, size)) {
+		memset(to, 0xff, size);
+		return false;
+	}
 	memcpy(to, source, size);
 	if (linux_ram.changes_after_read) {
 		memset(source, 0xbf, size);
 	}
+	return true;
 }
 
-void cna_port_linux_write(struct cna_linux_ptr to, const void *from,
+bool cna_port_linux_write(struct cna_linux_ptr to, const void *from,
 			  size_t size)
 {
 	board_port_call();
+	if (is_bad(to.address, size)) {
+		return false;
+	}
 	memcpy(linux_ram_at(to.address, size), from, size);
 	linux_ram.writes++;
+	return true;
 }

@@ -21,6 +21,7 @@ extern struct linux_ram {
 	/* Another core overwrites each byte as soon as the core has read it. */
 	bool changes_after_read;
 	unsigned int writes;
+	uint64_t bad_address; /* an access to it is a bus error */
 } linux_ram;
 
 void *linux_ram_at(uint64_t address, size_t size);

@@ -200,7 +200,7 @@ void referee_service_received(const struct frame *frame)
 bool referee_queue_is_full(void)
 {
 	return counter(CNA_COUNT_TRUSTED_RX) - tally.service_received >=
-	       CNA_CFG_QUEUE_SLOTS;
+	       QUEUE_SLOTS;
 }
 
 void referee_linux_sent(enum role role)

@@ -9,6 +9,7 @@
 #include <cna/manage.h>
 
 #include "board.h"
+#include "call_entry.h"
 #include "guest.h"
 #include "referee.h"
 #include "require.h"
@@ -215,12 +216,34 @@ static enum cna_sandbox_exit go_on(struct cna_sandbox_registers *registers)
 			 CNA_FRAME_MAX);
 }
 
+static void *as_pointer(uint64_t argument)
+{
+	uint64_t offset = argument - CNA_SANDBOX_RAM_BASE;
+
+	return offset < RAM_SIZE_GUEST ? &guest_ram[offset] : (void *)argument;
+}
+
+/* As the SDK's entry does, which keeps no register. */
+static enum cna_sandbox_exit
+answer_call(struct cna_sandbox_registers *registers)
+{
+	const uint64_t *x = registers->x;
+	int64_t result =
+		cna_answer_call(as_pointer(x[0]), as_pointer(x[1]), x[2], x[3]);
+
+	memset(registers, 0xdd, sizeof(*registers));
+	return make_call(registers, CNA_CALL_RETURN, (uint64_t)result, 0);
+}
+
 enum cna_sandbox_exit
 cna_port_sandbox_resume(struct cna_sandbox_registers *registers)
 {
 	REQUIRE(progress.open, "the service runs outside a slice");
 	if (registers->pc == CNA_SANDBOX_IMAGE_BASE) {
 		begin_life(registers);
+	}
+	if (registers->pc == CNA_SANDBOX_CALL_ENTRY) {
+		return answer_call(registers);
 	}
 	if (guest.faults_to_come > 0) {
 		guest.faults_to_come--;
@@ -238,6 +261,11 @@ cna_port_sandbox_resume(struct cna_sandbox_registers *registers)
 		return make_call(registers, call.number, call.x0, call.x1);
 	}
 	if (call.state == MADE) {
+		REQUIRE(registers->pc == RESUMED_PC &&
+				registers->x[1] == call.x1 &&
+				registers->x[3] == registers->x[30] &&
+				registers->x[8] == call.number,
+			"a call changed more than x0");
 		call = (struct call){ .x0 = registers->x[0] };
 		progress.working = false;
 		return make_call(registers, CNA_CALL_RUN_DONE, CNA_RUN_SOON, 0);

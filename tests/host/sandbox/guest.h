@@ -16,7 +16,7 @@
 #include <cna/sandbox_port.h>
 
 /* The stack and the data each take more than one step to load. */
-#define READ_ONLY_SIZE 0x2000U
+#define READ_ONLY_SIZE 0x3000U
 #define DATA_SIZE      0x10123U
 #define STACK_SIZE     0x11000U
 #define RAM_SIZE_GUEST 0x40000U

@@ -4,14 +4,19 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
+#include "cna_settings.h"
 #include "system.h"
 #include "update_rig.h"
 
-struct settings settings;
+void configure(uint32_t cpu_percent, bool pass_on_failure)
+{
+	board.setup.cpu_percent = cpu_percent;
+	board.setup.pass_on_failure = pass_on_failure;
+	cna_settings_init(&board.setup);
+}
 
 void before_each_test(void)
 {
-	settings = (struct settings){ .cpu_percent = 25 };
 	board_power_on();
 	guest_reset();
 	update_power_on();

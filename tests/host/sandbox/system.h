@@ -12,11 +12,11 @@
 #include "driver.h"
 #include "guest.h"
 #include "harness.h"
-#include "settings.h"
 
 #define G3_FRAMES 256U
 
 /* A slice may take time a little past the end. */
+void configure(uint32_t cpu_percent, bool pass_on_failure);
 void run_for(uint64_t us);
 /* The same, while trusted frames arrive at every tick. */
 void flood_for(uint64_t us);

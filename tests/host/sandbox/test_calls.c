@@ -26,12 +26,10 @@ static const struct pointer_call {
 	{ CNA_CALL_SEND, 100, 100, false },
 	{ CNA_CALL_GET_ENDPOINT, sizeof(struct cna_endpoint), 0, true },
 	{ CNA_CALL_GET_STATUS, sizeof(struct cna_status), 0, true },
-	{ CNA_CALL_SET_POLICY, sizeof(struct cna_policy), 0, false },
-	{ CNA_CALL_GET_POLICY, sizeof(struct cna_policy), RAM, true },
+	{ CNA_CALL_LOAD_RULES, sizeof(struct cna_rule_table), 0, false },
+	{ CNA_CALL_READ_RULES, sizeof(struct cna_rule_table), 0, true },
 	{ CNA_CALL_GET_SECRETS, sizeof(struct cna_secrets), 0, true },
-	{ CNA_CALL_UPDATE_STATUS, sizeof(struct cna_update_status), 0, true },
-	{ CNA_CALL_UPDATE_BEGIN, CNA_DIGEST_SIZE, 1, false },
-	{ CNA_CALL_UPDATE_WRITE, 100, 100, false },
+	{ CNA_CALL_READ_UPDATE, sizeof(struct cna_update_status), 0, true },
 };
 
 static void assert_bad(int result, uint64_t number, uint64_t x0, uint64_t x1)
@@ -71,8 +69,6 @@ TEST(a_pointer_outside_the_services_memory_is_refused)
 			assert_bad(CNA_E_RANGE, call->number, IMAGE, call->x1);
 		}
 	}
-	assert_bad(CNA_E_RANGE, CNA_CALL_GET_POLICY, RAM,
-		   RAM_END - COUNTERS_SIZE + 1);
 	assert_int_equal(guest.lives, 1);
 }
 
@@ -94,6 +90,29 @@ TEST(a_pointer_may_be_unaligned_or_reach_the_last_byte)
 	assert_int_equal(counter(CNA_COUNT_TRUSTED_TX), 3);
 }
 
+TEST(the_sdk_refuses_such_a_pointer_in_the_calls_that_it_answers)
+{
+	const uint64_t numbers[] = { CNA_CALL_SET_POLICY, CNA_CALL_GET_POLICY,
+				     CNA_CALL_UPDATE_BEGIN,
+				     CNA_CALL_UPDATE_WRITE };
+
+	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++) {
+		assert_int_equal(guest_call(numbers[i], 0, 1), CNA_E_RANGE);
+	}
+	assert_int_equal(guest_call(CNA_CALL_GET_POLICY, RAM, 0), CNA_E_RANGE);
+	assert_int_equal(guest_call(CNA_CALL_UPDATE_STATUS, RAM, 0), CNA_OK);
+}
+
+TEST(the_monitor_itself_bounds_the_number_of_rules)
+{
+	const struct cna_rule_table table = { .count = CNA_RULES_MAX + 1 };
+
+	memcpy(guest_ram, &table, sizeof(table));
+	assert_int_equal(guest_call(CNA_CALL_LOAD_RULES, RAM, 0),
+			 CNA_E_INVALID);
+	assert_int_equal(counter(CNA_COUNT_BAD_POLICIES), 1);
+}
+
 TEST(a_length_cannot_wrap_round)
 {
 	const uint64_t lengths[] = { RAM_SIZE_GUEST, (1ULL << 32) + 60, -RAM,
@@ -109,7 +128,7 @@ TEST(a_length_cannot_wrap_round)
 
 TEST(a_call_of_another_version_is_refused)
 {
-	const uint64_t numbers[] = { 0, 3, (2 << 16) | 3, CNA_CALL(18),
+	const uint64_t numbers[] = { 0, 3, (2 << 16) | 3, CNA_CALL(23),
 				     (1ULL << 32) | CNA_CALL_NOW_US };
 
 	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++) {

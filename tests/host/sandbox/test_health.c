@@ -57,7 +57,7 @@ TEST(a_fault_restarts_the_service_and_loses_no_frame)
 TEST(a_service_that_stops_draining_is_restarted_and_linux_resumes)
 {
 	guest.stalled = true;
-	arrive_for_service(CNA_CFG_QUEUE_SLOTS);
+	arrive_for_service(QUEUE_SLOTS);
 	run_for(SECOND_US);
 	assert_true(arrive(frame_udp(&PEER, &LINUX, 60), FOR_LINUX));
 	assert_in_range(run_to_restart(1), SECOND_US * 9 / 10,
@@ -84,7 +84,7 @@ TEST(an_endless_loop_answers_for_the_time_that_it_was_given)
 
 TEST(a_flood_does_not_get_a_slow_service_restarted)
 {
-	settings.cpu_percent = 5;
+	configure(5, false);
 	guest.work_us = SECOND_US / 6;
 	flood_for(7 * SECOND_US);
 	assert_int_equal(restarts(), 0);
@@ -139,17 +139,16 @@ TEST(a_quiet_wire_does_not_clear_a_service_that_stalls)
 
 TEST(pass_lets_linux_by_a_service_that_keeps_failing)
 {
-	settings.pass_on_failure = 1;
+	configure(25, true);
 	keep_failing();
 	guest_dismiss_referee();
 	assert_int_equal(linux_sends(SLOWEST_US), 400);
 
 	/* Not even a full T-Queue is in its way. */
 	board.interrupt = NULL;
-	arrive_for_service(CNA_CFG_QUEUE_SLOTS);
+	arrive_for_service(QUEUE_SLOTS);
 	run_for(SECOND_US / 2);
-	assert_int_equal(counter(CNA_COUNT_SERVICE_DROPPED),
-			 CNA_CFG_QUEUE_SLOTS);
+	assert_int_equal(counter(CNA_COUNT_SERVICE_DROPPED), QUEUE_SLOTS);
 	assert_true(arrive(frame_udp(&PEER, &LINUX, 60), FOR_LINUX));
 	assert_int_equal(smc(CNA_SMC_RECEIVE, driver_rx_ring(&eth0),
 			     DRIVER_RX_SLOTS, 0, 1),
@@ -159,7 +158,7 @@ TEST(pass_lets_linux_by_a_service_that_keeps_failing)
 
 TEST(pass_does_not_let_linux_by_without_a_timer)
 {
-	settings.pass_on_failure = 1;
+	configure(25, true);
 	keep_failing();
 	guest.timer_stopped = true;
 	assert_int_equal(linux_sends(SECOND_US / 10), G3_FRAMES);

@@ -19,7 +19,7 @@ TEST(a_busy_service_gets_its_share_and_no_more)
 		uint64_t share_us = percents[i] * (SECOND_US / 100);
 
 		before_each_test();
-		settings.cpu_percent = percents[i];
+		configure(percents[i], false);
 		guest.work_us = NEVER;
 		board_tick();
 		guest.used_us = 0;
@@ -95,7 +95,7 @@ TEST(linux_waits_for_a_service_that_has_used_up_its_share)
 {
 	unsigned int slices;
 
-	settings.cpu_percent = 5;
+	configure(5, false);
 	guest.work_us = NEVER;
 	run_for(SECOND_US / 10);
 	for (slices = guest.slices; guest.slices == slices;) {

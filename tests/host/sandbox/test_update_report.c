@@ -57,12 +57,23 @@ TEST(each_field_of_a_report_is_checked)
 	assert_invalid(booting, report.code = CNA_CODES);
 	assert_invalid(booting, report.slots[0].state = CNA_SLOT_SPARE + 1);
 	assert_invalid(booting, report.slots[1].size = CNA_IMAGE_MAX + 1);
-	assert_invalid(booting, report.board[1] = '\n');
-	assert_invalid(booting, report.reason[0] = 0x7f);
-	assert_invalid(booting,
-		       memset(report.board, 'x', sizeof(report.board)));
 	assert_invalid(CNA_STAGE_HOLDING, report.running_slot = 0);
 	assert_invalid(CNA_STAGE_INSTALLED, report.stage++);
+}
+
+TEST(a_service_gets_a_reports_texts_printable_and_with_an_end)
+{
+	struct cna_boot_report report = report_of(CNA_STAGE_BOOTING);
+
+	memset(report.board, 'x', sizeof(report.board));
+	strcpy(report.reason, " a\n\x7f\xe9~");
+	update_enter(CNA_UPDATE_STARTING);
+	assert_int_equal(send_report(report), CNA_OK);
+	report = update_status().report;
+	assert_int_equal(strlen(report.board), sizeof(report.board) - 1);
+	assert_string_equal(report.reason, " a?"
+					   "?"
+					   "?~");
 }
 
 TEST(a_report_is_read_once_and_from_the_normal_worlds_ram)
@@ -74,6 +85,9 @@ TEST(a_report_is_read_once_and_from_the_normal_worlds_ram)
 	update_enter(CNA_UPDATE_STARTING);
 	assert_refused(cna_loader_report(RAM_END - size + 1, size),
 		       CNA_E_RANGE);
+	linux_ram.bad_address = LOADER_RAM + size - 1;
+	assert_refused(send_report(report), CNA_E_RANGE);
+	linux_ram.bad_address = 0;
 	linux_ram.changes_after_read = true;
 	assert_int_equal(send_report(report), CNA_OK);
 	status = update_status();

@@ -3,7 +3,7 @@
  *
  * SPDX-License-Identifier: BSD-3-Clause
  */
-/* The staging area, from the service's side and from the boot loader's. */
+/* The cna_staging area, from the service's side and from the boot loader's. */
 
 #include "update_rig.h"
 
@@ -99,7 +99,7 @@ TEST(a_write_leaves_no_gap_and_stays_inside_the_upload)
 	assert_refused(cna_update_write(6, data, 1), CNA_E_INVALID);
 	assert_refused(cna_update_write(5, data, 6), CNA_E_INVALID);
 	assert_int_equal(cna_update_write(3, "DEFGHIJ", 7), CNA_OK);
-	assert_memory_equal(staging, "abcDEFGHIJ", 10);
+	assert_memory_equal(cna_staging, "abcDEFGHIJ", 10);
 }
 
 TEST(only_a_whole_upload_is_submitted)
@@ -111,6 +111,36 @@ TEST(only_a_whole_upload_is_submitted)
 	assert_refused(cna_update_submit(), CNA_E_INVALID);
 }
 
+TEST(the_monitor_itself_bounds_what_is_handed_over)
+{
+	update_enter(CNA_UPDATE_HOLD);
+	assert_refused(guest_call(CNA_CALL_HAND_OVER, CNA_IMAGE_MAX + 1, 0),
+		       CNA_E_INVALID);
+	assert_refused(guest_call(CNA_CALL_HAND_OVER, (1ULL << 32) + 1, 0),
+		       CNA_E_INVALID);
+	assert_int_equal(guest_call(CNA_CALL_HAND_OVER, CNA_IMAGE_MAX, 0),
+			 CNA_OK);
+	assert_int_equal(polled(), CNA_IMAGE_MAX);
+}
+
+TEST(a_submitted_upload_shows_until_the_boot_loader_reports)
+{
+	const struct cna_upload none = { 0 };
+	struct cna_upload shown;
+
+	update_enter(CNA_UPDATE_HOLD);
+	upload(10);
+	assert_int_equal(guest_call(CNA_CALL_UPDATE_SUBMIT, 0, 0), CNA_OK);
+	shown = update_status().upload;
+	assert_int_equal(shown.size, 10);
+	assert_int_equal(shown.received, 10);
+	assert_memory_equal(shown.sha256, NAME, sizeof(NAME));
+	assert_int_equal(send_report(report_of(CNA_STAGE_HOLDING)), CNA_OK);
+	shown = update_status().upload;
+	assert_memory_equal(&shown, &none, sizeof(none));
+	assert_refused(cna_update_submit(), CNA_E_INVALID);
+}
+
 TEST(the_service_writes_from_its_own_memory_at_the_offset_it_names)
 {
 	update_enter(CNA_UPDATE_HOLD);
@@ -119,7 +149,7 @@ TEST(the_service_writes_from_its_own_memory_at_the_offset_it_names)
 	guest.x2 = 7;
 	assert_int_equal(guest_call(CNA_CALL_UPDATE_WRITE, GUEST_RAM, 3),
 			 CNA_OK);
-	assert_memory_equal(&staging[7], "xyz", 3);
+	assert_memory_equal(&cna_staging[7], "xyz", 3);
 	guest.x2 = 1ULL << 32;
 	assert_refused(guest_call(CNA_CALL_UPDATE_WRITE, GUEST_RAM, 3),
 		       CNA_E_INVALID);
@@ -139,5 +169,8 @@ TEST(a_fetch_stays_inside_the_upload_and_the_normal_worlds_ram)
 	assert_refused(cna_loader_fetch(LOADER_RAM, size + 1, 1),
 		       CNA_E_INVALID);
 	assert_refused(cna_loader_fetch(RAM_END - 1, 0, 2), CNA_E_RANGE);
-	assert_refused(cna_loader_fetch((uintptr_t)staging, 0, 1), CNA_E_RANGE);
+	assert_refused(cna_loader_fetch((uintptr_t)cna_staging, 0, 1),
+		       CNA_E_RANGE);
+	linux_ram.bad_address = LOADER_RAM + 1;
+	assert_refused(cna_loader_fetch(LOADER_RAM, 0, 2), CNA_E_RANGE);
 }

@@ -3,11 +3,14 @@
  *
  * SPDX-License-Identifier: BSD-3-Clause
  */
-#include "update.h"
+#include <cna/port.h>
+
 #include "update_rig.h"
 
 struct kept kept;
-uint8_t staging[CNA_IMAGE_MAX];
+/* What the SDK's linker script places. */
+uint8_t cna_staging[CNA_IMAGE_MAX];
+struct cna_upload cna_kept_upload;
 
 bool cna_port_keep_request(uint32_t request, uint32_t hold_reason)
 {
@@ -33,16 +36,19 @@ bool cna_port_keep_lease(uint32_t used_seconds)
 void update_power_on(void)
 {
 	kept = (struct kept){ 0 };
-	update = (struct update){ 0 };
+	cna_kept_upload = (struct cna_upload){ 0 };
+	cna_update_init(&(struct cna_update_setup){ .enabled = false });
 }
 
 void update_boot(uint32_t lease_seconds)
 {
 	const struct cna_update_setup setup = {
+		.enabled = true,
 		.request = kept.request,
 		.hold_reason = kept.hold_reason,
 		.lease_used_seconds = kept.lease_used_seconds,
-		.staging = kept.request == CNA_REQUEST_HOLD ? staging : NULL,
+		.staging =
+			kept.request == CNA_REQUEST_HOLD ? cna_staging : NULL,
 		.trial_seconds = TRIAL_SECONDS,
 		.lease_seconds = lease_seconds,
 	};

@@ -25,7 +25,7 @@ extern struct kept {
 	bool request_came_after_quarantine;
 } kept;
 
-extern uint8_t staging[CNA_IMAGE_MAX];
+extern uint8_t cna_staging[CNA_IMAGE_MAX];
 
 void update_power_on(void);
 /* As the platform does after a reset, with what was kept. */

@@ -11,15 +11,13 @@
 
 #include <lib/utils_def.h>
 
-#include <cna_config.h>
-
 /* BL31 and every ring live in the carve-out: OCRAM is too small. */
 #undef BL31_BASE
 #undef BL31_SIZE
 #undef BL31_LIMIT
-#define BL31_BASE  CNA_CFG_SECURE_BASE
-#define BL31_SIZE  CNA_CFG_SECURE_SIZE
-#define BL31_LIMIT (BL31_BASE + BL31_SIZE)
+#define BL31_LIMIT 0xc0000000 /* the end of DRAM */
+#define BL31_SIZE  (CNA_SECURE_MIB * 0x100000)
+#define BL31_BASE  (BL31_LIMIT - BL31_SIZE)
 
 #undef IMX_BOOT_UART_BASE
 #define IMX_BOOT_UART_BASE MX8_CONSOLE

@@ -13,12 +13,13 @@
 #include <cna/monitor.h>
 #include <cna/update_port.h>
 
+#define MX8_US_PER_SECOND 1000000U
+
 #ifdef CNA_SANDBOX
 #define MX8_IS_MANAGED true
 #else
 #define MX8_IS_MANAGED false
 #endif
-#define MX8_HAS_UPDATES (MX8_IS_MANAGED && (CNA_CFG_UPDATES != 0))
 
 /* Before the MMU is on. */
 void mx8_read_soc_revision(void);
@@ -52,12 +53,19 @@ void mx8_recall_update(struct cna_update_setup *setup);
 /* Under the lock: insists on each word that Linux has kept out of SNVS. */
 void mx8_keep_the_rest(void);
 
+/* The boot loader's calls. After an error, nothing has changed. */
+#define MX8_BOOT_RESULTS 4U
+int mx8_boot_call(uint32_t function, const struct cna_smc_args *args,
+		  uint64_t results[MX8_BOOT_RESULTS]);
+
 void mx8_update_start(void);
 int mx8_update_call(uint32_t function, const struct cna_smc_args *args,
 		    uint64_t *results);
 
 void mx8_ethernet_power_up(void);
 void mx8_ethernet_start(uint32_t missing_protections);
+
+void *mx8_linux_copy(void *to, const void *from, size_t size);
 
 void mx8_set_core_controls(void);
 void mx8_tick_setup(void);

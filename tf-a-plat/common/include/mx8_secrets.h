@@ -10,19 +10,14 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include <cna/boot.h>
 #include <cna/manage.h>
-
-enum mx8_secret {
-	MX8_SECRET_NONE,
-	MX8_SECRET_DEVELOPMENT,
-	MX8_SECRET_FUSED,
-};
 
 #ifdef MX8_SECRETS
 
 /* Finds the root secret. */
 void mx8_secrets_setup(void);
-enum mx8_secret mx8_secrets_source(void);
+enum cna_secret mx8_secrets_source(void);
 
 /* Each works once, in this order. The development secret has no RPMB key. */
 bool mx8_secrets_give_rpmb_key(uint8_t key[CNA_SECRET_SIZE]);
@@ -38,9 +33,9 @@ static inline void mx8_secrets_setup(void)
 {
 }
 
-static inline enum mx8_secret mx8_secrets_source(void)
+static inline enum cna_secret mx8_secrets_source(void)
 {
-	return MX8_SECRET_NONE;
+	return CNA_SECRET_NONE;
 }
 
 static inline bool mx8_secrets_give_rpmb_key(const uint8_t *key)

@@ -9,15 +9,17 @@
 #include <arch_helpers.h>
 #include <lib/xlat_tables/xlat_tables_v2.h>
 
+#include <cna/manifest.h>
 #include <cna/sandbox_abi.h>
 #include <cna_service_layout.h>
+#include <mx8_private.h>
 #include <platform_def.h>
 
 #include "mx8_sandbox.h"
 
 /* One second-level table, and a third-level one for each 2 MiB touched. */
 #define TABLES \
-	(4U +  \
+	(5U +  \
 	 (CNA_SERVICE_READ_ONLY_SIZE + CNA_SERVICE_RAM_SIZE) / 0x200000U + 1U)
 #define SERVICE (MT_SECURE | MT_USER)
 
@@ -29,12 +31,13 @@ REGISTER_XLAT_CONTEXT2(sandbox, MAX_MMAP_REGIONS, TABLES,
 uint64_t mx8_sandbox_mmu[MMU_CFG_PARAM_MAX];
 
 static uint8_t ram[CNA_SERVICE_RAM_SIZE] __aligned(PAGE_SIZE);
+static uint8_t kept[PAGE_SIZE] __aligned(PAGE_SIZE);
 
 static void map(const void *memory, uintptr_t address, size_t size,
 		unsigned int attributes)
 {
-	mmap_region_t region = MAP_REGION2((uintptr_t)memory, address, size,
-					   attributes, PAGE_SIZE);
+	mmap_region_t region =
+		MAP_REGION((uintptr_t)memory, address, size, attributes);
 
 	mmap_add_region_ctx(&sandbox_xlat_ctx, &region);
 }
@@ -59,6 +62,13 @@ const struct cna_sandbox_memory *cna_port_sandbox_init(void)
 	    CNA_SERVICE_READ_ONLY_SIZE - CNA_SERVICE_CODE_SIZE,
 	    MT_RO_DATA | SERVICE);
 	map(ram, CNA_SANDBOX_RAM_BASE, sizeof(ram), MT_RW_DATA | SERVICE);
+	map(kept, CNA_SANDBOX_KEPT, sizeof(kept), MT_RW_DATA | SERVICE);
+	map(cna_manifest, CNA_SANDBOX_MANIFEST, CNA_MANIFEST_SIZE,
+	    MT_RO_DATA | SERVICE);
+	if (mx8_is_hold_boot()) {
+		map((const void *)MX8_STAGING_BASE, CNA_SANDBOX_STAGING,
+		    MX8_STAGING_SIZE, MT_RW_DATA | SERVICE);
+	}
 	init_xlat_tables_ctx(&sandbox_xlat_ctx);
 	setup_mmu_cfg(mx8_sandbox_mmu, 0U, sandbox_xlat_ctx.base_table,
 		      sandbox_xlat_ctx.pa_max_address,

@@ -12,7 +12,7 @@
 #include <lib/mmio.h>
 #include <lib/spinlock.h>
 
-#include <cna_config.h>
+#include <cna/manifest.h>
 #include <mx8_hmac.h>
 #include <mx8_secrets.h>
 #include <platform_def.h>
@@ -43,7 +43,7 @@ struct occasion {
 	uint64_t card[2]; /* a new eMMC counts from zero again */
 };
 
-static enum mx8_secret source;
+static enum cna_secret source;
 static uint8_t root[CNA_SECRET_SIZE];
 
 /* The service may be asking while the boot loader calls. */
@@ -51,13 +51,10 @@ static spinlock_t lock;
 static enum stage stage;
 static struct occasion occasion;
 
-static void use_development_secret(void)
+static void use_development_secret(const uint8_t *secret)
 {
-	static const uint8_t secret[CNA_SECRET_SIZE] =
-		CNA_CFG_DEVELOPMENT_SECRET;
-
 	(void)memcpy(root, secret, sizeof(root));
-	source = MX8_SECRET_DEVELOPMENT;
+	source = CNA_SECRET_DEVELOPMENT;
 	/* An RPMB takes one key for life, and must not get a public one. */
 	stage = STAGE_COUNT;
 	NOTICE("CNA: DEVELOPMENT KEY, which is public\n");
@@ -83,7 +80,7 @@ static void use_fuses(void)
 	} else if (memcmp(check, &fuses[SECRET_WORDS], sizeof(fuses[0])) != 0) {
 		ERROR("CNA: the fuses are neither blank nor a whole secret\n");
 	} else {
-		source = MX8_SECRET_FUSED;
+		source = CNA_SECRET_FUSED;
 		stage = STAGE_KEY;
 		NOTICE("CNA: the secret is fused\n");
 	}
@@ -91,14 +88,18 @@ static void use_fuses(void)
 
 void mx8_secrets_setup(void)
 {
-	if (CNA_CFG_HAS_DEVELOPMENT_SECRET != 0) {
-		use_development_secret();
+	size_t size;
+	const uint8_t *secret =
+		cna_manifest_bytes("agent.development_secret", &size);
+
+	if (size != 0U) {
+		use_development_secret(secret);
 	} else {
 		use_fuses();
 	}
 }
 
-enum mx8_secret mx8_secrets_source(void)
+enum cna_secret mx8_secrets_source(void)
 {
 	return source;
 }
@@ -152,7 +153,7 @@ static void derive_secrets(struct cna_secrets *secrets)
 	mx8_hmac(root, LABEL_DEVICE_KEY, LENGTH(LABEL_DEVICE_KEY),
 		 secrets->key_seed);
 	secrets->boot_count = occasion.boot_count;
-	secrets->development_key = (source == MX8_SECRET_FUSED) ? 0U : 1U;
+	secrets->development_key = (source == CNA_SECRET_FUSED) ? 0U : 1U;
 }
 
 int cna_get_secrets(struct cna_secrets *secrets)

@@ -1,0 +1,146 @@
+/*
+ * Copyright (c) 2026, The CNA authors. All rights reserved.
+ *
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#include <string.h>
+
+#include <libfdt.h>
+
+#include <cna/manage.h>
+#include <cna/manifest.h>
+
+#define KEYS	    (sizeof(keys) / sizeof(keys[0]))
+#define MARKER_SIZE 16U
+
+static const struct key {
+	const char *name;
+	uint32_t least;
+	uint32_t most;
+	bool is_bytes; /* whose size has those limits */
+} keys[] = {
+	{ "version", CNA_MANIFEST_VERSION, CNA_MANIFEST_VERSION, false },
+	{ "memory.secure_mib", CNA_SECURE_MIB, CNA_SECURE_MIB, false },
+	{ "memory.queue_kib", CNA_QUEUE_KIB, CNA_QUEUE_KIB, false },
+	{ "trusted.shared", 0U, 1U, false },
+	{ "trusted.mac", CNA_MAC_SIZE, CNA_MAC_SIZE, true },
+	{ "trusted.ip", 0U, 0xdfffffffU, false }, /* below multicast */
+	{ "trusted.echo_port", 1U, UINT16_MAX, false },
+	{ "linux.mac", CNA_MAC_SIZE, CNA_MAC_SIZE, true },
+	{ "linux.allow_link_control", 0U, 1U, false },
+	{ "timer.min_hz", 10U, 1000U, false },
+	{ "timer.max_hz", 10U, 20000U, false },
+	{ "transmit.trusted_share_percent", 5U, 95U, false },
+	{ "echo.benchmark", 0U, 1U, false },
+	{ "service.cpu_percent", 5U, 90U, false },
+	{ "service.pass_on_failure", 0U, 1U, false },
+	{ "firewall.quarantine_at_boot", 0U, 1U, false },
+	{ "agent.dhcp", 0U, 1U, false },
+	{ "agent.prefix_length", 1U, 30U, false },
+	{ "agent.gateway", 0U, 0xdfffffffU, false },
+	{ "agent.vlan", 0U, 4094U, false },
+	{ "agent.https_port", 1U, UINT16_MAX, false },
+	{ "agent.operator_ca", 0U, 8192U, true },
+	{ "agent.certificate", 0U, 2048U, true },
+	{ "agent.development_secret", 0U, CNA_SECRET_SIZE, true },
+	{ "update.enabled", 0U, 1U, false },
+	{ "update.trial_seconds", 1U, 86400U, false },
+	{ "update.lease_seconds", 0U, 31536000U, false },
+};
+
+/* Each property is a key, and the first of its name. */
+static const char *check_names(const char **name)
+{
+	int at;
+
+	fdt_for_each_property_offset(at, cna_manifest, 0)
+	{
+		const void *value =
+			fdt_getprop_by_offset(cna_manifest, at, name, NULL);
+		size_t i = 0U;
+
+		if (value == NULL) {
+			return "MALFORMED";
+		}
+		while ((i < KEYS) && (strcmp(keys[i].name, *name) != 0)) {
+			i++;
+		}
+		if (i == KEYS) {
+			return "UNKNOWN";
+		}
+		if (value != fdt_getprop(cna_manifest, 0, *name, NULL)) {
+			return "CONFLICT";
+		}
+	}
+	return NULL;
+}
+
+static const char *check_value(const struct key *key)
+{
+	size_t size;
+	const uint8_t *bytes = cna_manifest_bytes(key->name, &size);
+	size_t value = key->is_bytes ? size : cna_manifest_number(key->name);
+
+	if (bytes == NULL) {
+		return "MISSING";
+	}
+	if (!key->is_bytes && (size != sizeof(uint32_t))) {
+		return "MALFORMED";
+	}
+	return ((value < key->least) || (value > key->most)) ? "RANGE" : NULL;
+}
+
+/* The key, if any, that is within its limits and still cannot work. */
+static const char *find_conflict(void)
+{
+	size_t size;
+	const uint8_t *mac = cna_manifest_bytes("trusted.mac", &size);
+	bool has_linux_mac = memcmp(mac, cna_manifest_bytes("linux.mac", &size),
+				    CNA_MAC_SIZE) == 0;
+
+	if (((mac[0] & 1U) != 0U) ||
+	    (has_linux_mac != (cna_manifest_number("trusted.shared") != 0U))) {
+		return "trusted.mac";
+	}
+	if ((cna_manifest_number("trusted.ip") == 0U) &&
+	    (cna_manifest_number("agent.dhcp") == 0U)) {
+		return "trusted.ip";
+	}
+	if (cna_manifest_number("timer.min_hz") >
+	    cna_manifest_number("timer.max_hz")) {
+		return "timer.min_hz";
+	}
+	(void)cna_manifest_bytes("agent.development_secret", &size);
+	return (size % CNA_SECRET_SIZE != 0U) ? "agent.development_secret"
+					      : NULL;
+}
+
+const char *cna_manifest_check(const char **key)
+{
+	const char *error;
+	int depth = 0;
+
+	*key = "/";
+	/* The walk passes every property, and must end by leaving the root. */
+	if ((fdt_check_header(cna_manifest) != 0) ||
+	    (fdt_totalsize(cna_manifest) > CNA_MANIFEST_SIZE - MARKER_SIZE) ||
+	    (fdt_off_dt_struct(cna_manifest) % sizeof(fdt32_t) != 0U) ||
+	    (fdt_next_node(cna_manifest, 0, &depth) < 0) || (depth >= 0)) {
+		return "MALFORMED";
+	}
+	*key = "version";
+	if (cna_manifest_number(*key) != CNA_MANIFEST_VERSION) {
+		return "VERSION";
+	}
+	error = check_names(key);
+	for (size_t i = 0U; (i < KEYS) && (error == NULL); i++) {
+		*key = keys[i].name;
+		error = check_value(&keys[i]);
+	}
+	if (error != NULL) {
+		return error;
+	}
+	*key = find_conflict();
+	return (*key != NULL) ? "CONFLICT" : NULL;
+}

@@ -1,0 +1,147 @@
+/*
+ * Copyright (c) 2026, The CNA authors. All rights reserved.
+ *
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* The calls from a sandboxed service. Every argument is hostile. */
+
+#include <string.h>
+
+#include <cna/port.h>
+#include <cna/sandbox_abi.h>
+#include <cna/sdk_calls.h>
+
+#include "sandbox_task.h"
+
+/* The monitor works on an aligned copy. Zero between calls, so none leaks. */
+static union {
+	struct cna_endpoint endpoint;
+	struct cna_status status;
+	struct cna_secrets secrets;
+	struct cna_rule_table rules;
+	struct cna_update_status update;
+} copy;
+
+/* An offset below its region has wrapped round, and is too large. */
+static bool fits(uint64_t offset, uint64_t size, uint64_t region_size)
+{
+	return (size <= region_size) && (offset <= region_size - size);
+}
+
+/* Each is NULL unless the service itself could make the whole access. */
+static void *writable(const struct cna_sandbox_memory *memory, uint64_t address,
+		      uint64_t size)
+{
+	uint64_t offset = address - CNA_SANDBOX_RAM_BASE;
+
+	return fits(offset, size, memory->ram_size) ? &memory->ram[offset]
+						    : NULL;
+}
+
+static const void *readable(const struct cna_sandbox_memory *memory,
+			    uint64_t address, uint64_t size)
+{
+	uint64_t offset = address - CNA_SANDBOX_IMAGE_BASE;
+
+	if (fits(offset, size, memory->read_only_size)) {
+		return &memory->image[offset];
+	}
+	return writable(memory, address, size);
+}
+
+/* Ends a call that has left its answer in the copy. */
+static int answer(int result, const struct cna_sandbox_memory *memory,
+		  uint64_t address, size_t size)
+{
+	void *to = writable(memory, address, size);
+
+	if ((to != NULL) && (result == CNA_OK)) {
+		cna_port_copy(to, &copy, size);
+	}
+	(void)memset(&copy, 0, size);
+	return (to == NULL) ? CNA_E_RANGE : result;
+}
+
+static int receive(void *frame, uint64_t capacity)
+{
+	return (frame == NULL) ? CNA_E_RANGE : cna_receive(frame, capacity);
+}
+
+static int send(const void *frame, uint64_t length)
+{
+	return (frame == NULL) ? CNA_E_RANGE : cna_send(frame, length);
+}
+
+/* By field: the padding is from the monitor's stack. */
+static int get_endpoint(struct cna_endpoint *to)
+{
+	const struct cna_endpoint endpoint = cna_get_endpoint();
+
+	(void)memcpy(to->mac, endpoint.mac, CNA_MAC_SIZE);
+	to->port = endpoint.port;
+	to->ip = endpoint.ip;
+	to->shared = endpoint.shared;
+	return CNA_OK;
+}
+
+static int load_rules(const void *from)
+{
+	int result;
+
+	if (from == NULL) {
+		return CNA_E_RANGE;
+	}
+	cna_port_copy(&copy.rules, from, sizeof(copy.rules));
+	result = cna_load_rules(&copy.rules);
+	(void)memset(&copy.rules, 0, sizeof(copy.rules));
+	return result;
+}
+
+int64_t sandbox_call(const struct cna_sandbox_memory *memory, uint64_t number,
+		     uint64_t x0, uint64_t x1)
+{
+	switch (number) {
+	case CNA_CALL_RECEIVE:
+		return receive(writable(memory, x0, x1), x1);
+	case CNA_CALL_SEND:
+		return send(readable(memory, x0, x1), x1);
+	case CNA_CALL_NOW_US:
+		return (int64_t)cna_now_us();
+	case CNA_CALL_GET_ENDPOINT:
+		return answer(get_endpoint(&copy.endpoint), memory, x0,
+			      sizeof(copy.endpoint));
+	case CNA_CALL_SET_IP:
+		return (x0 > UINT32_MAX) ? CNA_E_INVALID
+					 : cna_set_ip((uint32_t)x0);
+	case CNA_CALL_GET_STATUS:
+		return answer(cna_get_status(&copy.status), memory, x0,
+			      sizeof(copy.status));
+	case CNA_CALL_SET_QUARANTINE:
+		return cna_set_quarantine(x0);
+	case CNA_CALL_LOAD_RULES:
+		return load_rules(readable(memory, x0, sizeof(copy.rules)));
+	case CNA_CALL_READ_RULES:
+		return answer(cna_read_rules(&copy.rules), memory, x0,
+			      sizeof(copy.rules));
+	case CNA_CALL_GET_SECRETS:
+		return answer(cna_get_secrets(&copy.secrets), memory, x0,
+			      sizeof(copy.secrets));
+	case CNA_CALL_RESET_BOARD:
+		cna_reset_board();
+		return CNA_OK;
+	case CNA_CALL_READ_UPDATE:
+		return answer(cna_read_update(&copy.update), memory, x0,
+			      sizeof(copy.update));
+	case CNA_CALL_UPDATE_REQUEST:
+		/* A cast alone could make a valid request of it. */
+		return cna_update_request((x0 > UINT32_MAX) ? UINT32_MAX
+							    : (uint32_t)x0);
+	case CNA_CALL_HAND_OVER:
+		return cna_hand_over(x0);
+	case CNA_CALL_UPDATE_RENEW_LEASE:
+		return cna_update_renew_lease();
+	default:
+		return CNA_E_NOT_SUPPORTED;
+	}
+}

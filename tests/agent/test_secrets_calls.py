@@ -28,8 +28,12 @@ def compile_secrets(sources, folder, development):
     platform = sources / "tf-a-plat/common"
     mbedtls = source_tree(pins.MBED_TLS)
     listed = ", ".join(map(str, DEVELOPMENT_SECRET))
-    (folder / "manifest.c").write_text(
+    (folder / "stubs.c").write_text(
         "#include <cna/manifest.h>\n"
+        "#include <mx8_private.h>\n"
+        "bool mx8_is_hold_boot(void) { return false; }\n"
+        "int mx8_update_call(uint32_t function, const struct cna_smc_args *args,\n"
+        "uint64_t *results) { return CNA_E_NOT_SUPPORTED; }\n"
         "const uint8_t *cna_manifest_bytes(const char *name, size_t *size) {\n"
         f"static const uint8_t secret[] = {{ {listed} }};\n"
         f"*size = {development:d} * sizeof(secret); return secret; }}"
@@ -40,7 +44,7 @@ def compile_secrets(sources, folder, development):
         *(f"-I{include}" for include in (STUBS, *ours, mbedtls / "include")),
         "-DMX8_SECRETS",
         "-DMBEDTLS_CONFIG_FILE=<mx8_mbedtls_config.h>",
-        folder / "manifest.c",
+        folder / "stubs.c",
         platform / "mx8_boot_calls.c",
         *platform.glob("secrets/*.c"),
         *(mbedtls / f"library/{name}.c" for name in ("md", "platform_util", "sha256")),

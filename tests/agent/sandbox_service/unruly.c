@@ -10,8 +10,8 @@
 #include <string.h>
 
 #include <cna/manage.h>
+#include <cna/manifest.h>
 #include <cna/udp.h>
-#include <cna_config.h>
 
 /* sandbox_orders.py has the same layouts. */
 struct order {
@@ -111,7 +111,7 @@ uint64_t cna_service_run(void)
 		keep_registers(report.kept);
 	}
 	/* The address outlasts a restart, so this fails again and again. */
-	if (cna_get_endpoint().ip != CNA_CFG_TRUSTED_IP) {
+	if (cna_get_endpoint().ip != cna_manifest_number("trusted.ip")) {
 		abort();
 	}
 	return next_us;

@@ -18,7 +18,10 @@
 #include <sys/uio.h>
 
 #include <cna/manage.h>
+/* Here the slot can be written. */
+#define cna_manifest read_only_manifest
 #include <cna/manifest.h>
+#undef cna_manifest
 
 #include "fake_update.h"
 
@@ -27,7 +30,6 @@
 #define TICK_US	  10000U
 #define LINK_MBPS 1000U
 #define WIRE_MIN  60U
-#define SLOT_SIZE 16384U
 
 enum operation {
 	PASS_TIME,
@@ -51,7 +53,7 @@ static struct {
 	uint32_t upload_crc32;
 } report;
 
-_Alignas(8) uint8_t cna_manifest[SLOT_SIZE];
+_Alignas(8) uint8_t cna_manifest[CNA_MANIFEST_SIZE];
 
 static int wire;
 static int control;

@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""The benchmark. docs/performance.md has the method."""
+"""The benchmark. docs/reference/performance.md has the method."""

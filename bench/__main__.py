@@ -22,7 +22,7 @@ def parse_arguments() -> argparse.Namespace:
     add("patterns", nargs="*", metavar="PATTERN", help="such as '*/linux-tx'")
     add("--list", action="store_true", help="name the experiments, and run none")
     add("--output", type=Path, metavar="DIR", help="build/bench, or build/bench-board")
-    add("--docs", action="store_true", help="put the results in docs/performance.md")
+    add("--docs", action="store_true", help="refresh docs/reference/performance.md")
     add = parser.add_argument_group("a real board").add_argument
     add("--interface", help="the host's interface on the board's link")
     add("--serial", metavar="DEVICE", help="the board's console")

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""Puts a run's tables and plots into docs/performance.md."""
+"""Puts a run's tables and plots into docs/reference/performance.md."""
 
 import re
 import shutil
@@ -11,7 +11,7 @@ from bench.results import Measurements
 from build.paths import CHECKOUT
 from lab.errors import LabError
 
-PAGE = CHECKOUT / "docs/performance.md"
+PAGE = CHECKOUT / "docs/reference/performance.md"
 IMAGES = CHECKOUT / "docs/images"
 
 

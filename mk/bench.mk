@@ -5,7 +5,7 @@
 bench: setup ## Measure both worlds against the baseline (ARGS=--help)
 	@$(PYTHON) -m bench $(ARGS)
 
-bench-docs: setup ## Run the benchmark, and refresh docs/performance.md
+bench-docs: setup ## Run the benchmark, and refresh docs/reference/performance.md
 	@$(PYTHON) -m bench --docs
 
 test-bench: setup ## Test the benchmark's arithmetic and reports

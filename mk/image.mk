@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-# The boot image. docs/flashing.md explains the variables.
+# The boot image. docs/guide/flashing.md explains the variables.
 
 IMAGE_VARIABLES := VENDOR RANKS HAB KERNEL DTB INITRAMFS ROOTFS BOOTARGS \
 	FIT KEY SECURITY_VERSION

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-# What leaves the project: docs/installing.md.
+# What leaves the project: docs/guide/installing.md.
 
 .PHONY: dist wheel test-package
 

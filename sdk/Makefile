@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 #
 # Builds a sandboxed service, in the tree that tf-a-plat/Makefile lays out.
-# docs/writing-a-service.md describes service.mk.
+# docs/guide/writing-a-service.md describes service.mk.
 
 SERVICE_DIR := service
 LWIP_DIR := lwip

@@ -4,7 +4,7 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* What the rules can ask about a frame. docs/firewall.md gives the reasons. */
+/* What the rules can ask about a frame: docs/reference/firewall.md. */
 
 #ifndef T_PACKET_H
 #define T_PACKET_H

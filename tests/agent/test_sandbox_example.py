@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""docs/writing-a-service.md, followed to the letter."""
+"""docs/guide/writing-a-service.md, followed to the letter."""
 
 import os
 import re
@@ -8,7 +8,7 @@ import sys
 
 from build.paths import CHECKOUT
 
-PAGE = CHECKOUT / "docs/writing-a-service.md"
+PAGE = CHECKOUT / "docs/guide/writing-a-service.md"
 TIMEOUT = 120
 
 

@@ -21,7 +21,7 @@ def put(agent, body):
 
 
 def packed_rule(rule):
-    """A struct cna_rule, as docs/agent.md describes the keys."""
+    """A struct cna_rule, as docs/reference/agent.md describes the keys."""
     family, ends = int(rule.get("family", "0")[-1]), b""
     for end in ("source", "destination"):
         address, length = b"", 0
@@ -227,7 +227,7 @@ def test_what_is_accepted_means_the_same_to_python(agent):
 
 
 def test_the_manual_s_rule_set_loads(agent):
-    manual = (CHECKOUT / "docs/agent.md").read_text()
+    manual = (CHECKOUT / "docs/reference/agent.md").read_text()
     (example,) = re.findall(r"```json\n(.*?)```", manual, re.DOTALL)
     assert put(agent, example.encode()).status == 200
     assert agent.policy == packed(json.loads(example))

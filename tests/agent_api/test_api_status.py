@@ -159,7 +159,7 @@ def test_the_largest_answers_fit(agent):
 
 def test_the_manual_names_every_field(agent):
     set_everything(agent)
-    manual = (CHECKOUT / "docs/agent.md").read_text()
+    manual = (CHECKOUT / "docs/reference/agent.md").read_text()
     words = set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", manual))))
     fields = {
         part for name in flat(agent.get("/v1/status")) for part in name.split(".")

@@ -153,7 +153,7 @@ def test_the_boot_loaders_texts_stay_text(agent):
 
 def test_the_manual_names_every_metric(agent):
     set_everything(agent)
-    words = set(re.findall(r"\w+", (CHECKOUT / "docs/agent.md").read_text()))
+    words = set(re.findall(r"\w+", (CHECKOUT / "docs/reference/agent.md").read_text()))
     assert {f"update_{name.split()[0]}" for name in update_metrics(agent)} <= words
 
 

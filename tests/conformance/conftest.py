@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""Options and fixtures of the conformance suite. docs/lab.md describes them."""
+"""Options and fixtures of the conformance suite: docs/reference/lab.md."""
 
 import re
 from contextlib import ExitStack

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""The monitor's interface, as docs/smc.md promises it.
+"""The monitor's interface, as docs/reference/smc.md promises it.
 
 These are written out, not read from the headers, so that a change breaks a test.
 """

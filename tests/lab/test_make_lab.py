@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""`make lab`, as docs/lab.md promises it to outside scripts."""
+"""`make lab`, as docs/reference/lab.md promises it to outside scripts."""
 
 import ipaddress
 import os

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""Check the portable core with CBMC. docs/proofs.md says what is proved."""
+"""Check the portable core with CBMC. docs/internals/proofs.md says what is proved."""
 
 import argparse
 import os

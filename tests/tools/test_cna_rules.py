@@ -194,6 +194,6 @@ def test_any_line_is_refused_or_survives_being_shown_and_sent(read):
 
 
 def test_the_manuals_example_is_valid(read):
-    manual = (CHECKOUT / "docs/cna-command.md").read_text()
+    manual = (CHECKOUT / "docs/reference/firewall.md").read_text()
     [example] = re.findall(r"```pf\n(.*?)```", manual, re.DOTALL)
     assert {rule.action for rule in read(example).rules} == set(model.ACTIONS)

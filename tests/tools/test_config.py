@@ -282,7 +282,7 @@ def test_dhcp_needs_no_address_and_starts_without_one(load, minimal):
 
 
 def test_the_manual_lists_every_key():
-    manual = (CHECKOUT / "docs/configuration.md").read_text()
+    manual = (CHECKOUT / "docs/reference/configuration.md").read_text()
     assert set(re.findall(r"^\| `(\w+\.\w+)`", manual, re.MULTILINE)) == set(KEYS)
 
 

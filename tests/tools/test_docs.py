@@ -7,7 +7,8 @@ import pytest
 
 from build.paths import CHECKOUT
 
-PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
+DOCS = sorted((CHECKOUT / "docs").rglob("*.md"))
+PAGES = [*sorted(CHECKOUT.glob("*.md")), *DOCS]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""A device on loopback that takes updates as docs/agent.md and docs/boot.md say."""
+"""A device on loopback that takes updates as docs/reference/agent.md says."""
 
 import hashlib
 import http.client

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""FITs made by plain mkimage, as docs/boot.md describes them, and ways to spoil one."""
+"""FITs made by plain mkimage (docs/reference/formats.md), and ways to spoil one."""
 
 import struct
 import subprocess

@@ -31,7 +31,7 @@ _TO_BOARD_BUFFER_BYTES = 32 << 10
 
 
 class Board(Target):
-    """docs/lab.md describes the arguments."""
+    """docs/reference/lab.md describes the arguments."""
 
     features = frozenset({"lab", "reset"})
 

@@ -34,7 +34,7 @@ def machine_properties(emmc: Path) -> dict[str, str]:
 
 
 def provision_for_updates(emmc: Path) -> None:
-    """Have a new card ignore its reset line for good, as docs/flashing.md asks."""
+    """Have a new card ignore its reset line for good: docs/guide/flashing.md."""
     file = ext_csd_file(emmc)
     if not file.exists():
         settings = struct.pack("B4xB", _FROM_BOOT_PARTITION_1, _RST_N_IGNORED)

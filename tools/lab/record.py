@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""Read U-Boot's record from an emulated board's files: docs/boot.md."""
+"""Read U-Boot's record from an emulated board's files: docs/reference/formats.md."""
 
 import struct
 import zlib

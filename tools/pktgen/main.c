@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 
-/* A UDP traffic generator for host and board. See docs/pktgen.md. */
+/* A UDP traffic generator for host and board. See docs/reference/pktgen.md. */
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -4,7 +4,7 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* What each method and path does. docs/agent.md is the manual. */
+/* What each method and path does. docs/reference/agent.md is the manual. */
 
 #ifndef ROUTES_H
 #define ROUTES_H

@@ -10,7 +10,7 @@
 #include "report.h"
 #include "text.h"
 
-/* The update object of docs/agent.md. */
+/* The update object of docs/reference/agent.md. */
 void update_write(struct text *out, const char *key,
 		  const struct report *report);
 

@@ -4,7 +4,7 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* What the agent has room and patience for. docs/agent.md states these. */
+/* What the agent has room and patience for: docs/reference/agent.md. */
 
 #ifndef AGENT_LIMITS_H
 #define AGENT_LIMITS_H

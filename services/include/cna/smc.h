@@ -4,7 +4,7 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* The normal world's interface. docs/smc.md is its manual. */
+/* The normal world's interface. docs/reference/smc.md is its manual. */
 
 #ifndef CNA_SMC_H
 #define CNA_SMC_H

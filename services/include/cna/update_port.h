@@ -32,7 +32,7 @@ void cna_update_init(const struct cna_update_setup *setup);
  */
 bool cna_update_tick(void);
 
-/* The boot loader's calls, as docs/smc.md has them. */
+/* The boot loader's calls, as docs/reference/smc.md has them. */
 int cna_loader_report(uint64_t address, uint64_t size);
 int cna_loader_hold(void);
 int cna_loader_poll(uint64_t *size);

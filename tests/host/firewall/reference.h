@@ -4,7 +4,7 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* docs/firewall.md, done the slow way. It shares no code with the core. */
+/* docs/reference/firewall.md, done the slow way, sharing no core code. */
 
 #ifndef REFERENCE_H
 #define REFERENCE_H

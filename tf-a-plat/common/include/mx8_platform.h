@@ -4,7 +4,7 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* What each platform folder gives the common code. See docs/porting.md. */
+/* What each platform folder gives the common code: docs/guide/porting.md. */
 
 #ifndef MX8_PLATFORM_H
 #define MX8_PLATFORM_H

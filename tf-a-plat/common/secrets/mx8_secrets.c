@@ -4,7 +4,7 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* The root secret, and what is derived from it. See docs/keys.md. */
+/* The root secret, and what is derived from it. See docs/internals/keys.md. */
 
 #include <string.h>
 
@@ -19,7 +19,7 @@
 
 /* Linux 5.10's imx-ocotp.c. */
 #define FUSE_SHADOW(word) (IMX_OCOTP_BASE + 0x400U + (0x10U * (word)))
-/* As in tools/cna/fuses.py. A part may have these locked: see docs/keys.md. */
+/* As in tools/cna/fuses.py. They may be locked: docs/guide/provisioning.md. */
 #define FIRST_FUSE	  128U
 #define SECRET_WORDS	  (CNA_SECRET_SIZE / sizeof(uint32_t))
 

@@ -123,7 +123,10 @@ def warn_about_keys(development_key: bool, signed: bool) -> None:
         return
     say("Note: on a fused board, the first boot sets the eMMC's RPMB key for good.")
     if not signed:
-        say("Warning: without HAB=1, Linux can get at the fused secret: docs/keys.md.")
+        say(
+            "Warning: without HAB=1, Linux can get at the fused secret: "
+            "docs/guide/provisioning.md."
+        )
 
 
 def device_tree(given: Path | None) -> Path:

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""Where things are on the eMMC and in memory. docs/flashing.md draws it."""
+"""Where things are on the eMMC and in memory: docs/reference/memory-map.md."""
 
 from dataclasses import dataclass
 

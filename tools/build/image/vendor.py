@@ -68,7 +68,7 @@ class VendorFiles:
                         "a board needs files that CNA cannot ship. "
                         f"Copy these into {self.folder}/",
                         *lines,
-                        "or name another folder with VENDOR=. See docs/flashing.md.",
+                        "or name another folder with VENDOR=: docs/guide/flashing.md.",
                     ]
                 )
             )

@@ -125,7 +125,7 @@ def device(arguments: argparse.Namespace) -> int:
     print(f"# Wrote {certificate_file}.")
     if files:
         print(f"# Wrote {fuse_file}: U-Boot commands that burn the secret for good.")
-        print("# The fuse addresses are unconfirmed: read docs/keys.md first.")
+        print("# The fuse addresses are unconfirmed: see docs/guide/provisioning.md.")
         print("# Run them on this one device, then destroy that file.")
     if development:
         print("# The development key is public: never ship it.")

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""Load and validate cna.toml. docs/configuration.md describes the keys."""
+"""Load and validate cna.toml. docs/reference/configuration.md describes the keys."""
 
 from pathlib import Path
 

@@ -114,7 +114,7 @@ def _suggestion(name: str) -> str:
     guesses = same_leaf or difflib.get_close_matches(name.lower(), KEYS, 1, 0.75)
     if guesses:
         return f"Did you mean {' or '.join(guesses)}?"
-    return "docs/configuration.md lists the keys."
+    return "docs/reference/configuration.md lists the keys."
 
 
 def _missing(settings: Settings) -> Iterator[str]:

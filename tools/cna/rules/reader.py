@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""Read a rule file. docs/cna-command.md has its syntax."""
+"""Read a rule file. docs/reference/firewall.md has its syntax."""
 
 import difflib
 import re

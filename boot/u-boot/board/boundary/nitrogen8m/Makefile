@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0+
 
 ifdef CONFIG_XPL_BUILD
-# The timing file is the vendor's; see docs/flashing.md in CNA.
+# The timing file is the vendor's; see docs/guide/flashing.md in CNA.
 obj-y += spl.o spl_power.o lpddr4_timing_8mq.o
 else
 obj-y += count.o emmc.o late_init.o monitor.o nitrogen8m.o rpmb.o slot.o wipe.o

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0+
 /*
- * The boot loader's part in CNA: docs/boot.md there. With a fused secret, the
+ * U-Boot's part in CNA: docs/internals/boot.md there. With a fused secret, the
  * monitor has its boot count before any sector that Linux could have written
  * is read.
  */

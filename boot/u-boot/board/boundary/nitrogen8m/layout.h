@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0+ */
-/* Version 1 of the eMMC's layout: docs/flashing.md in CNA. */
+/* Version 1 of the eMMC's layout: docs/reference/memory-map.md in CNA. */
 
 #ifndef __NITROGEN8M_LAYOUT_H
 #define __NITROGEN8M_LAYOUT_H

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0+ */
-/* The boot with updates on: docs/boot.md in CNA. */
+/* The boot with updates on: docs/internals/boot.md in CNA. */
 
 #ifndef __NITROGEN8M_UPDATE_H
 #define __NITROGEN8M_UPDATE_H

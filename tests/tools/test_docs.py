@@ -36,11 +36,15 @@ def test_the_readme_lists_every_page():
     assert set(DOCS) <= {target for target, _ in links(CHECKOUT / "README.md")}
 
 
-@each_page
-def test_named_tests_exist(page):
+@pytest.fixture(scope="module")
+def all_tests():
     sources = "".join(path.read_text() for path in CHECKOUT.glob("tests/**/test_*.py"))
-    named = set(re.findall(r"`(test_\w+)`", page.read_text()))
-    assert named <= set(re.findall(r"^ *def (test_\w+)", sources, re.MULTILINE))
+    return set(re.findall(r"^ *def (test_\w+)", sources, re.MULTILINE))
+
+
+@each_page
+def test_named_tests_exist(page, all_tests):
+    assert set(re.findall(r"`(test_\w+)`", page.read_text())) <= all_tests
 
 
 @each_page

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""Build, sign and describe the FIT that a boot slot holds: docs/reference/formats.md."""
+"""Build, sign and describe a boot slot's FIT: docs/reference/formats.md."""
 
 import hashlib
 import os

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0+
-/* Is this a whole FIT, signed for this board? CNA's docs/reference/formats.md */
+/* Is this FIT whole, and signed for this board? docs/reference/formats.md */
 
 #include <image.h>
 #include <asm/global_data.h>

@@ -19,7 +19,7 @@ FLAGS := -std=gnu11 -O2 -g -Wall -Wextra -Werror=implicit-function-declaration \
 	-fno-asynchronous-unwind-tables -ffunction-sections -fdata-sections \
 	$(CPU) -mgeneral-regs-only -mno-outline-atomics \
 	-DCNA_VERSION='"$(CNA_VERSION)"' -Igenerated -Iinterface -Isdk/include \
-	-isystem tf-a/include/lib/libc -isystem tf-a/include/lib/libc/aarch64
+	-Isdk/include/libc -isystem tf-a/include/lib/libc -isystem tf-a/include/lib/libc/aarch64
 
 LIBC := memchr memcmp memmove memrchr memset snprintf strchr strcmp strlcat \
 	strlcpy strlen strncmp strnlen strrchr strtok strtol strtoll strtoul strtoull
@@ -30,7 +30,8 @@ LIBRARY_SOURCES := $(filter-out sdk/calls.c,$(wildcard sdk/*.c)) \
 objects = $(patsubst %,out/%.o,$(sort $(1)))
 SERVICE_OBJECTS := $(call objects,$(SERVICE_SOURCES))
 LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES))
-OBJECTS := $(SERVICE_OBJECTS) $(LIBRARY_OBJECTS) out/sdk/calls.c.o
+ENTRY_OBJECTS := $(call objects,sdk/start.S sdk/calls.c)
+OBJECTS := $(ENTRY_OBJECTS) $(SERVICE_OBJECTS) $(LIBRARY_OBJECTS)
 
 .DELETE_ON_ERROR:
 .SUFFIXES:
@@ -56,7 +57,7 @@ out/service.elf: out/service.ld $(OBJECTS) out/sdk.a
 	$(call show,LD,$@)
 	$(Q)$(CC) -nostdlib -static -no-pie $(CPU) -T $< -o $@ \
 		-Wl,--gc-sections,--build-id=none,-z,max-page-size=4096 \
-		out/sdk/calls.c.o $(SERVICE_OBJECTS) out/sdk.a -lgcc
+		$(ENTRY_OBJECTS) $(SERVICE_OBJECTS) out/sdk.a -lgcc
 
 # An archive, so that a service may bring its own version of any function.
 out/sdk.a: $(LIBRARY_OBJECTS)

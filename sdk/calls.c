@@ -7,7 +7,7 @@
 /* A sandboxed service's entry points, and its side of each call. */
 
 #include <cna/sandbox_abi.h>
-#include <cna/sdk_calls.h>
+#include <cna/update.h>
 
 #include "call_entry.h"
 
@@ -21,8 +21,8 @@ static int64_t call(uint64_t number, uint64_t first, uint64_t second)
 	return (int64_t)x0;
 }
 
-/* The monitor has set up the stack, the data and the bss. */
-__attribute__((noreturn, section(".text.cna_start"))) void cna_start(void)
+/* start.S has set up the stack, the data and the bss. */
+__attribute__((noreturn)) void cna_run_for_ever(void)
 {
 	for (;;) {
 		(void)call(CNA_CALL_RUN_DONE, cna_service_run(), 0U);

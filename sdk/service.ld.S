@@ -22,8 +22,7 @@ SECTIONS {
 	.rodata : {
 		*(.rodata .rodata.* .got .got.plt)
 		LONG(0) /* never empty */
-		. = ALIGN(PAGE);
-		cna_read_only_end = .;
+		. = ALIGN(16);
 	}
 
 	/* The stack comes first, so that it overflows into nothing. */
@@ -31,11 +30,16 @@ SECTIONS {
 	.data : AT(ADDR(.rodata) + SIZEOF(.rodata)) {
 		*(.data .data.*)
 		LONG(0)
+		. = ALIGN(16);
 	}
 	.bss (NOLOAD) : {
 		*(.bss .bss.* COMMON)
 	}
 
+	cna_data_image = LOADADDR(.data);
+	cna_data = ADDR(.data);
+	cna_data_end = ADDR(.data) + SIZEOF(.data);
+	cna_read_only_end = ALIGN(cna_data_image + SIZEOF(.data), PAGE);
 	cna_ram_end = ALIGN(PAGE);
 	cna_manifest = CNA_SANDBOX_MANIFEST;
 	cna_kept_upload = CNA_SANDBOX_KEPT;
@@ -43,9 +47,8 @@ SECTIONS {
 
 	CNA_SERVICE_RAM_SIZE = ABSOLUTE(ALIGN(PAGE) - CNA_SANDBOX_RAM_BASE);
 	CNA_SERVICE_STACK_SIZE = ABSOLUTE(ADDR(.data)) - CNA_SANDBOX_RAM_BASE;
-	CNA_SERVICE_DATA_SIZE = SIZEOF(.data);
 	CNA_SERVICE_CODE_SIZE = SIZEOF(.text);
-	CNA_SERVICE_READ_ONLY_SIZE = LOADADDR(.data) - CNA_SANDBOX_IMAGE_BASE;
+	CNA_SERVICE_READ_ONLY_SIZE = ABSOLUTE(cna_read_only_end) - CNA_SANDBOX_IMAGE_BASE;
 
 	.unsupported : {
 		KEEP(*(.init_array* .preinit_array*))

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-#include <cna/sdk_calls.h>
+#include <cna/update.h>
 
 #include "own_memory.h"
 

@@ -12,11 +12,6 @@ static struct counters {
 	uint64_t linux_moved_us; /* when that count was first seen */
 } counters;
 
-void cna_counters_init(void)
-{
-	counters = (struct counters){ .linux_moved_us = CNA_NEVER };
-}
-
 void cna_count(enum cna_counter counter, uint64_t amount)
 {
 	counters.values[counter] += amount;
@@ -36,5 +31,5 @@ uint64_t cna_counters_linux_moved_us(uint64_t now_us)
 		counters.linux_frames = frames;
 		counters.linux_moved_us = now_us;
 	}
-	return counters.linux_moved_us;
+	return (frames == 0U) ? CNA_NEVER : counters.linux_moved_us;
 }

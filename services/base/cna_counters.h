@@ -7,9 +7,8 @@
 #ifndef CNA_COUNTERS_H
 #define CNA_COUNTERS_H
 
-#include <cna/manage.h>
+#include <cna/manage_calls.h>
 
-void cna_counters_init(void);
 void cna_count(enum cna_counter counter, uint64_t amount);
 /* All CNA_COUNTERS of them. */
 const uint64_t *cna_counters(void);

@@ -8,7 +8,7 @@
 
 #include <libfdt.h>
 
-#include <cna/manage.h>
+#include <cna/manage_calls.h>
 #include <cna/manifest.h>
 
 #define KEYS	    (sizeof(keys) / sizeof(keys[0]))

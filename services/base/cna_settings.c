@@ -18,11 +18,7 @@ const struct cna_setup *cna_settings(void)
 	return &settings;
 }
 
-int cna_settings_set_ip(uint32_t ip)
+void cna_settings_set_ip(uint32_t ip)
 {
-	if (settings.trusted.shared) {
-		return CNA_E_DENIED;
-	}
 	settings.trusted.ip = ip;
-	return CNA_OK;
 }

@@ -13,7 +13,7 @@
 
 void cna_settings_init(const struct cna_setup *setup);
 const struct cna_setup *cna_settings(void);
-/* The only one that changes. Returns what cna_set_ip() does. */
-int cna_settings_set_ip(uint32_t ip);
+/* The only one that changes. */
+void cna_settings_set_ip(uint32_t ip);
 
 #endif /* CNA_SETTINGS_H */

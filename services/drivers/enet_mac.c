@@ -81,8 +81,8 @@ static void park_unused_rings(void)
 void enet_mac_start(const uint8_t *address, uint32_t mode)
 {
 	bool full = (mode & ENET_MODE_FULL) != 0U;
-	bool gigabit = (mode & ENET_MODE_1000) != 0U;
-	bool slow = (mode & (ENET_MODE_100 | ENET_MODE_1000)) == 0U;
+	bool gigabit = mode >= 1000U;
+	bool slow = mode < 100U;
 
 	for (size_t i = 0U; i < PINS; i++) {
 		for (uint32_t at = pins[i].first; at <= pins[i].last;

@@ -12,10 +12,8 @@
 #include <cna/enet.h>
 #include <cna/port.h>
 
-/* Bits of a link's mode. None set is 10 Mbit/s at half duplex. */
+/* A link's mode is its speed in Mbit/s, with this bit for full duplex. */
 #define ENET_MODE_FULL 0x1U
-#define ENET_MODE_100  0x2U
-#define ENET_MODE_1000 0x4U
 
 /* Whether the driver relies on the value that it gave this register. */
 bool enet_mac_pins(uint64_t offset);

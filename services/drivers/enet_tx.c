@@ -4,8 +4,6 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-#include <string.h>
-
 #include <cna/enet.h>
 
 #include "cna_limits.h"
@@ -58,20 +56,12 @@ static void give_to_nic(enum enet_tx_ring which, uint32_t frame)
 				  ENET_DESC_TX_CRC | wrap_bit(index));
 }
 
-void enet_tx_init(void)
-{
-	(void)memset(rings, 0, sizeof(rings));
-	for (uint32_t i = 0U; i < CNA_TX_SLOTS; i++) {
-		descs[ENET_TX_RING0][i].protocol = 0U;
-		descs[ENET_TX_RING2][i].protocol = 0U;
-	}
-}
-
 void enet_tx_rewind(void)
 {
 	for (uint32_t which = 0U; which < ENET_TX_RINGS; which++) {
 		rings[which].origin = rings[which].done;
 		for (uint32_t i = 0U; i < CNA_TX_SLOTS; i++) {
+			descs[which][i].protocol = 0U;
 			if (i < enet_tx_pending(which)) {
 				give_to_nic(which, rings[which].done + i);
 			} else {

@@ -17,7 +17,6 @@ enum enet_tx_ring {
 	ENET_TX_RINGS
 };
 
-void enet_tx_init(void);
 /* With the MAC off: rebuilds the rings, keeping the pending frames. */
 void enet_tx_rewind(void);
 

@@ -4,8 +4,6 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-#include <string.h>
-
 #include "cna_counters.h"
 #include "enet_mac.h"
 #include "mii.h"
@@ -105,21 +103,22 @@ static uint32_t resolve_mode(const uint16_t *seen)
 	uint32_t common_1000 = seen[OURS_1000] & (seen[THEIRS_1000] >> 2);
 
 	if ((control & BMCR_AUTONEG) == 0U) {
-		return (((control & BMCR_1000) != 0U) ? ENET_MODE_1000 : 0U) |
-		       (((control & BMCR_100) != 0U) ? ENET_MODE_100 : 0U) |
+		uint32_t slow = ((control & BMCR_100) != 0U) ? 100U : 10U;
+
+		return (((control & BMCR_1000) != 0U) ? 1000U : slow) |
 		       (((control & BMCR_FULL) != 0U) ? ENET_MODE_FULL : 0U);
 	}
 	if (((seen[STATUS] & BMSR_GIGABIT) != 0U) &&
 	    ((common_1000 & ABILITY_1000_FULL) != 0U)) {
-		return ENET_MODE_1000 | ENET_MODE_FULL;
+		return 1000U | ENET_MODE_FULL;
 	}
 	if ((common & ABILITY_100_FULL) != 0U) {
-		return ENET_MODE_100 | ENET_MODE_FULL;
+		return 100U | ENET_MODE_FULL;
 	}
 	if ((common & ABILITY_100_HALF) != 0U) {
-		return ENET_MODE_100;
+		return 100U;
 	}
-	return ((common & ABILITY_10_FULL) != 0U) ? ENET_MODE_FULL : 0U;
+	return 10U | (((common & ABILITY_10_FULL) != 0U) ? ENET_MODE_FULL : 0U);
 }
 
 bool mii_follow(uint64_t now_us)
@@ -173,17 +172,16 @@ static bool find_phy(void)
 	return false;
 }
 
-bool mii_init(const struct cna_phy_step *steps, size_t count)
+bool mii_init(const struct cna_phy *setup)
 {
-	(void)memset(&phy, 0, sizeof(phy));
 	if (!find_phy()) {
 		return false;
 	}
-	for (size_t i = 0U; i < count; i++) {
-		uint32_t kept =
-			mii_read(steps[i].reg) & ~(uint32_t)steps[i].clear;
+	for (size_t i = 0U; i < setup->step_count; i++) {
+		const struct cna_phy_step *step = &setup->steps[i];
+		uint32_t kept = mii_read(step->reg) & ~(uint32_t)step->clear;
 
-		mii_write(steps[i].reg, kept | steps[i].set);
+		mii_write(step->reg, kept | step->set);
 	}
 	/* What Linux will advertise, so that it has no cause to renegotiate. */
 	mii_write(MII_ADVERTISE, ABILITY_ALL);

@@ -22,14 +22,14 @@
 
 struct mii_link {
 	uint32_t address; /* the PHY's */
-	uint32_t mode;	  /* ENET_MODE_* */
+	uint32_t mode;	  /* as enet_mac.h has it */
 	bool resolved;	  /* the link has stayed up since mode was read */
 	uint32_t ups;
 	uint32_t step; /* not 0 while a new link's mode is being read */
 };
 
 /* False if no PHY answers. */
-bool mii_init(const struct cna_phy_step *steps, size_t count);
+bool mii_init(const struct cna_phy *setup);
 uint16_t mii_read(uint32_t reg);
 void mii_write(uint32_t reg, uint32_t value);
 

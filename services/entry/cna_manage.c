@@ -9,8 +9,6 @@
 
 #include <string.h>
 
-#include <cna/sdk_calls.h>
-
 #include "cna_counters.h"
 #include "cna_settings.h"
 #include "enet_mac.h"
@@ -20,14 +18,6 @@
 
 _Static_assert(CNA_COUNTERS <= CNA_STATUS_COUNTERS, "status has every counter");
 
-static uint32_t mbps_of(uint32_t mode)
-{
-	if ((mode & ENET_MODE_1000) != 0U) {
-		return 1000U;
-	}
-	return ((mode & ENET_MODE_100) != 0U) ? 100U : 10U;
-}
-
 int cna_get_status(struct cna_status *status)
 {
 	const struct mii_link *link = mii_link();
@@ -36,7 +26,7 @@ int cna_get_status(struct cna_status *status)
 	cna_port_lock();
 	status->missing_protections = cna_settings()->missing_protections;
 	if (link->resolved) {
-		status->link_mbps = mbps_of(link->mode);
+		status->link_mbps = link->mode & ~ENET_MODE_FULL;
 		status->full_duplex = link->mode & ENET_MODE_FULL;
 	}
 	status->link_ups = link->ups;

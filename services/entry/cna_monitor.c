@@ -9,7 +9,6 @@
 #include "cna_counters.h"
 #include "cna_settings.h"
 #include "quarantine.h"
-#include "t_firewall.h"
 #include "t_link.h"
 #include "t_mmio.h"
 #include "t_rx.h"
@@ -22,12 +21,8 @@ bool cna_init(const struct cna_setup *setup)
 
 	cna_port_lock();
 	cna_settings_init(setup);
-	cna_counters_init();
-	t_firewall_init();
 	quarantine_init();
 	t_mmio_init();
-	t_rx_init();
-	t_tx_init();
 	t_timer_init();
 	has_phy = t_link_init();
 	cna_port_unlock();

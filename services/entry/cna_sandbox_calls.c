@@ -10,7 +10,7 @@
 
 #include <cna/port.h>
 #include <cna/sandbox_abi.h>
-#include <cna/sdk_calls.h>
+#include <cna/update_calls.h>
 
 #include "sandbox_task.h"
 
@@ -63,28 +63,6 @@ static int answer(int result, const struct cna_sandbox_memory *memory,
 	return (to == NULL) ? CNA_E_RANGE : result;
 }
 
-static int receive(void *frame, uint64_t capacity)
-{
-	return (frame == NULL) ? CNA_E_RANGE : cna_receive(frame, capacity);
-}
-
-static int send(const void *frame, uint64_t length)
-{
-	return (frame == NULL) ? CNA_E_RANGE : cna_send(frame, length);
-}
-
-/* By field: the padding is from the monitor's stack. */
-static int get_endpoint(struct cna_endpoint *to)
-{
-	const struct cna_endpoint endpoint = cna_get_endpoint();
-
-	(void)memcpy(to->mac, endpoint.mac, CNA_MAC_SIZE);
-	to->port = endpoint.port;
-	to->ip = endpoint.ip;
-	to->shared = endpoint.shared;
-	return CNA_OK;
-}
-
 static int load_rules(const void *from)
 {
 	int result;
@@ -101,16 +79,19 @@ static int load_rules(const void *from)
 int64_t sandbox_call(const struct cna_sandbox_memory *memory, uint64_t number,
 		     uint64_t x0, uint64_t x1)
 {
+	void *to = writable(memory, x0, x1);
+	const void *from = readable(memory, x0, x1);
+
 	switch (number) {
 	case CNA_CALL_RECEIVE:
-		return receive(writable(memory, x0, x1), x1);
+		return (to == NULL) ? CNA_E_RANGE : cna_receive(to, x1);
 	case CNA_CALL_SEND:
-		return send(readable(memory, x0, x1), x1);
+		return (from == NULL) ? CNA_E_RANGE : cna_send(from, x1);
 	case CNA_CALL_NOW_US:
 		return (int64_t)cna_now_us();
 	case CNA_CALL_GET_ENDPOINT:
-		return answer(get_endpoint(&copy.endpoint), memory, x0,
-			      sizeof(copy.endpoint));
+		copy.endpoint = cna_get_endpoint();
+		return answer(CNA_OK, memory, x0, sizeof(copy.endpoint));
 	case CNA_CALL_SET_IP:
 		return (x0 > UINT32_MAX) ? CNA_E_INVALID
 					 : cna_set_ip((uint32_t)x0);

@@ -44,10 +44,11 @@ struct cna_endpoint cna_get_endpoint(void)
 
 int cna_set_ip(uint32_t ip)
 {
-	int result;
-
+	if (cna_settings()->trusted.shared) {
+		return CNA_E_DENIED;
+	}
 	cna_port_lock();
-	result = cna_settings_set_ip(ip);
+	cna_settings_set_ip(ip);
 	cna_port_unlock();
-	return result;
+	return CNA_OK;
 }

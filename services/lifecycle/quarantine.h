@@ -9,7 +9,7 @@
 #ifndef QUARANTINE_H
 #define QUARANTINE_H
 
-#include <cna/manage.h>
+#include <cna/manage_calls.h>
 
 void quarantine_init(void);
 /* Ends a quarantine whose time is up. */

@@ -9,8 +9,6 @@
  * resets between them. Each function that is not static takes the lock.
  */
 
-#include <cna/sdk_calls.h>
-
 #include "cna_counters.h"
 #include "cna_linux.h"
 #include "lease.h"

@@ -6,8 +6,6 @@
 
 /* The runner of a service at S-EL0: its slices, its restarts, and G3. */
 
-#include <string.h>
-
 #include "cna_counters.h"
 #include "cna_interlock.h"
 #include "cna_settings.h"
@@ -27,12 +25,8 @@ static struct {
 
 void t_runner_init(void)
 {
-	(void)memset(&sandbox, 0, sizeof(sandbox));
 	sandbox.task.memory = cna_port_sandbox_init();
 	sandbox_task_reset(&sandbox.task);
-	while (!sandbox_task_is_loaded(&sandbox.task)) {
-		sandbox_task_load_some(&sandbox.task);
-	}
 }
 
 static void drop_waiting_frames(void)
@@ -56,8 +50,14 @@ static void restart(enum cna_counter reason, uint64_t now_us)
 	t_run_begin();
 }
 
-static void begin_slice(void)
+/* Returns when the service wants to go on. */
+static uint64_t run_slice(uint64_t start_us)
 {
+	struct sandbox_progress progress;
+	struct sandbox_slice slice;
+	struct t_run before;
+	uint64_t now_us;
+
 	if (!sandbox.in_run) {
 		t_run_begin();
 	}
@@ -66,25 +66,16 @@ static void begin_slice(void)
 		cna_interlock_allow(CNA_FRAMES_PER_RUN);
 	}
 	cna_count(CNA_COUNT_SERVICE_RUNS, 1U);
-}
-
-/* Returns when the service wants to go on. */
-static uint64_t run_slice(void)
-{
-	struct sandbox_progress progress;
-	struct sandbox_slice slice;
-	struct t_run before;
-	uint64_t now_us;
-
-	begin_slice();
 	progress.frames_waited = !t_queue_is_empty(T_QUEUE_TRUSTED);
 	before = t_run_so_far();
 
 	cna_port_unlock();
-	slice = sandbox_task_run(&sandbox.task, SANDBOX_SLICE_US);
+	slice = sandbox_task_run(&sandbox.task);
 	cna_port_lock();
 
 	now_us = cna_port_now_us();
+	sandbox_share_charge(&sandbox.share, start_us, now_us - start_us);
+	cna_count(CNA_COUNT_SERVICE_CPU_US, now_us - start_us);
 	progress.took_frames = t_run_so_far().received != before.received;
 	progress.could_not_send = slice.send_refused &&
 				  (before.sent < CNA_BATCH) &&
@@ -103,24 +94,6 @@ static uint64_t run_slice(void)
 		cna_count(CNA_COUNT_SERVICE_PREEMPTIONS, 1U);
 	}
 	return slice.wanted_us;
-}
-
-static uint64_t spend_share(uint64_t start_us)
-{
-	uint64_t wanted_us = CNA_RUN_SOON;
-	uint64_t used_us;
-
-	if (sandbox_task_is_loaded(&sandbox.task)) {
-		wanted_us = run_slice();
-	} else {
-		cna_port_unlock();
-		sandbox_task_load_some(&sandbox.task);
-		cna_port_lock();
-	}
-	used_us = cna_port_now_us() - start_us;
-	sandbox_share_charge(&sandbox.share, start_us, used_us);
-	cna_count(CNA_COUNT_SERVICE_CPU_US, used_us);
-	return wanted_us;
 }
 
 static uint64_t later(uint64_t a_us, uint64_t b_us)
@@ -158,7 +131,7 @@ static uint64_t offer_slice(uint64_t tick_us)
 
 	if ((now_us >= earliest_slice_us()) &&
 	    (tick_us >= sandbox.share.rested_us)) {
-		wanted_us = spend_share(now_us);
+		wanted_us = run_slice(now_us);
 	}
 	if (sandbox_health_keeps_failing(&sandbox.health)) {
 		apply_failure_policy();

@@ -6,7 +6,7 @@
 
 #include "cna_settings.h"
 #include "sandbox_health.h"
-#include "sandbox_share.h"
+#include "sandbox_task.h"
 
 #define NEGLECT_MAX_US 2000000U
 #define FAILURES_MAX   3U

@@ -9,10 +9,7 @@
 #ifndef SANDBOX_SHARE_H
 #define SANDBOX_SHARE_H
 
-#include <stdint.h>
-
-/* Half of the 1 ms limit: the rest is for the call or tick that it runs in. */
-#define SANDBOX_SLICE_US 500U
+#include "sandbox_task.h"
 
 struct sandbox_share {
 	uint64_t paid_until_us; /* when the time used so far has been earned */

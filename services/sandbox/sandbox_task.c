@@ -4,9 +4,6 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-#include <string.h>
-
-#include <cna/port.h>
 #include <cna/sandbox_abi.h>
 #include <cna/service.h>
 
@@ -14,46 +11,13 @@
 
 /* Ends a slice even if its timer has stopped, provided that it makes calls. */
 #define EXITS_PER_SLICE 4096U
-/* Well under a slice's work. */
-#define LOAD_STEP	(64U * 1024U)
 #define CALL_REGISTER	8U
 
+/* The code is in the image, which nothing can write. It sets up its own RAM. */
 void sandbox_task_reset(struct sandbox_task *task)
 {
 	*task = (struct sandbox_task){ .memory = task->memory };
 	task->registers.pc = CNA_SANDBOX_IMAGE_BASE;
-	task->registers.sp = CNA_SANDBOX_RAM_BASE + task->memory->stack_size;
-}
-
-bool sandbox_task_is_loaded(const struct sandbox_task *task)
-{
-	return task->loaded == task->memory->ram_size;
-}
-
-static size_t step_towards(size_t at, size_t end)
-{
-	return (end - at < LOAD_STEP) ? end - at : LOAD_STEP;
-}
-
-/* The code runs from the image, which nothing can write: only RAM is redone. */
-void sandbox_task_load_some(struct sandbox_task *task)
-{
-	const struct cna_sandbox_memory *memory = task->memory;
-	const uint8_t *data = &memory->image[memory->read_only_size];
-	size_t data_start = memory->stack_size;
-	size_t data_end = data_start + memory->data_size;
-	size_t at = task->loaded;
-	size_t size;
-
-	if ((at >= data_start) && (at < data_end)) {
-		size = step_towards(at, data_end);
-		cna_port_copy(&memory->ram[at], &data[at - data_start], size);
-	} else {
-		size = step_towards(at, (at < data_start) ? data_start
-							  : memory->ram_size);
-		(void)memset(&memory->ram[at], 0, size);
-	}
-	task->loaded += size;
 }
 
 static void serve_call(struct sandbox_task *task, struct sandbox_slice *slice)
@@ -115,12 +79,11 @@ static enum sandbox_slice_end execute(struct sandbox_task *task,
 	return SANDBOX_PREEMPTED;
 }
 
-struct sandbox_slice sandbox_task_run(struct sandbox_task *task,
-				      uint32_t slice_us)
+struct sandbox_slice sandbox_task_run(struct sandbox_task *task)
 {
 	struct sandbox_slice slice = { .wanted_us = CNA_RUN_SOON };
 
-	cna_port_sandbox_open(slice_us);
+	cna_port_sandbox_open(SANDBOX_SLICE_US);
 	slice.end = execute(task, &slice);
 	cna_port_sandbox_close();
 	return slice;

@@ -4,18 +4,20 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* The service's registers and memory: loading them, and running one slice. */
+/* The service's registers and memory, and how one slice runs. */
 
 #ifndef SANDBOX_TASK_H
 #define SANDBOX_TASK_H
 
 #include <cna/sandbox_port.h>
 
+/* Half of the 1 ms limit: the rest is for the call or tick that it runs in. */
+#define SANDBOX_SLICE_US 500U
+
 struct sandbox_task {
 	const struct cna_sandbox_memory *memory;
 	struct cna_sandbox_registers registers;
 	struct cna_sandbox_registers caller; /* whose call the SDK answers */
-	size_t loaded; /* bytes of RAM that are ready for this life */
 };
 
 enum sandbox_slice_end {
@@ -31,14 +33,10 @@ struct sandbox_slice {
 	bool send_refused;
 };
 
-/* Forgets the last life. Its RAM must then be loaded again. */
+/* Forgets the last life. */
 void sandbox_task_reset(struct sandbox_task *task);
-bool sandbox_task_is_loaded(const struct sandbox_task *task);
-
-/* Call these two without the lock. */
-void sandbox_task_load_some(struct sandbox_task *task);
-struct sandbox_slice sandbox_task_run(struct sandbox_task *task,
-				      uint32_t slice_us);
+/* Call it without the lock. */
+struct sandbox_slice sandbox_task_run(struct sandbox_task *task);
 
 /*
  * What the sandbox needs of the entry layer: the service's x0 for this call. It

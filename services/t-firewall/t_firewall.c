@@ -4,13 +4,11 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-#include <string.h>
-
 #include <cna/port.h>
 
 #include "cna_counters.h"
 #include "t_firewall.h"
-#include "t_rules.h"
+#include "t_packet.h"
 
 static struct cna_rule_table rules;
 
@@ -18,13 +16,6 @@ static struct firewall {
 	bool active; /* frames must be judged */
 	bool is_cut_off;
 } firewall;
-
-void t_firewall_init(void)
-{
-	(void)memset(&rules, 0, sizeof(rules));
-	firewall = (struct firewall){ 0 };
-	t_packet_init();
-}
 
 void t_firewall_load(const struct cna_rule_table *table)
 {

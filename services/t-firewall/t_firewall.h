@@ -13,9 +13,7 @@
 
 #include <cna/rules.h>
 
-/* No rules, and both defaults accept. */
-void t_firewall_init(void);
-/* The table's count is valid. */
+/* The table's count is valid. Until the first, every frame is accepted. */
 void t_firewall_load(const struct cna_rule_table *table);
 const struct cna_rule_table *t_firewall_rules(void);
 /* Whether they could drop a frame. */

@@ -4,8 +4,6 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-#include <string.h>
-
 #include <cna/port.h>
 
 #include "t_packet.h"
@@ -32,11 +30,6 @@ static struct datagram {
 	uint64_t name; /* family, protocol and identification */
 	struct cna_transport transport;
 } datagrams[CNA_DIRECTIONS][DATAGRAMS];
-
-void t_packet_init(void)
-{
-	(void)memset(datagrams, 0, sizeof(datagrams));
-}
 
 /* No router may have forwarded it, or be able to. */
 static bool finds_neighbours(const uint8_t *bytes,

@@ -18,13 +18,15 @@ struct t_packet {
 	bool finds_neighbours; /* IPv6's counterpart of ARP */
 };
 
-void t_packet_init(void);
-
 /*
  * False if the frame cannot be judged. It has at least CNA_FRAME_MIN bytes.
  * A first fragment's ports are remembered for the fragments that follow it.
  */
 bool t_packet_read(enum cna_direction direction, const uint8_t *frame,
 		   size_t length, struct t_packet *packet);
+
+/* The first rule that matches decides, and counts the frame. */
+bool t_rules_accept(struct cna_rule_table *rules, const struct t_packet *packet,
+		    size_t length);
 
 #endif /* T_PACKET_H */

@@ -6,7 +6,7 @@
 
 #include <cna/port.h>
 
-#include "t_rules.h"
+#include "t_packet.h"
 
 /* What a packet may be. Only `low` has the guard bits set. */
 struct range {

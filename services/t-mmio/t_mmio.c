@@ -4,8 +4,6 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-#include <string.h>
-
 #include "cna_headers.h"
 #include "cna_settings.h"
 #include "enet_mac.h"
@@ -45,8 +43,7 @@ static const struct {
 	{ ENET_IAUR, ENET_IALR, VIRTUAL },
 	/* A ring's address is DMA anywhere, and its doorbell can hang TX. */
 	{ ENET_RDSR0, ENET_TDSR0, VIRTUAL },
-	{ ENET_RDSR1, ENET_TDSR1, VIRTUAL },
-	{ ENET_RDSR2, ENET_TDSR2, VIRTUAL },
+	{ ENET_RDSR1, ENET_TDSR2, VIRTUAL },
 	{ ENET_RDAR0, ENET_TDAR0, VIRTUAL },
 	{ ENET_RDAR1, ENET_TDAR2, VIRTUAL },
 	/* Nothing trusted uses interrupts, multicast or the 1588 timer. */
@@ -124,7 +121,7 @@ void t_mmio_apply(void)
 static void write_phy(uint32_t reg, uint32_t value)
 {
 	uint32_t allowed = (1U << MII_ADVERTISE) | (1U << MII_ADVERTISE_1000) |
-			   cna_settings()->phy_linux_registers;
+			   cna_settings()->phy.linux_registers;
 
 	if (((allowed >> reg) & 1U) != 0U) {
 		mii_write(reg, value);
@@ -228,7 +225,6 @@ void t_mmio_init(void)
 {
 	const uint8_t *mac = cna_settings()->linux_mac;
 
-	(void)memset(&view, 0, sizeof(view));
 	/* Where the driver looks for an address that a boot loader has set. */
 	SHADOW(ENET_PALR) = cna_be32(mac);
 	SHADOW(ENET_PAUR) = (uint32_t)cna_be16(&mac[4]) << 16;

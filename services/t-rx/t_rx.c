@@ -11,7 +11,6 @@
 #include "t_firewall.h"
 #include "t_queue.h"
 #include "t_rx.h"
-#include "t_rx_classify.h"
 
 static struct rx {
 	uint64_t linux_read_us;
@@ -24,13 +23,6 @@ struct linux_slot {
 	struct cna_linux_desc desc;
 	struct cna_linux_ptr buffer;
 };
-
-void t_rx_init(void)
-{
-	rx = (struct rx){ 0 };
-	(void)t_queue_clear(T_QUEUE_TRUSTED);
-	(void)t_queue_clear(T_QUEUE_BACKLOG);
-}
 
 /* Queues the NIC's next frame if it is trusted. True if Linux is to get it. */
 static bool sort_frame(struct enet_frame *frame)
@@ -207,9 +199,4 @@ bool t_rx_wakes_linux(void)
 
 	rx.linux_waits = rx.linux_waits && !wakes;
 	return wakes;
-}
-
-void t_rx_expect_linux_to_wait(void)
-{
-	rx.linux_waits = true;
 }

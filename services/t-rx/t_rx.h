@@ -11,7 +11,6 @@
 
 #include "cna_linux.h"
 
-void t_rx_init(void);
 /* Linux's call: fills up to a batch of its descriptors. */
 int t_rx_receive(struct cna_linux_ring *ring);
 /* Classifies up to a batch with no help from Linux. */
@@ -21,6 +20,15 @@ bool t_rx_is_behind(uint64_t now_us);
 void t_rx_drop_backlog(void);
 /* True once, when Linux waits and could take a frame again. */
 bool t_rx_wakes_linux(void);
-void t_rx_expect_linux_to_wait(void);
+
+enum t_rx_verdict {
+	T_RX_LINUX,
+	T_RX_TRUSTED,
+	T_RX_BOTH
+};
+
+/* The frame has at least CNA_FRAME_MIN bytes. */
+enum t_rx_verdict t_rx_classify(const struct cna_endpoint *trusted,
+				const uint8_t *frame, size_t length);
 
 #endif /* T_RX_H */

@@ -5,7 +5,7 @@
  */
 
 #include "cna_headers.h"
-#include "t_rx_classify.h"
+#include "t_rx.h"
 
 static bool is_broadcast(const uint8_t *frame)
 {

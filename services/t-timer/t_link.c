@@ -8,11 +8,9 @@
 #include "cna_settings.h"
 #include "enet_mac.h"
 #include "enet_rx.h"
-#include "enet_tx.h"
 #include "mii.h"
 #include "t_link.h"
 #include "t_mmio.h"
-#include "t_rx.h"
 #include "t_tx.h"
 
 #define HUNG_POLLS	       8U
@@ -31,8 +29,7 @@ static void restart(uint32_t mode)
 	enet_mac_start(cna_settings()->trusted.mac, mode);
 	t_tx_kick();
 	/* An interrupt that was being coalesced may be lost. */
-	t_tx_expect_linux_to_wait();
-	t_rx_expect_linux_to_wait();
+	t_mmio_raise(ENET_EIR_TXF | ENET_EIR_RXF);
 	cna_count(CNA_COUNT_RESTARTS, 1U);
 }
 
@@ -61,8 +58,6 @@ void t_link_follow(uint64_t now_us)
 bool t_link_init(void)
 {
 	enet_rx_init();
-	enet_tx_init();
-	restart(ENET_MODE_1000 | ENET_MODE_FULL);
-	return mii_init(cna_settings()->phy_steps,
-			cna_settings()->phy_step_count);
+	restart(1000U | ENET_MODE_FULL);
+	return mii_init(&cna_settings()->phy);
 }

@@ -25,9 +25,8 @@ static struct timer {
 
 void t_timer_init(void)
 {
-	timer = (struct timer){ .interval_us = cna_settings()->slowest_us };
+	timer.interval_us = cna_settings()->slowest_us;
 	cna_interlock_allow(CNA_FRAMES_PER_RUN);
-	t_run_begin();
 	t_runner_init();
 }
 

@@ -12,7 +12,6 @@
 #include "enet_tx.h"
 #include "t_firewall.h"
 #include "t_tx.h"
-#include "t_tx_filter.h"
 
 #define LINUX	ENET_TX_RING0
 #define TRUSTED ENET_TX_RING2
@@ -104,11 +103,6 @@ void t_tx_kick(void)
 {
 	enet_tx_kick(TRUSTED);
 	enet_tx_kick(LINUX);
-}
-
-void t_tx_init(void)
-{
-	tx = (struct tx){ .linux_limit = CNA_TX_WINDOW };
 }
 
 bool t_tx_send_trusted(const void *frame, uint16_t length)
@@ -232,9 +226,4 @@ bool t_tx_wakes_linux(void)
 
 	tx.linux_waits = tx.linux_waits && !wakes;
 	return wakes;
-}
-
-void t_tx_expect_linux_to_wait(void)
-{
-	tx.linux_waits = true;
 }

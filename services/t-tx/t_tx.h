@@ -9,9 +9,10 @@
 #ifndef T_TX_H
 #define T_TX_H
 
+#include <cna/smc.h>
+
 #include "cna_linux.h"
 
-void t_tx_init(void);
 /* Linux's call: copies up to a batch of whole frames. */
 int t_tx_transmit(struct cna_linux_ring *ring);
 /* False if the frame must wait. */
@@ -25,6 +26,17 @@ void t_tx_kick(void);
 bool t_tx_linux_awaits_share(void);
 /* True once, when Linux waits and has room again. */
 bool t_tx_wakes_linux(void);
-void t_tx_expect_linux_to_wait(void);
+
+/* Each verdict is also the counter that it advances. */
+enum t_tx_verdict {
+	T_TX_PASS = CNA_COUNT_LINUX_TX,
+	T_TX_MALFORMED = CNA_COUNT_TX_MALFORMED,
+	T_TX_IDENTITY = CNA_COUNT_TX_IDENTITY,
+	T_TX_LINK_CONTROL = CNA_COUNT_TX_LINK_CONTROL,
+};
+
+/* G4. The frame has at least CNA_FRAME_MIN bytes. */
+enum t_tx_verdict t_tx_filter(const struct cna_setup *setup,
+			      const uint8_t *frame, size_t length);
 
 #endif /* T_TX_H */

@@ -5,7 +5,7 @@
  */
 
 #include "cna_headers.h"
-#include "t_tx_filter.h"
+#include "t_tx.h"
 
 #define ETH_TYPE_MAC_CONTROL 0x8808U /* pause */
 #define ETH_TYPE_SLOW	     0x8809U /* LACP, OAM */

@@ -20,6 +20,10 @@ from cna.device_key import DEVELOPMENT_SECRET
 from cna.fuses import fuse_words, u_boot_commands
 
 STUBS = Path(__file__).with_name("secrets_host")
+FOR_UPDATES = (
+    *(f"cna_loader_{call}" for call in ("report", "hold", "poll", "fetch")),
+    *("cna_manifest_number", "cna_update_init", "mx8_recall_update"),
+)
 CARD = (0x1122_3344_5566_7788, 0x99AA_BBCC_DDEE_FF00)
 FUSED = fuse_words(ROOT)
 
@@ -30,10 +34,6 @@ def compile_secrets(sources, folder, development):
     listed = ", ".join(map(str, DEVELOPMENT_SECRET))
     (folder / "stubs.c").write_text(
         "#include <cna/manifest.h>\n"
-        "#include <mx8_private.h>\n"
-        "bool mx8_is_hold_boot(void) { return false; }\n"
-        "int mx8_update_call(uint32_t function, const struct cna_smc_args *args,\n"
-        "uint64_t *results) { return CNA_E_NOT_SUPPORTED; }\n"
         "const uint8_t *cna_manifest_bytes(const char *name, size_t *size) {\n"
         f"static const uint8_t secret[] = {{ {listed} }};\n"
         f"*size = {development:d} * sizeof(secret); return secret; }}"
@@ -42,10 +42,12 @@ def compile_secrets(sources, folder, development):
     command = [
         *("cc", "-shared", "-fPIC", "-o", folder / "secrets.so"),
         *(f"-I{include}" for include in (STUBS, *ours, mbedtls / "include")),
-        "-DMX8_SECRETS",
+        "-DCNA_SANDBOX",
+        # Updates are off, so nothing calls these.
+        *(f"-Wl,--defsym={name}=0" for name in FOR_UPDATES),
         "-DMBEDTLS_CONFIG_FILE=<mx8_mbedtls_config.h>",
         folder / "stubs.c",
-        platform / "mx8_boot_calls.c",
+        platform / "mx8_boot.c",
         *platform.glob("secrets/*.c"),
         *(mbedtls / f"library/{name}.c" for name in ("md", "platform_util", "sha256")),
     ]

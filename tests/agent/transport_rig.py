@@ -54,6 +54,7 @@ def program():
     ours = {
         "service": SOURCES / "apps/agent",
         "interface": SOURCES / "services/include",
+        "sdk": SOURCES / "sdk/include",
         "base": SOURCES / "services/base",
         "host": Path(__file__).with_name("transport_host"),
         "fake_update": Path(__file__).with_name("fake_update"),

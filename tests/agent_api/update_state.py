@@ -8,7 +8,7 @@ from typing import NamedTuple
 from host_agent import CHECKOUT, MOST
 
 INTERFACE = CHECKOUT / "services/include/cna"
-HEADERS = "".join((INTERFACE / name).read_text() for name in ("boot.h", "update.h"))
+HEADERS = "".join((INTERFACE / f).read_text() for f in ("boot.h", "update_calls.h"))
 
 
 def names_in(enum):

@@ -16,7 +16,8 @@ CC = clang
 LINK = -no-pie -fuse-ld=lld
 FLAGS = -std=gnu11 -gline-tables-only -Wall -Wextra $(WERROR) -fno-pie \
 	-Imodel -Iharness -Ifirewall $(CNA_CORE_INCLUDES) -I$(CNA_ROOT)/apps/echo \
-	-I$(CNA_ROOT)/sdk -DCNA_SECURE_MIB=4 -DCNA_QUEUE_KIB=$(QUEUE_KIB) \
+	-I$(CNA_ROOT)/sdk -I$(CNA_ROOT)/sdk/include \
+	-DCNA_SECURE_MIB=4 -DCNA_QUEUE_KIB=$(QUEUE_KIB) \
 	'-DCNA_UNCACHED=__attribute__((section("cna_uncached")))'
 
 ifeq ($(COVERAGE),1)
@@ -64,7 +65,7 @@ $(OUT)/fuzz-monitor: $(addprefix $(OUT)/small/,$(CORE) $(MODEL) model/service.o 
 	fuzz/violation.o fuzz/fuzz_monitor.o)
 $(OUT)/fuzz-frames: $(addprefix $(OUT)/small/,$(PARSERS) $(ECHO) model/frame.o \
 	fuzz/violation.o fuzz/fuzz_frames.o fuzz/echo_alone.o)
-$(OUT)/fuzz-firewall: $(addprefix $(OUT)/small/,$(FIREWALL) model/frame.o \
+$(OUT)/fuzz-firewall: $(addprefix $(OUT)/small/,$(FIREWALL) model/frame.o model/bss.o \
 	$(call ours,firewall/*.c) fuzz/violation.o fuzz/fuzz_firewall.o)
 
 $(TESTS):
@@ -77,7 +78,7 @@ $(FUZZERS):
 define variant
 $(OUT)/$(1)/%.o: $(CNA_ROOT)/%.c Makefile
 	@mkdir -p $$(@D)
-	$$(CC) $(2) $$(FLAGS) -MMD -MP -c $$< -o $$@
+	$$(CC) $(2) $$(FLAGS) -include product_bss.h -MMD -MP -c $$< -o $$@
 
 $(OUT)/$(1)/%.o: %.c Makefile
 	@mkdir -p $$(@D)
@@ -85,8 +86,11 @@ $(OUT)/$(1)/%.o: %.c Makefile
 endef
 
 $(eval $(call variant,full,$(INSTRUMENT),$(SANITIZE)))
+$(OUT)/full/services/t-firewall/%.o $(OUT)/small/services/t-firewall/%.o: \
+	FLAGS += -DIS_FIREWALL
 # It compares every descriptor at every barrier.
 $(OUT)/full/model/dma.o: FLAGS += -O2 -fno-sanitize=all
+$(OUT)/full/model/bss.o: FLAGS += -O2 -fno-sanitize=all
 # Only the product guides the fuzzer, and the model runs at full speed.
 $(eval $(call variant,small,$(SMALL) $(INSTRUMENT) -fsanitize=fuzzer-no-link,$(SMALL) -O2))
 $(OUT)/small/%.o: QUEUE_KIB = 8

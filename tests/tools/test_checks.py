@@ -98,7 +98,7 @@ LAYERED = {
     "services/t-tx/tx.h": '#include "low.h"',
     "services/t-tx/tx.c": '#include "tx.h"',
     "services/t-rx/rx.h": "",
-    "sdk/include/string.h": "",
+    "sdk/include/libc/string.h": "",
     "tf-a-plat/common/port.c": "#include <tx.h>\n#include <board.h>",
     "tf-a-plat/one/board.h": "",
     "apps/a/link.h": "",

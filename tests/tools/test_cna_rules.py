@@ -158,7 +158,7 @@ def test_an_empty_file_does_not_open_the_firewall(read, content):
 
 
 def test_the_limits_are_the_monitors(read):
-    header = (CHECKOUT / "services/include/cna/policy.h").read_text()
+    header = (CHECKOUT / "sdk/include/cna/policy.h").read_text()
     limits = dict(re.findall(r"#define CNA_(\w+)_MAX\s+(\d+)U", header))
     assert int(limits["RULES"]) == model.MAX_RULES
     assert int(limits["RATE"]) == model.MAX_RATE

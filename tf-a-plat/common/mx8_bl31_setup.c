@@ -65,7 +65,7 @@ void bl31_early_platform_setup2(u_register_t arg0, u_register_t arg1,
 	console_set_scope(&console, CONSOLE_FLAG_BOOT);
 	check_manifest();
 	imx8m_caam_init();
-	mx8_read_soc_revision();
+	mx8_soc_info = mx8_soc_revision();
 	mx8_update_early_setup();
 	mx8_lock_memory();
 
@@ -117,8 +117,11 @@ void bl31_platform_setup(void)
 	plat_gic_init();
 	mx8_soc_power_up();
 
-	mx8_secrets_setup();
-	mx8_ethernet_power_up();
+	if (MX8_IS_MANAGED) {
+		mx8_secrets_setup();
+	}
+	mx8_ethernet_start_clocks();
+	mx8_board_connect_phy();
 	mx8_lock_dma_masters();
 	mx8_lock_domains();
 	/* The first tick is taken before the normal world's first instruction.

@@ -32,7 +32,7 @@
 #define GPR1_ENET_TX_CLOCK_SELECT BIT_32(13)
 #define GPR1_ENET_RGMII_CLOCK	  BIT_32(22)
 
-static void start_clocks(void)
+void mx8_ethernet_start_clocks(void)
 {
 	mmio_clrsetbits_32(MX8_IOMUXC_GPR1, GPR1_ENET_TX_CLOCK_SELECT,
 			   GPR1_ENET_RGMII_CLOCK);
@@ -45,12 +45,6 @@ static void start_clocks(void)
 	mmio_write_32(CCM_ROOT(ROOT_ENET_TIMER), ROOT_SOURCE_1_OVER(4U));
 	mmio_write_32(MX8_CCM_GATE(GATE_SIM_ENET), MX8_GATE_ON);
 	mmio_write_32(MX8_CCM_GATE(GATE_ENET1), MX8_GATE_ON);
-}
-
-void mx8_ethernet_power_up(void)
-{
-	start_clocks();
-	mx8_board_connect_phy();
 }
 
 static void read_mac(const char *name, uint8_t *mac)
@@ -76,9 +70,7 @@ void mx8_ethernet_start(uint32_t missing_protections)
 		.fastest_us = MX8_US_PER_SECOND / number("timer.max_hz"),
 		.slowest_us = MX8_US_PER_SECOND / number("timer.min_hz"),
 		.missing_protections = missing_protections,
-		.phy_linux_registers = mx8_board_phy.linux_registers,
-		.phy_steps = mx8_board_phy.steps,
-		.phy_step_count = mx8_board_phy.step_count,
+		.phy = mx8_board_phy,
 	};
 
 	read_mac("trusted.mac", setup.trusted.mac);

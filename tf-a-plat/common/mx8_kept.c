@@ -9,13 +9,16 @@
  * Each mark is a format's version. Neither a dead bus nor power-on has one.
  */
 
+#include <arch_helpers.h>
 #include <lib/mmio.h>
 
 #include <cna/manifest.h>
 #include <cna/port.h>
-#include <cna/update_port.h>
 #include <mx8_private.h>
 #include <platform_def.h>
+
+/* Linux 5.10's clk-imx8mq.c and clk-imx8mp.c. */
+#define SNVS_GATE MX8_CCM_GATE(71U)
 
 #define SNVS_LPGPR(word) (IMX_SNVS_BASE + 0x90U + (4U * (word)))
 /* A security violation then leaves them alone (NXP's SDK for the i.MX RT). */
@@ -43,6 +46,13 @@ enum word {
 
 /* Zero, or a value that has not been read back yet. */
 static uint32_t unkept[WORDS];
+
+void mx8_snvs_clock_on(void)
+{
+	mmio_write_32(SNVS_GATE, MX8_GATE_ON);
+	/* The gate is open before SNVS, another slave, is accessed. */
+	dsbsy();
+}
 
 /* The bits under the mask, or 0 if the rest is not the mark. */
 static uint32_t recall(enum word word, uint32_t mark, uint32_t mask)

@@ -12,7 +12,6 @@
 #include <arch_helpers.h>
 #include <lib/mmio.h>
 
-#include <cna/manage.h>
 #include <cna/port.h>
 #include <mx8_private.h>
 #include <platform_def.h>

@@ -12,38 +12,9 @@
 #include <common/runtime_svc.h>
 
 #include <imx_sip_svc.h>
-#include <mx8_platform.h>
 #include <mx8_private.h>
 
-static uint32_t soc_revision;
-
-void mx8_read_soc_revision(void)
-{
-	soc_revision = mx8_soc_revision();
-}
-
-static uintptr_t monitor_call(uint32_t smc_fid, const struct cna_smc_args *args,
-			      void *handle)
-{
-	uint64_t value;
-	int64_t result = cna_smc(smc_fid, args, &value);
-
-	SMC_RET2(handle, (u_register_t)result, value);
-}
-
-/* Once closed, the monitor refuses and counts it like any unknown call. */
-static uintptr_t boot_call(uint32_t smc_fid, const struct cna_smc_args *args,
-			   void *handle)
-{
-	uint64_t results[MX8_BOOT_RESULTS] = { 0U };
-	int64_t result = mx8_boot_call(smc_fid, args, results);
-
-	if (result == CNA_E_NOT_SUPPORTED) {
-		return monitor_call(smc_fid, args, handle);
-	}
-	SMC_RET5(handle, (u_register_t)result, results[0], results[1],
-		 results[2], results[3]);
-}
+uint32_t mx8_soc_info;
 
 static uintptr_t mx8_sip_handler(uint32_t smc_fid, u_register_t x1,
 				 u_register_t x2, u_register_t x3,
@@ -51,18 +22,28 @@ static uintptr_t mx8_sip_handler(uint32_t smc_fid, u_register_t x1,
 				 u_register_t flags)
 {
 	const struct cna_smc_args args = { x1, x2, x3, x4 };
+	uint64_t results[MX8_BOOT_RESULTS] = { 0U };
+	int64_t result;
 
 	switch (smc_fid) {
 	case IMX_SIP_BUILDINFO:
 		SMC_RET1(handle,
 			 imx_buildinfo_handler(smc_fid, x1, x2, x3, x4));
 	case IMX_SIP_GET_SOC_INFO:
-		SMC_RET1(handle, soc_revision);
+		SMC_RET1(handle, mx8_soc_info);
 	case CNA_BOOT_VERSION ... CNA_BOOT_FETCH:
-		return boot_call(smc_fid, &args, handle);
+		result = mx8_boot_call(smc_fid, &args, results);
+		if (result != CNA_E_NOT_SUPPORTED) {
+			SMC_RET5(handle, (u_register_t)result, results[0],
+				 results[1], results[2], results[3]);
+		}
+		/* The monitor refuses and counts it like any unknown call. */
+		break;
 	default:
-		return monitor_call(smc_fid, &args, handle);
+		break;
 	}
+	result = cna_smc(smc_fid, &args, &results[0]);
+	SMC_RET2(handle, (u_register_t)result, results[0]);
 }
 
 DECLARE_RT_SVC(mx8_sip, OEN_SIP_START, OEN_SIP_END, SMC_TYPE_FAST, NULL,

@@ -15,7 +15,6 @@
 
 #include <cna/port.h>
 #include <cna/sandbox_port.h>
-#include <cna/update_port.h>
 #include <mx8_private.h>
 #include <platform_def.h>
 

@@ -62,7 +62,7 @@ static const struct cna_phy_step rtl8211f_steps[] = {
 };
 
 /* With the page register Linux would reach the delays, so it gets none. */
-const struct mx8_phy mx8_board_phy = {
+const struct cna_phy mx8_board_phy = {
 	.steps = rtl8211f_steps,
 	.step_count = ARRAY_SIZE(rtl8211f_steps),
 };

@@ -67,7 +67,7 @@ static const struct cna_phy_step ar8035_steps[] = {
 	{ MII_MMD_DATA, 0x0100U, 0U },
 };
 
-const struct mx8_phy mx8_board_phy = {
+const struct cna_phy mx8_board_phy = {
 	.steps = ar8035_steps,
 	.step_count = ARRAY_SIZE(ar8035_steps),
 	.linux_registers = BIT_32(AR8035_INTERRUPT_ENABLE),

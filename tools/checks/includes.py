@@ -25,7 +25,7 @@ LAYERS = (
 LAYER_OF = {f"services/{name}": n for n, names in enumerate(LAYERS) for name in names}
 INCLUDE = re.compile(r'^\s*#\s*include\s*[<"](.+?)[>"]', re.MULTILINE)
 # Outside the SDK and its services, <string.h> and the like are not these.
-SDK_LIBC = Path("sdk/include")
+SDK_LIBC = Path("sdk/include/libc")
 
 # Each file, relative to the checkout, with those of ours that it includes.
 Graph = dict[Path, list[Path]]

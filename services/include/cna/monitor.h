@@ -21,6 +21,13 @@ struct cna_phy_step {
 	uint16_t set;
 };
 
+struct cna_phy {
+	const struct cna_phy_step *steps;
+	size_t step_count;
+	/* Bit n lets Linux write the vendor's register n. */
+	uint32_t linux_registers;
+};
+
 struct cna_setup {
 	uint64_t linux_ram_base;
 	uint64_t linux_ram_size;
@@ -33,10 +40,7 @@ struct cna_setup {
 	uint32_t fastest_us;	/* between ticks */
 	uint32_t slowest_us;
 	uint32_t missing_protections;
-	/* Bit n lets Linux write the PHY's vendor register n. */
-	uint32_t phy_linux_registers;
-	const struct cna_phy_step *phy_steps;
-	size_t phy_step_count;
+	struct cna_phy phy;
 };
 
 struct cna_smc_args {
@@ -46,7 +50,10 @@ struct cna_smc_args {
 	uint64_t x4;
 };
 
-/* Starts the PHY and the MAC, whose clocks must run. False if it has no PHY. */
+/*
+ * Call it once, with the bss zeroed. It starts the PHY
+ * and the MAC, whose clocks must run. False if it has no PHY.
+ */
 bool cna_init(const struct cna_setup *setup);
 
 /* Handles one call from Linux. Returns x0, and x1 through the pointer. */

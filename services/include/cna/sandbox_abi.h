@@ -12,7 +12,10 @@
 #ifndef CNA_SANDBOX_ABI_H
 #define CNA_SANDBOX_ABI_H
 
-/* The service's address space: code then constants; stack, data then bss. */
+/*
+ * The service's address space. The image is code, constants and initial data.
+ * Each life starts with registers of zero, and sets up its RAM from the image.
+ */
 #define CNA_SANDBOX_IMAGE_BASE 0x00100000 /* also the entry point */
 #define CNA_SANDBOX_RAM_BASE   0x10000000
 

@@ -15,11 +15,9 @@
 
 /* The service's memory, where the monitor sees it. */
 struct cna_sandbox_memory {
-	const uint8_t *image; /* code and constants, then the initial data */
+	const uint8_t *image; /* code, constants and the initial data */
 	size_t read_only_size;
-	size_t data_size;
 	uint8_t *ram;
-	size_t stack_size;
 	size_t ram_size;
 };
 

@@ -30,6 +30,7 @@ struct cna_endpoint {
 	uint16_t port; /* UDP */
 	uint32_t ip;   /* in host order; 0 for none */
 	bool shared;   /* only the port is ours: the addresses are Linux's */
+	uint8_t reserved[3];
 };
 
 /*

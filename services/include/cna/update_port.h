@@ -9,7 +9,7 @@
 #ifndef CNA_UPDATE_PORT_H
 #define CNA_UPDATE_PORT_H
 
-#include <cna/update.h>
+#include <cna/update_calls.h>
 
 struct cna_update_setup {
 	bool enabled; /* or else the rest is zero */

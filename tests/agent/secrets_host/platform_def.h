@@ -13,4 +13,9 @@
 __attribute__((weak)) uint32_t ocotp[0x800];
 #define IMX_OCOTP_BASE ((uintptr_t)ocotp)
 
+#define IMX_DRAM_BASE	 0x40000000U
+#define MX8_STAGING_BASE 0xb8000000UL
+#define MX8_STAGING_SIZE 0x4000000U
+#define BL31_BASE	 0xbf800000U
+
 #endif /* PLATFORM_DEF_H */

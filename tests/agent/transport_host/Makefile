@@ -12,7 +12,7 @@ include $(SERVICE_DIR)/service.mk
 
 OBJECTS := $(SERVICE_SOURCES:%=out/%.o)
 FLAGS := -std=gnu11 -O1 -g1 -Wall -Wextra -ffunction-sections \
-	-DCNA_VERSION='"host"' -Iinterface -Ifake_update -I$(SERVICE_DIR) \
+	-DCNA_VERSION='"host"' -Iinterface -Isdk -Ifake_update -I$(SERVICE_DIR) \
 	$(SERVICE_CFLAGS)
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 

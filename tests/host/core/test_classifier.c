@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 #include "system.h"
-#include "t_rx_classify.h"
+#include "t_rx.h"
 
 /* On a copy of the exact size, so that the sanitizer sees any read past it. */
 static enum t_rx_verdict classify(struct frame frame)

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 #include "system.h"
-#include "t_tx_filter.h"
+#include "t_tx.h"
 
 #define TRUSTED_MAC 2, 0x43, 0x4e, 0x41, 0, 2
 #define LINUX_MAC   2, 0x43, 0x4e, 0x41, 0, 1

@@ -46,8 +46,8 @@ TEST(the_boards_phy_steps_are_applied)
 	};
 
 	board_power_on();
-	board.setup.phy_steps = steps;
-	board.setup.phy_step_count = ARRAY_SIZE(steps);
+	board.setup.phy.steps = steps;
+	board.setup.phy.step_count = ARRAY_SIZE(steps);
 	phy.registers[PHY_VENDOR] = 0x0273;
 	boot_firmware();
 	assert_int_equal(phy.registers[PHY_VENDOR], 0x8302);
@@ -169,7 +169,7 @@ TEST(linux_writes_only_the_phy_registers_that_are_listed)
 	const uint32_t interrupt_mask = 18;
 
 	board_power_on();
-	board.setup.phy_linux_registers = 1U << interrupt_mask;
+	board.setup.phy.linux_registers = 1U << interrupt_mask;
 	boot_system();
 	for (uint32_t reg = BMSR; reg < ARRAY_SIZE(phy.registers); reg++) {
 		bool listed = reg == ADVERTISE || reg == ADVERTISE_1000 ||

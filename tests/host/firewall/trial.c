@@ -14,6 +14,7 @@
 #include "policy_compile.h"
 #include "reference.h"
 #include "require.h"
+#include "bss.h"
 #include "t_firewall.h"
 #include "trial.h"
 
@@ -210,7 +211,7 @@ void trial_run(const uint8_t *data, size_t size)
 	choose_policy(&policy);
 	REQUIRE(cna_policy_is_valid(&policy), "a good policy was refused");
 	cna_policy_compile(&policy, &table);
-	t_firewall_init();
+	zero_the_firewalls_bss();
 	t_firewall_load(&table);
 
 	for (size_t i = 0; i < ARRAY_SIZE(frames); i++) {

@@ -14,8 +14,8 @@
 
 #include "echo_alone.h"
 #include "require.h"
-#include "t_rx_classify.h"
-#include "t_tx_filter.h"
+#include "t_rx.h"
+#include "t_tx.h"
 
 /* The start of an input. Edits follow. */
 struct choices {

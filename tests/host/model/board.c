@@ -9,6 +9,7 @@
 #include <cna/port.h>
 
 #include "board.h"
+#include "bss.h"
 #include "dma.h"
 #include "linux_ram.h"
 #include "nic.h"
@@ -51,8 +52,10 @@ void board_power_on(void)
 
 bool board_boot(unsigned int cores)
 {
-	bool has_phy = cna_init(&board.setup);
+	bool has_phy;
 
+	zero_the_products_bss();
+	has_phy = cna_init(&board.setup);
 	for (board.core = 0; board.core < cores; board.core++) {
 		cna_tick();
 	}

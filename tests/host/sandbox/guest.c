@@ -17,7 +17,7 @@
 #define RESUMED_PC (CNA_SANDBOX_IMAGE_BASE + 4U)
 
 struct guest guest;
-uint8_t guest_image[READ_ONLY_SIZE + DATA_SIZE];
+uint8_t guest_image[READ_ONLY_SIZE];
 uint8_t guest_ram[RAM_SIZE_GUEST];
 
 static struct progress {
@@ -72,9 +72,7 @@ const struct cna_sandbox_memory *cna_port_sandbox_init(void)
 	static const struct cna_sandbox_memory memory = {
 		.image = guest_image,
 		.read_only_size = READ_ONLY_SIZE,
-		.data_size = DATA_SIZE,
 		.ram = guest_ram,
-		.stack_size = STACK_SIZE,
 		.ram_size = RAM_SIZE_GUEST,
 	};
 
@@ -122,21 +120,13 @@ static bool is_zero(const void *memory, size_t size)
 	return bytes[0] == 0 && memcmp(bytes, &bytes[1], size - 1) == 0;
 }
 
-/* Checks that nothing is left of the last life, then leaves traces. */
+/* Checks that no register is left of the last life, then leaves traces. */
 static void begin_life(struct cna_sandbox_registers *registers)
 {
-	size_t data_end = STACK_SIZE + DATA_SIZE;
-
 	REQUIRE(is_zero(registers->x, sizeof(registers->x)) &&
 			registers->thread == 0 && registers->flags == 0 &&
-			registers->sp == CNA_SANDBOX_RAM_BASE + STACK_SIZE,
+			registers->sp == 0,
 		"a life starts with old registers");
-	REQUIRE(is_zero(guest_ram, STACK_SIZE) &&
-			is_zero(&guest_ram[data_end],
-				RAM_SIZE_GUEST - data_end) &&
-			memcmp(&guest_ram[STACK_SIZE],
-			       &guest_image[READ_ONLY_SIZE], DATA_SIZE) == 0,
-		"a life starts with old memory");
 	memset(guest_ram, 0xee, sizeof(guest_ram));
 	memset(registers, 0xee, sizeof(*registers));
 	registers->pc = RESUMED_PC;

@@ -15,10 +15,7 @@
 #include <cna/sandbox_abi.h>
 #include <cna/sandbox_port.h>
 
-/* The stack and the data each take more than one step to load. */
 #define READ_ONLY_SIZE 0x3000U
-#define DATA_SIZE      0x10123U
-#define STACK_SIZE     0x11000U
 #define RAM_SIZE_GUEST 0x40000U
 
 #define SECRET_BYTE 0x5e
@@ -43,7 +40,7 @@ extern struct guest {
 	uint64_t slice_ended_us;
 } guest;
 
-extern uint8_t guest_image[READ_ONLY_SIZE + DATA_SIZE];
+extern uint8_t guest_image[READ_ONLY_SIZE];
 extern uint8_t guest_ram[RAM_SIZE_GUEST];
 
 void guest_reset(void);

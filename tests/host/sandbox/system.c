@@ -19,9 +19,9 @@ void before_each_test(void)
 {
 	board_power_on();
 	guest_reset();
-	update_power_on();
 	driver_load();
 	assert_true(board_boot(CORES));
+	update_power_on();
 	run_for(SECOND_US / 2);
 	driver_start();
 	board.interrupt = driver_interrupt;

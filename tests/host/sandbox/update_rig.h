@@ -8,6 +8,7 @@
 #ifndef UPDATE_RIG_H
 #define UPDATE_RIG_H
 
+#include <cna/update.h>
 #include <cna/update_port.h>
 
 #include "linux_ram.h"

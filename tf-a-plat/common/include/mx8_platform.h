@@ -9,23 +9,13 @@
 #ifndef MX8_PLATFORM_H
 #define MX8_PLATFORM_H
 
-#include <stddef.h>
-#include <stdint.h>
-
 #include <cna/monitor.h>
 
 /* IEEE 802.3, 22.2.4.3.11: any PHY's way to its MMD registers. */
 #define MII_MMD_CONTROL 0x0dU
 #define MII_MMD_DATA	0x0eU
 
-struct mx8_phy {
-	const struct cna_phy_step *steps;
-	size_t step_count;
-	/* Bit n lets Linux write the vendor's register n. */
-	uint32_t linux_registers;
-};
-
-extern const struct mx8_phy mx8_board_phy;
+extern const struct cna_phy mx8_board_phy;
 
 /* Sets the pads and resets the PHY. ENET's clocks already run. */
 void mx8_board_connect_phy(void);

@@ -7,9 +7,6 @@
 #ifndef MX8_PRIVATE_H
 #define MX8_PRIVATE_H
 
-#include <stdbool.h>
-#include <stdint.h>
-
 #include <cna/monitor.h>
 #include <cna/update_port.h>
 
@@ -21,8 +18,10 @@
 #define MX8_IS_MANAGED false
 #endif
 
+/* The answer to IMX_SIP_GET_SOC_INFO. */
+extern uint32_t mx8_soc_info;
+
 /* Before the MMU is on. */
-void mx8_read_soc_revision(void);
 void mx8_lock_peripherals(void);
 void mx8_update_early_setup(void);
 void mx8_lock_memory(void);
@@ -59,10 +58,8 @@ int mx8_boot_call(uint32_t function, const struct cna_smc_args *args,
 		  uint64_t results[MX8_BOOT_RESULTS]);
 
 void mx8_update_start(void);
-int mx8_update_call(uint32_t function, const struct cna_smc_args *args,
-		    uint64_t *results);
 
-void mx8_ethernet_power_up(void);
+void mx8_ethernet_start_clocks(void);
 void mx8_ethernet_start(uint32_t missing_protections);
 
 void *mx8_linux_copy(void *to, const void *from, size_t size);

@@ -7,13 +7,10 @@
 #ifndef MX8_SECRETS_H
 #define MX8_SECRETS_H
 
-#include <stdbool.h>
-#include <stdint.h>
-
 #include <cna/boot.h>
-#include <cna/manage.h>
+#include <cna/manage_calls.h>
 
-#ifdef MX8_SECRETS
+/* Only if MX8_IS_MANAGED: with the echo service, the fuses stay unread. */
 
 /* Finds the root secret. */
 void mx8_secrets_setup(void);
@@ -26,33 +23,5 @@ bool mx8_secrets_take_count(uint64_t count, uint64_t cid_high,
 
 /* If there is no count yet, there will be none. */
 void mx8_secrets_stop_waiting(void);
-
-#else /* The echo service has no use for secrets, so the fuses stay unread. */
-
-static inline void mx8_secrets_setup(void)
-{
-}
-
-static inline enum cna_secret mx8_secrets_source(void)
-{
-	return CNA_SECRET_NONE;
-}
-
-static inline bool mx8_secrets_give_rpmb_key(const uint8_t *key)
-{
-	return false;
-}
-
-static inline bool mx8_secrets_take_count(uint64_t count, uint64_t cid_high,
-					  uint64_t cid_low)
-{
-	return false;
-}
-
-static inline void mx8_secrets_stop_waiting(void)
-{
-}
-
-#endif /* MX8_SECRETS */
 
 #endif /* MX8_SECRETS_H */

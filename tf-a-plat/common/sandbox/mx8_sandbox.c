@@ -36,11 +36,30 @@
 #define MDSCR_TRAP_CHANNEL BIT_64(12)
 #define CONDITION_FLAGS	   ULL(0xf0000000)
 
+/*
+ * The registers whose order does not matter, with the service's values. FP and
+ * SIMD, the timers, the debug channel and the PMU all trap.
+ */
+#define PLAIN_REGISTERS(each)                \
+	each(vbar_el1, MX8_SHIM_BASE);       \
+	each(cpacr_el1, 0U);                 \
+	each(cntkctl_el1, 0U);               \
+	each(mdscr_el1, MDSCR_TRAP_CHANNEL); \
+	each(pmuserenr_el0, 0U);             \
+	each(tpidr_el0, 0U);                 \
+	each(tpidrro_el0, 0U);               \
+	each(elr_el1, 0U);                   \
+	each(spsr_el1, 0U);                  \
+	each(esr_el1, 0U);                   \
+	each(far_el1, 0U)
+
+#define DECLARE(name, value) uint64_t name
 #define SWAP(name, value)                                         \
 	__asm__ volatile("mrs %0, " #name "\n\tmsr " #name ", %1" \
 			 : "=&r"(saved.name)                      \
 			 : "r"((uint64_t)(value)))
-#define RESTORE(name) __asm__ volatile("msr " #name ", %0" : : "r"(saved.name))
+#define RESTORE(name, ...) \
+	__asm__ volatile("msr " #name ", %0" : : "r"(saved.name))
 
 DEFINE_RENAME_SYSREG_RW_FUNCS(thread, tpidr_el0)
 
@@ -56,17 +75,7 @@ static struct {
 	uint64_t tcr_el1;
 	uint64_t ttbr0_el1;
 	uint64_t mair_el1;
-	uint64_t vbar_el1;
-	uint64_t cpacr_el1;
-	uint64_t cntkctl_el1;
-	uint64_t mdscr_el1;
-	uint64_t pmuserenr_el0;
-	uint64_t tpidr_el0;
-	uint64_t tpidrro_el0;
-	uint64_t elr_el1;
-	uint64_t spsr_el1;
-	uint64_t esr_el1;
-	uint64_t far_el1;
+	PLAIN_REGISTERS(DECLARE);
 	uint64_t priority_mask;
 	uint64_t tick;
 } saved;
@@ -101,35 +110,12 @@ void cna_port_sandbox_open(uint32_t slice_us)
 	SWAP(ttbr0_el1, mx8_sandbox_mmu[MMU_CFG_TTBR0]);
 	isb();
 	write_tcr_el1(mx8_sandbox_mmu[MMU_CFG_TCR]);
-	SWAP(vbar_el1, MX8_SHIM_BASE);
-
-	/* FP and SIMD, the timers, the debug channel and the PMU all trap. */
-	SWAP(cpacr_el1, 0U);
-	SWAP(cntkctl_el1, 0U);
-	SWAP(mdscr_el1, MDSCR_TRAP_CHANNEL);
-	SWAP(pmuserenr_el0, 0U);
-
-	SWAP(tpidr_el0, 0U);
-	SWAP(tpidrro_el0, 0U);
-	SWAP(elr_el1, 0U);
-	SWAP(spsr_el1, 0U);
-	SWAP(esr_el1, 0U);
-	SWAP(far_el1, 0U);
+	PLAIN_REGISTERS(SWAP);
 }
 
 void cna_port_sandbox_close(void)
 {
-	RESTORE(far_el1);
-	RESTORE(esr_el1);
-	RESTORE(spsr_el1);
-	RESTORE(elr_el1);
-	RESTORE(tpidrro_el0);
-	RESTORE(tpidr_el0);
-	RESTORE(pmuserenr_el0);
-	RESTORE(mdscr_el1);
-	RESTORE(cntkctl_el1);
-	RESTORE(cpacr_el1);
-	RESTORE(vbar_el1);
+	PLAIN_REGISTERS(RESTORE);
 
 	stop_table_walks();
 	RESTORE(ttbr0_el1);

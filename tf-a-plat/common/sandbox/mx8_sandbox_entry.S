@@ -21,35 +21,21 @@
 
 	.globl	mx8_sandbox_enter
 
-	.macro	monitor_registers op
-	\op	x19, x20, [sp, #0]
-	\op	x21, x22, [sp, #16]
-	\op	x23, x24, [sp, #32]
-	\op	x25, x26, [sp, #48]
-	\op	x27, x28, [sp, #64]
-	\op	x29, x30, [sp, #80]
+	/* Loads or stores the registers, two at a time, from base + at. */
+	.macro	pairs op, base, at, first, second, rest:vararg
+	\op	x\first, x\second, [\base, #\at]
+	.ifnb	\rest
+	pairs	\op, \base, \at+16, \rest
+	.endif
 	.endm
 
-	.macro	service_x2_to_x29 op
-	\op	x2, x3, [x0, #16]
-	\op	x4, x5, [x0, #32]
-	\op	x6, x7, [x0, #48]
-	\op	x8, x9, [x0, #64]
-	\op	x10, x11, [x0, #80]
-	\op	x12, x13, [x0, #96]
-	\op	x14, x15, [x0, #112]
-	\op	x16, x17, [x0, #128]
-	\op	x18, x19, [x0, #144]
-	\op	x20, x21, [x0, #160]
-	\op	x22, x23, [x0, #176]
-	\op	x24, x25, [x0, #192]
-	\op	x26, x27, [x0, #208]
-	\op	x28, x29, [x0, #224]
-	.endm
+#define MONITOR_X19_TO_X30	sp, 0, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30
+#define SERVICE_X2_TO_X29	x0, 16, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, \
+				16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29
 
 func mx8_sandbox_enter
 	sub	sp, sp, #FRAME_SIZE
-	monitor_registers stp
+	pairs	stp, MONITOR_X19_TO_X30
 	mrs	x1, daif
 	mrs	x2, vbar_el3
 	stp	x1, x2, [sp, #FRAME_DAIF_VBAR]
@@ -66,7 +52,7 @@ func mx8_sandbox_enter
 
 	ldp	x30, x1, [x0, #MX8_REGISTERS_X30]
 	msr	sp_el0, x1
-	service_x2_to_x29 ldp
+	pairs	ldp, SERVICE_X2_TO_X29
 	ldp	x0, x1, [x0]
 	exception_return
 endfunc mx8_sandbox_enter
@@ -74,7 +60,7 @@ endfunc mx8_sandbox_enter
 /* x1 is the result. The service's x0 and x1 lie below the frame. */
 func sandbox_leave
 	ldr	x0, [sp, #FRAME_REGISTERS_SP_EL3]
-	service_x2_to_x29 stp
+	pairs	stp, SERVICE_X2_TO_X29
 	mrs	x2, sp_el0
 	stp	x30, x2, [x0, #MX8_REGISTERS_X30]
 	ldp	x2, x3, [sp, #-16]
@@ -91,7 +77,7 @@ func sandbox_leave
 	msr	vbar_el3, x2
 	isb
 	msr	daif, x1
-	monitor_registers ldp
+	pairs	ldp, MONITOR_X19_TO_X30
 	add	sp, sp, #FRAME_SIZE
 	ret
 endfunc sandbox_leave
@@ -104,26 +90,19 @@ vector_entry \name
 end_vector_entry \name
 	.endm
 
-	.macro	unexpected name
-vector_entry \name
+	.macro	unexpected from
+	.irp	kind, sync, irq, fiq, serror
+vector_entry sandbox_\from\()_\kind
 	b	report_unhandled_exception
-end_vector_entry \name
+end_vector_entry sandbox_\from\()_\kind
+	.endr
 	.endm
 
 vector_base sandbox_vectors
-	unexpected	sandbox_sync_sp_el0
-	unexpected	sandbox_irq_sp_el0
-	unexpected	sandbox_fiq_sp_el0
-	unexpected	sandbox_serror_sp_el0
-	unexpected	sandbox_sync_sp_elx
-	unexpected	sandbox_irq_sp_elx
-	unexpected	sandbox_fiq_sp_elx
-	unexpected	sandbox_serror_sp_elx
+	unexpected	sp_el0
+	unexpected	sp_elx
 	leave_by	sandbox_sync, MX8_EXIT_SYNCHRONOUS
 	leave_by	sandbox_irq, MX8_EXIT_INTERRUPT
 	leave_by	sandbox_fiq, MX8_EXIT_INTERRUPT
 	leave_by	sandbox_serror, MX8_EXIT_SERROR
-	unexpected	sandbox_sync_aarch32
-	unexpected	sandbox_irq_aarch32
-	unexpected	sandbox_fiq_aarch32
-	unexpected	sandbox_serror_aarch32
+	unexpected	aarch32

@@ -47,9 +47,7 @@ const struct cna_sandbox_memory *cna_port_sandbox_init(void)
 	static const struct cna_sandbox_memory memory = {
 		.image = mx8_sandbox_image,
 		.read_only_size = CNA_SERVICE_READ_ONLY_SIZE,
-		.data_size = CNA_SERVICE_DATA_SIZE,
 		.ram = ram,
-		.stack_size = CNA_SERVICE_STACK_SIZE,
 		.ram_size = sizeof(ram),
 	};
 

@@ -7,7 +7,7 @@
 #ifndef MX8_HMAC_H
 #define MX8_HMAC_H
 
-#include <cna/manage.h>
+#include <cna/manage_calls.h>
 
 /* HMAC-SHA256, for one caller at a time. */
 void mx8_hmac(const uint8_t key[CNA_SECRET_SIZE], const void *message,

@@ -11,6 +11,6 @@ BL31_SOURCES		+=	${MX8_DIR}secrets/mx8_hmac.c		\
 				${CNA_MBEDTLS}/library/platform_util.c	\
 				${CNA_MBEDTLS}/library/sha256.c
 
-BL31_CPPFLAGS		+=	-DMX8_SECRETS -I${MX8_DIR}secrets	\
+BL31_CPPFLAGS		+=	-I${MX8_DIR}secrets			\
 				-isystem ${CNA_MBEDTLS}/include		\
 				-DMBEDTLS_CONFIG_FILE='<mx8_mbedtls_config.h>'

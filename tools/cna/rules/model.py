@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from ipaddress import IPv4Network, IPv6Network, ip_interface
 
 VERSION = 1
-# As in services/include/cna/policy.h.
+# As in sdk/include/cna/policy.h.
 MAX_RULES = 64
 MAX_RATE = 1_000_000
 

@@ -4,16 +4,14 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* The calls with which a trusted service manages the device. */
+/* The part of cna/manage.h that needs the monitor. The SDK has the rest. */
 
-#ifndef CNA_MANAGE_H
-#define CNA_MANAGE_H
+#ifndef CNA_MANAGE_CALLS_H
+#define CNA_MANAGE_CALLS_H
 
-#include <cna/policy.h>
+#include <cna/rules.h>
 #include <cna/service.h>
 #include <cna/smc.h>
-
-#define CNA_MANAGE_VERSION 1U
 
 #define CNA_STATUS_COUNTERS 64U
 #define CNA_SECRET_SIZE	    32U
@@ -59,10 +57,9 @@ int cna_get_status(struct cna_status *status);
  */
 int cna_set_quarantine(uint64_t ends_us);
 
-/* Swaps in the whole set, or returns CNA_E_INVALID and keeps the old one. */
-int cna_set_policy(const struct cna_policy *policy);
-int cna_get_policy(struct cna_policy *policy,
-		   struct cna_rule_counters counters[CNA_RULES_MAX]);
+/* For the SDK. Only a count above CNA_RULES_MAX is invalid. */
+int cna_load_rules(const struct cna_rule_table *table);
+int cna_read_rules(struct cna_rule_table *table);
 
 /*
  * CNA_E_AGAIN until the boot loader has handed over a new boot count, and
@@ -73,4 +70,4 @@ int cna_get_secrets(struct cna_secrets *secrets);
 /* Resets the board, and does not return. */
 void cna_reset_board(void);
 
-#endif /* CNA_MANAGE_H */
+#endif /* CNA_MANAGE_CALLS_H */

@@ -4,18 +4,14 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/*
- * The calls with which a trusted service replaces Linux. The state and the
- * upload outlast a restart of the service. The boot loader does the rest.
- */
+/* The part of cna/update.h that needs the monitor. The SDK has the rest. */
 
-#ifndef CNA_UPDATE_H
-#define CNA_UPDATE_H
+#ifndef CNA_UPDATE_CALLS_H
+#define CNA_UPDATE_CALLS_H
 
 #include <cna/boot.h>
-#include <cna/manage.h>
+#include <cna/manage_calls.h>
 
-#define CNA_UPDATE_WRITE_MAX 0x4000U /* bytes in one cna_update_write() */
 #define CNA_REQUEST_GRACE_US 3000000U
 
 /* The numbers of every enum here are interfaces: add at the end only. */
@@ -55,9 +51,6 @@ struct cna_update_status {
 	struct cna_boot_report report;
 };
 
-/* Works in every state. With CNA_UPDATE_OFF the others give CNA_E_DENIED. */
-int cna_update_get_status(struct cna_update_status *status);
-
 /*
  * Leaves an enum cna_update_request for the boot loader, where any reset finds
  * it and Linux cannot reach it. Linux runs no more. Answer the operator, then
@@ -73,29 +66,20 @@ int cna_update_get_status(struct cna_update_status *status);
  */
 int cna_update_request(uint32_t request);
 
-/*
- * The next three give CNA_E_DENIED outside CNA_UPDATE_HOLD.
- *
- * Drops any earlier upload and starts one of 1 to CNA_IMAGE_MAX bytes, or gives
- * CNA_E_INVALID and keeps the earlier one.
- */
-int cna_update_begin(uint32_t size, const uint8_t sha256[CNA_DIGEST_SIZE]);
-
-/*
- * Copies up to CNA_UPDATE_WRITE_MAX bytes into the staging area, and sets
- * `received` to offset + length. CNA_E_INVALID: there is no upload, the offset
- * is past `received`, or the end is past `size`.
- */
-int cna_update_write(uint32_t offset, const void *data, uint32_t length);
-
-/*
- * Hands a whole upload to the boot loader, or gives CNA_E_INVALID. The state is
- * then INSTALLING until the boot loader reports, which drops the upload:
- * INSTALLED, or HOLD with the refusal in the report.
- */
-int cna_update_submit(void);
-
 /* Starts update.lease_seconds again. CNA_E_DENIED if there is no lease. */
 int cna_update_renew_lease(void);
 
-#endif /* CNA_UPDATE_H */
+/*
+ * For the SDK. As cna_update_get_status(), but the report's texts are
+ * unchecked, and of an upload it knows only the size, once handed over.
+ */
+int cna_read_update(struct cna_update_status *status);
+
+/*
+ * For the SDK. Gives the boot loader the first 1 to CNA_IMAGE_MAX bytes of the
+ * staging area. CNA_E_DENIED outside CNA_UPDATE_HOLD, else CNA_E_INVALID for
+ * another size.
+ */
+int cna_hand_over(uint64_t size);
+
+#endif /* CNA_UPDATE_CALLS_H */

@@ -1,0 +1,111 @@
+/*
+ * Copyright (c) 2026, The CNA authors. All rights reserved.
+ *
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* What kind of boot this is, and the calls that only its boot loader makes. */
+
+#include <cna/manifest.h>
+#include <mx8_private.h>
+#include <mx8_secrets.h>
+#include <platform_def.h>
+
+_Static_assert(MX8_STAGING_SIZE == CNA_IMAGE_MAX, "staging holds an image");
+
+static struct cna_update_setup setup;
+/* Set before a second core starts, so Linux cannot even contend for a lock. */
+static bool closed;
+
+void mx8_update_early_setup(void)
+{
+	if (MX8_IS_MANAGED && (cna_manifest_number("update.enabled") != 0U)) {
+		setup.enabled = true;
+		setup.trial_seconds =
+			cna_manifest_number("update.trial_seconds");
+		setup.lease_seconds =
+			cna_manifest_number("update.lease_seconds");
+		setup.staging = (const uint8_t *)MX8_STAGING_BASE;
+		mx8_recall_update(&setup);
+	}
+}
+
+bool mx8_is_hold_boot(void)
+{
+	return setup.request == CNA_REQUEST_HOLD;
+}
+
+uint32_t mx8_normal_ram_size(void)
+{
+	return (mx8_is_hold_boot() ? MX8_STAGING_BASE : BL31_BASE) -
+	       IMX_DRAM_BASE;
+}
+
+void mx8_update_start(void)
+{
+	if (MX8_IS_MANAGED) {
+		cna_update_init(&setup);
+	}
+}
+
+static int update_call(uint32_t function, const struct cna_smc_args *args,
+		       uint64_t *results)
+{
+	switch (function) {
+	case CNA_BOOT_REPORT:
+		return cna_loader_report(args->x1, args->x2);
+	case CNA_BOOT_HOLD:
+		return cna_loader_hold();
+	case CNA_BOOT_POLL:
+		return cna_loader_poll(&results[0]);
+	case CNA_BOOT_FETCH:
+		return cna_loader_fetch(args->x1, args->x2, args->x3);
+	default:
+		return CNA_E_NOT_SUPPORTED;
+	}
+}
+
+int mx8_boot_call(uint32_t function, const struct cna_smc_args *args,
+		  uint64_t results[MX8_BOOT_RESULTS])
+{
+	bool is_done;
+
+	if (closed) {
+		return CNA_E_NOT_SUPPORTED;
+	}
+
+	switch (function) {
+	case CNA_BOOT_VERSION:
+		results[0] = CNA_BOOT_CALLS_VERSION;
+		results[1] =
+			MX8_IS_MANAGED ? mx8_secrets_source() : CNA_SECRET_NONE;
+		return CNA_OK;
+	case CNA_BOOT_REQUEST:
+		results[0] = setup.enabled ? 1U : 0U;
+		results[1] = setup.request;
+		results[2] = MX8_STAGING_BASE;
+		return CNA_OK;
+	case CNA_BOOT_RPMB_KEY:
+		is_done = MX8_IS_MANAGED &&
+			  mx8_secrets_give_rpmb_key((uint8_t *)results);
+		break;
+	case CNA_BOOT_COUNT:
+		is_done = MX8_IS_MANAGED &&
+			  mx8_secrets_take_count(args->x1, args->x2, args->x3);
+		break;
+	case CNA_BOOT_CLOSE:
+		if (MX8_IS_MANAGED) {
+			mx8_secrets_stop_waiting();
+		}
+		/* No Linux follows a hold. */
+		closed = !mx8_is_hold_boot();
+		is_done = closed;
+		break;
+	default:
+		return (MX8_IS_MANAGED && setup.enabled)
+			       ? update_call(function, args, results)
+			       : CNA_E_NOT_SUPPORTED;
+	}
+	/* Out of its turn, a call is as unknown as a closed one. */
+	return is_done ? CNA_OK : CNA_E_NOT_SUPPORTED;
+}

@@ -77,11 +77,12 @@ export BUILD_VERSION := $(version)
 # A tree or header that the service does not name would go unread.
 named = $(shell grep -Rqs $(1) $(call quoted,$(BUILD_SERVICE_FOLDER)$(2)) && echo $(3))
 quoted = '$(subst ','\'',$(1))'
-service_variables = MBEDTLS_SRC LIBC_SRC $(call named,LWIP_DIR,/service.mk,LWIP_SRC)
+service_variables = MBEDTLS_SRC LIBC_SRC $(call named,LWIP_DIR,/service.mk,LWIP_SRC) \
+	$(call named,cna_config.h,,CONFIG_H)
 TAKEN = $(call for_goals,all bl31 service clean,O) \
 	$(call for_goals,all bl31,MANIFEST) \
 	$(call for_goals,all bl31 service,SOURCES SERVICE TFA_SRC NEWLIB_SRC $(WORDS) V \
-		$(if $(sandboxed),$(service_variables)) CONFIG_H)
+		$(if $(sandboxed),$(service_variables)))
 include scripts/refuse.mk
 
 # Nothing else may steer the builds below, or two users' images would differ.
@@ -104,7 +105,7 @@ variant = build/$(PLAT)-$(SECURE_MIB)-$(QUEUE_KIB)
 # Left alone, TF-A would stamp each build with the time and a git revision.
 TFA_VARIABLES = PLAT=$(PLAT) BUILD_PLAT=$(variant) ENABLE_LTO=1 \
 	BUILD_STRING=cna-$(version) BUILD_MESSAGE_TIMESTAMP='"reproducibly"' \
-	CNA_ROOT=cna CNA_CONFIG_DIR=cna/generated CNA_MEMCPY=cna/newlib/memcpy.S \
+	CNA_ROOT=cna CNA_MEMCPY=cna/newlib/memcpy.S \
 	CNA_SECURE_MIB=$(SECURE_MIB) CNA_QUEUE_KIB=$(QUEUE_KIB) \
 	CNA_SERVICE_KIND=$(service_kind) \
 	$(if $(sandboxed),CNA_SANDBOXED=cna/service CNA_MBEDTLS=cna/mbedtls,CNA_SERVICE=echo)

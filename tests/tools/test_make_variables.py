@@ -46,6 +46,8 @@ def dry_run(*words, **variables):
         ("-C tf-a-plat SPD=opteed", "SPD: OP-TEE is not supported yet"),
         ("-C tf-a-plat CONFIG=cna.toml", "CONFIG: .* It takes .*MANIFEST"),
         ("-C tf-a-plat DEBUG=1", "DEBUG: "),
+        ("-C tf-a-plat CONFIG_H=a.h", "CONFIG_H: "),
+        ("-C tf-a-plat SERVICE=agent CONFIG_H=a.h", "CONFIG_H: "),
         ("-C tf-a-plat MBEDTLS_SRC=d", "MBEDTLS_SRC: "),
         ("-C tf-a-plat SERVICE=apps/echo LWIP_SRC=d", "LWIP_SRC: "),
         ("-C tf-a-plat clean SERVICE=agent", "SERVICE: .* It takes O\\."),

@@ -14,7 +14,6 @@
 # CNA_SERVICE	 the folder under apps/ to link in, or else
 # CNA_SANDBOXED	 the folder that holds a sandboxed service's image and layout
 # CNA_SERVICE_KIND, CNA_SECURE_MIB and CNA_QUEUE_KIB, which become macros
-# CNA_CONFIG_DIR the folder that holds the generated header
 # CNA_MBEDTLS	 Mbed TLS's tree
 # CNA_MEMCPY	 Arm's memcpy.S, in a version that uses no SIMD register
 
@@ -31,7 +30,6 @@ PLAT_INCLUDES		:=	-I${PLAT_DIR}include			\
 				-Iplat/imx/common/include		\
 				-Iplat/imx/imx8m/include		\
 				-Iplat/imx/imx8m/${MX8_SOC}/include	\
-				-I${CNA_CONFIG_DIR}			\
 				-I$(dir ${CNA_MEMCPY})			\
 				${CNA_CORE_INCLUDES}
 

@@ -56,7 +56,6 @@ link_bl31() {
 	ln -s "$memcpy" "$tree/cna/newlib"
 	ln -s "$BUILD_MBEDTLS_SRC" "$tree/cna/mbedtls"
 	ln -s ../../service/out "$tree/cna/service"
-	ln -s ../../generated "$tree/cna/generated"
 	link_all "$BUILD_TFA_SRC/plat" "$tree/plat"
 	link_all "$BUILD_TFA_SRC" "$tree"
 }
@@ -72,20 +71,26 @@ link_service() {
 	ln -s ../generated "$tree/generated"
 }
 
-mkdir -p "$work/generated"
-if [ -z "$BUILD_CONFIG_H" ]; then
-	echo '#error "this service needs CONFIG_H=file, which cna config header writes"'
-else
-	cat "$BUILD_CONFIG_H"
-fi >"$work/header"
-cmp -s "$work/header" "$work/generated/cna_config.h" ||
-	cp "$work/header" "$work/generated/cna_config.h"
+# It keeps its time unless it changes.
+write_header() {
+	mkdir -p "$work/generated"
+	if [ -z "$BUILD_CONFIG_H" ]; then
+		echo '#error "this service needs CONFIG_H=file, which cna config header writes"'
+	else
+		cat "$BUILD_CONFIG_H"
+	fi >"$work/header"
+	cmp -s "$work/header" "$work/generated/cna_config.h" ||
+		cp "$work/header" "$work/generated/cna_config.h"
+}
 
 renew bl31 "$(
 	describe "$checkout" "$BUILD_TFA_SRC" "$memcpy" "$BUILD_MBEDTLS_SRC"
 	source_names . ../services ../apps/echo
 )"
-[ "$BUILD_SERVICE_KIND" = 0 ] || renew service "$(
+[ "$BUILD_SERVICE_KIND" != 0 ] || exit 0
+
+write_header
+renew service "$(
 	describe "$checkout" "$BUILD_SERVICE_FOLDER" "$BUILD_LIBC_SRC" "$memcpy" \
 		"$BUILD_MBEDTLS_SRC" "$BUILD_LWIP_SRC"
 	source_names "$BUILD_SERVICE_FOLDER" ../sdk ../services/include

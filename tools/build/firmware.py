@@ -50,7 +50,7 @@ class Recipe:
     # The upstream trees and the other variables, by their names for make.
     trees: Mapping[str, Path]
     variables: Mapping[str, str]
-    # cna_config.h, or empty if nothing includes it.
+    # cna_config.h, or empty unless the service includes it.
     header: str
 
     def inputs(self) -> list[Input]:
@@ -167,8 +167,7 @@ def recipe_for(
         "QUEUE_KIB": str(config.memory.queue_kib),
         "CROSS_COMPILE": CROSS_COMPILE,
     }
-    readers = (folders[place], folders["services"], folders["tf-a-plat"] / "common")
-    has_header = any(_mentions(folder, b"cna_config.h") for folder in readers)
+    has_header = _mentions(folders[place], b"cna_config.h")
     return Recipe(folders, trees, variables, c_header(config) if has_header else "")
 
 

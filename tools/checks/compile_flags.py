@@ -70,14 +70,9 @@ def _portable_words(words: Iterator[str], folder: Path) -> Iterator[str]:
             yield word
 
 
-def _analysed_config() -> config.Config:
-    # With the benchmark on, so that its code is analysed too.
-    return config.load().derive({"echo.benchmark": True})
-
-
 @cache
 def _config_flag() -> str:
-    write_if_changed(BUILD / "lint/cna_config.h", config.c_header(_analysed_config()))
+    write_if_changed(BUILD / "lint/cna_config.h", config.c_header(config.load()))
     return f"-I{BUILD}/lint"
 
 

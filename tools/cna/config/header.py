@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""Turn a configuration into the firmware's cna_config.h."""
+"""Turn a configuration into cna_config.h, for a service that includes it."""
 
 from ipaddress import IPv4Address
 
@@ -23,7 +23,7 @@ def c_header(config: Config) -> str:
         "MAX_HZ": config.timer.max_hz,
         "TRUSTED_SHARE": config.transmit.trusted_share_percent,
         "QUEUE_SLOTS": config.queue_slots,
-        # No suffix: the linker script and the assembler read these two.
+        # No suffix, so that an assembler can read these two.
         "SECURE_BASE": f"{config.secure_base:#x}",
         "SECURE_SIZE": f"{config.secure_size:#x}",
         "ECHO_BENCHMARK": int(config.echo.benchmark),

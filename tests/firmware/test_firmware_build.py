@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """`make firmware`, with the real compiler and TF-A."""
 
+import os
 import shutil
 
 import pytest
@@ -9,8 +10,9 @@ from elftools.elf.elffile import ELFFile
 from build import __main__ as command
 from build.firmware import firmware
 from build.paths import CHECKOUT
-from build.step import BuildError
+from build.step import CROSS_COMPILE, BuildError
 from cna import config
+from cna.config import slot
 
 
 @pytest.fixture
@@ -24,9 +26,11 @@ def source_root(tmp_path):
     "settings",
     [
         {},
-        {"trusted.addressing": "shared", "memory.queue_kib": 64, "timer.min_hz": 10},
-        {"memory.secure_mib": 8, "memory.queue_kib": 4096, "echo.benchmark": True},
-        {"memory.secure_mib": 256, "memory.queue_kib": 131072, "timer.max_hz": 20000},
+        pytest.param({"memory.queue_kib": 64}, marks=pytest.mark.long),
+        pytest.param(
+            {"memory.secure_mib": 8, "memory.queue_kib": 4096}, marks=pytest.mark.long
+        ),
+        {"memory.secure_mib": 256, "memory.queue_kib": 131072},
     ],
     ids=["default", "smallest", "benchmark", "largest"],
 )
@@ -41,12 +45,20 @@ def test_a_valid_configuration_links_inside_its_carve_out(settings):
     assert end <= chosen.secure_base + chosen.secure_size
 
 
-def test_a_build_in_another_tree_gives_the_same_image(source_root):
-    # One more file name makes the recipe start afresh, in another workspace.
-    (source_root / "services/unused.txt").touch()
-    first, second = firmware(config.load()), firmware(config.load(), source_root)
-    assert first.bin != second.bin
-    assert first.bin.read_bytes() == second.bin.read_bytes()
+def test_a_change_of_address_compiles_nothing(tmp_path, monkeypatch):
+    firmware(config.load())
+    for program in ("make", f"{CROSS_COMPILE}gcc"):
+        (tmp_path / program).symlink_to(shutil.which("false"))
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    monkeypatch.setattr(command, "BUILD", tmp_path)
+    # One that the cache has not seen.
+    mac = b"\x02" + os.urandom(5)
+    text = (CHECKOUT / "cna.toml").read_text()
+    file = tmp_path / "moved.toml"
+    file.write_text(text.replace(config.load().trusted.mac, mac.hex(":")))
+
+    assert command.main(["firmware", f"--config={file}", "--service=echo"]) == 0
+    assert mac in slot.contents((tmp_path / "nitrogen8m/bl31.bin").read_bytes())
 
 
 def test_a_compiler_error_names_its_file(source_root):

@@ -22,6 +22,8 @@ def folder(tmp_path):
 
 def build(folder, source):
     (folder / "main.c").write_text(HEAD + source)
+    # Services with the same file names share their objects in the cache.
+    (folder / "service.mk").touch()
     return firmware(config.load(), service=str(folder))
 
 
@@ -72,9 +74,8 @@ def test_a_folder_that_is_no_service_is_refused(folder):
 
 def test_a_service_that_does_not_fit_names_the_setting(folder):
     source = "char big[3 << 20];" + RUN % "return cna_receive(big, sizeof(big));"
-    (folder / "main.c").write_text(HEAD + source)
     with pytest.raises(BuildError, match=r"do not fit in memory\.secure_mib = 4"):
-        firmware(config.load(), service=folder)
+        build(folder, source)
 
 
 def test_the_agent_is_not_built_without_its_certificates():

@@ -36,6 +36,27 @@ read_manifest() {
 	expect memory.queue_kib "$BUILD_QUEUE_KIB" QUEUE_KIB
 }
 
+# is_set PROPERTY: it has a byte that is not 0.
+is_set() {
+	fdtget -t bu -d 0 "$blob" / "$1" | grep -q '[1-9]'
+}
+
+# These settings are in range, and the firmware could not obey them.
+check_settings() {
+	if is_set update.lease_seconds && ! is_set update.enabled; then
+		fail "has update.lease_seconds, which needs update.enabled = 1."
+	fi
+	case $BUILD_SERVICE_KIND in
+	0) ! is_set agent.dhcp || fail "has agent.dhcp, but the echo service has no DHCP client." ;;
+	1)
+		expect trusted.shared 0 "the agent's"
+		for key in agent.operator_ca agent.certificate; do
+			is_set $key || fail "has no $key, which the agent needs."
+		done
+		;;
+	esac
+}
+
 embed() {
 	markers=$(LC_ALL=C grep -abo CNA-slot "$1" | cut -d : -f 1)
 	for marker in $markers; do
@@ -54,6 +75,7 @@ mkdir "$draft"
 cp -p "$built/bl31.bin" "$built/bl31/bl31.elf" "$built/bl31/bl31.map" "$draft"
 if [ -n "$BUILD_MANIFEST" ]; then
 	read_manifest
+	check_settings
 	embed "$draft/bl31.bin"
 	embed "$draft/bl31.elf"
 fi

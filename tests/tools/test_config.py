@@ -83,6 +83,7 @@ def test_other_spellings_mean_the_same(load, minimal, content):
     [
         ("version", 2, "reads version 1"),
         ("version", True, "reads version 1"),
+        ("version", "1", "without quotes"),
         ("trusted.addressing", "both", '"own" or "shared"'),
         ("trusted.mac", "01:00:5e:00:00:01", "multicast"),
         ("trusted.mac", "ff:ff:ff:ff:ff:ff", "multicast"),

@@ -98,6 +98,8 @@ def _check_version(file: str, version: object) -> None:
         raise ConfigError(
             file, f"version: is missing. Start the file with `version = {VERSION}`."
         )
+    if version == str(VERSION):
+        raise ConfigError(file, f"version: write `version = {VERSION}`, without quotes")
     if type(version) is not int or version != VERSION:
         raise ConfigError(
             file,

@@ -69,7 +69,7 @@ def test_a_mutation_that_does_not_fit_is_refused(code, mutation):
 
 
 def test_anchors_and_controls_that_do_not_match_are_named(tmp_path):
-    for name in ("tools", "tests/controls", "tests/proofs"):
+    for name in ("tools", "services/include", "tests/controls", "tests/proofs"):
         shutil.copytree(CHECKOUT / name, tmp_path / name)
     (tmp_path / "apps").mkdir()
     (tmp_path / "apps/a.c").write_text(marked("@ x();"))

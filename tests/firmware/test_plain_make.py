@@ -18,8 +18,8 @@ from lab import provisioning
 PROGRAMS = """
     make sh awk sed grep find cmp dtc fdtget which basename cat cksum cp cut dd dirname
     echo head ln mkdir mv paste printf readlink realpath rm sort touch tr uname wc
-""".split()
-TOOLCHAIN = "gcc gcc-ar ar ld ld.bfd nm objcopy objdump".split()
+"""
+TOOLCHAIN = "gcc gcc-ar ar ld ld.bfd nm objcopy objdump"
 PREFIX = "users-own-"
 EXAMPLE = CHECKOUT / "tf-a-plat/example.dts"
 SOURCES = "the user's $(sources) #1"
@@ -29,8 +29,8 @@ class User:
     def __init__(self, home):
         self.home = home
         (home / "bin").mkdir()
-        links = {name: name for name in PROGRAMS}
-        links |= {PREFIX + name: CROSS_COMPILE + name for name in TOOLCHAIN}
+        links = {name: name for name in PROGRAMS.split()}
+        links |= {PREFIX + name: CROSS_COMPILE + name for name in TOOLCHAIN.split()}
         for name, program in links.items():
             (home / "bin" / name).symlink_to(shutil.which(program))
 

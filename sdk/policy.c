@@ -22,6 +22,7 @@ int cna_set_policy(const struct cna_policy *policy)
 	if (!cna_may_read(policy, sizeof(*policy))) {
 		return CNA_E_RANGE;
 	}
+	/* guard: policy-checked */
 	if (cna_policy_is_valid(policy)) {
 		cna_policy_compile(policy, &table);
 	} else {

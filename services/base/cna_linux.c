@@ -16,6 +16,7 @@ bool cna_linux_check(uint64_t address, uint64_t size,
 	uint64_t base = cna_settings()->linux_ram_base;
 	uint64_t ram = cna_settings()->linux_ram_size;
 
+	/* guard: linux-range */
 	if ((address < base) || (size > ram) || (address - base > ram - size)) {
 		return false;
 	}
@@ -44,6 +45,7 @@ int cna_linux_open_ring(const struct cna_smc_args *args,
 	*ring = (struct cna_linux_ring){ .size = (uint32_t)size,
 					 .first = (uint32_t)args->x3,
 					 .count = (uint32_t)args->x4 };
+	/* guard: ring-range */
 	if (!cna_linux_check(args->x1, size * CNA_DESCRIPTOR_SIZE,
 			     &ring->base)) {
 		return CNA_E_RANGE;

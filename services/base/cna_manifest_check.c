@@ -99,6 +99,7 @@ static const char *find_conflict(void)
 	bool has_linux_mac = memcmp(mac, cna_manifest_bytes("linux.mac", &size),
 				    CNA_MAC_SIZE) == 0;
 
+	/* guard: manifest-macs */
 	if (((mac[0] & 1U) != 0U) ||
 	    (has_linux_mac != (cna_manifest_number("trusted.shared") != 0U))) {
 		return "trusted.mac";

@@ -54,6 +54,7 @@ int cna_load_rules(const struct cna_rule_table *table)
 	int result = CNA_E_INVALID;
 
 	cna_port_lock();
+	/* guard: rule-count */
 	if (table->count > CNA_RULES_MAX) {
 		cna_count(CNA_COUNT_BAD_POLICIES, 1U);
 	} else {

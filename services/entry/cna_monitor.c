@@ -85,6 +85,7 @@ static int dispatch(uint32_t function, const struct cna_smc_args *args,
 		*value = cna_settings()->missing_protections;
 		return CNA_OK;
 	default:
+		/* guard: unknown-calls */
 		return CNA_E_NOT_SUPPORTED;
 	}
 }

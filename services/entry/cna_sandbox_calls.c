@@ -26,6 +26,7 @@ static union {
 /* An offset below its region has wrapped round, and is too large. */
 static bool fits(uint64_t offset, uint64_t size, uint64_t region_size)
 {
+	/* guard: service-pointers */
 	return (size <= region_size) && (offset <= region_size - size);
 }
 

@@ -32,6 +32,7 @@ static uint32_t flags_to_keep(void)
 
 	if ((quarantine.reason == CNA_QUARANTINE_REQUESTED) ||
 	    (quarantine.reason == CNA_QUARANTINE_AFTER_RESET)) {
+		/* guard: quarantine-kept */
 		flags |= CNA_KEPT_QUARANTINE;
 	}
 	if (t_firewall_has_rules() || quarantine.rules_lost) {
@@ -65,6 +66,7 @@ void quarantine_init(void)
 	} else if ((flags & CNA_BOOT_QUARANTINE) != 0U) {
 		quarantine.reason = CNA_QUARANTINE_AT_BOOT;
 	}
+	/* guard: lost-rules */
 	quarantine.rules_lost = (flags & CNA_KEPT_RULES) != 0U;
 	t_firewall_cut_off(reason_in_force() != CNA_QUARANTINE_OFF);
 }

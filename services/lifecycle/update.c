@@ -51,6 +51,7 @@ static void leave_request(uint32_t request, uint32_t hold_reason,
 	uint64_t reset_us = cna_port_now_us();
 
 	/* First, since Linux notices a quarantine and can reset the board. */
+	/* guard: unkept-request */
 	if (cna_port_keep_request(request, hold_reason)) {
 		reset_us += grace_us;
 	}
@@ -67,6 +68,7 @@ static void leave_request(uint32_t request, uint32_t hold_reason,
 
 static void follow_lease(void)
 {
+	/* guard: lease-ends */
 	if (lease_has_ended()) {
 		leave_request(CNA_REQUEST_HOLD, CNA_HOLD_LEASE, 0U);
 	}
@@ -76,7 +78,7 @@ static void follow_lease(void)
 static void start_lease(uint32_t used_seconds)
 {
 	lease_start(is_hold_boot() ? 0U : update.setup.lease_seconds,
-		    used_seconds);
+		    /* guard: lease-outlasts-resets */ used_seconds);
 	follow_lease();
 }
 
@@ -214,6 +216,7 @@ static int take(const struct cna_boot_report *report)
 		return CNA_E_DENIED;
 	}
 	/* A stale CONFIRM would let Linux confirm a trial by resetting. */
+	/* guard: stale-confirmation */
 	if ((report->stage != CNA_STAGE_HOLDING) &&
 	    !cna_port_keep_request(CNA_REQUEST_NONE, CNA_HOLD_NONE)) {
 		return CNA_E_AGAIN;

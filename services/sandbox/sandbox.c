@@ -145,6 +145,7 @@ struct t_turn t_runner_take_turn(uint64_t tick_us)
 {
 	uint64_t wanted_us = CNA_RUN_SOON;
 
+	/* guard: no-timer-no-slice */
 	if (can_preempt()) {
 		wanted_us = offer_slice(tick_us);
 	} else {

@@ -57,6 +57,7 @@ bool sandbox_health_has_stalled(struct sandbox_health *health,
 		}
 	}
 	health->last_slice_us = now_us;
+	/* guard: stall-restarts */
 	return health->neglect_us >= NEGLECT_MAX_US;
 }
 

@@ -34,6 +34,7 @@ void sandbox_share_charge(struct sandbox_share *share, uint64_t start_us,
 	if (share->paid_until_us < start_us) {
 		share->paid_until_us = start_us;
 	}
+	/* guard: cpu-share */
 	share->paid_until_us += time_to_earn(charge_us);
 	share->rested_us = start_us + used_us + (charge_us / REST_DIVISOR);
 	share->ready_us = (share->paid_until_us > share->rested_us + advance_us)

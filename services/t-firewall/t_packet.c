@@ -97,6 +97,7 @@ bool t_packet_read(enum cna_direction direction, const uint8_t *frame,
 				 (headers.payload_size <= PADDED_ARP_SIZE);
 		return true;
 	}
+	/* guard: unparsed-ip */
 	if (!cna_parse_ip(&headers, &packet->ip)) {
 		return false;
 	}

@@ -34,7 +34,7 @@ static const struct {
 	enum policy policy;
 } rules[] = {
 	{ ENET_EIR, ENET_EIMR, VIRTUAL },
-	{ ENET_ECR, ENET_ECR, VIRTUAL },
+	{ ENET_ECR, ENET_ECR, /* guard: virtual-reset */ VIRTUAL },
 	{ ENET_MMFR, ENET_MMFR, VIRTUAL },
 	{ ENET_RCR, ENET_RCR, VIRTUAL },
 	{ ENET_TCR, ENET_TCR, VIRTUAL },
@@ -43,7 +43,7 @@ static const struct {
 	{ ENET_IAUR, ENET_IALR, VIRTUAL },
 	/* A ring's address is DMA anywhere, and its doorbell can hang TX. */
 	{ ENET_RDSR0, ENET_TDSR0, VIRTUAL },
-	{ ENET_RDSR1, ENET_TDSR2, VIRTUAL },
+	{ ENET_RDSR1, ENET_TDSR2, /* guard: ring-addresses */ VIRTUAL },
 	{ ENET_RDAR0, ENET_TDAR0, VIRTUAL },
 	{ ENET_RDAR1, ENET_TDAR2, VIRTUAL },
 	/* Nothing trusted uses interrupts, multicast or the 1588 timer. */
@@ -72,6 +72,7 @@ static enum policy policy_of(uint64_t offset)
 			return rules[i].policy;
 		}
 	}
+	/* guard: denied-by-default */
 	return enet_mac_pins(offset) ? VIRTUAL : DENIED;
 }
 
@@ -123,6 +124,7 @@ static void write_phy(uint32_t reg, uint32_t value)
 	uint32_t allowed = (1U << MII_ADVERTISE) | (1U << MII_ADVERTISE_1000) |
 			   cna_settings()->phy.linux_registers;
 
+	/* guard: phy-allow-list */
 	if (((allowed >> reg) & 1U) != 0U) {
 		mii_write(reg, value);
 	} else if ((reg == MII_BMCR) && ((value & MII_BMCR_RESET) == 0U)) {

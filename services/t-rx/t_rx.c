@@ -40,6 +40,7 @@ static bool sort_frame(struct enet_frame *frame)
 		cna_count(CNA_COUNT_TRUSTED_RX, 1U);
 		cna_count(CNA_COUNT_TRUSTED_RX_BYTES, frame->length);
 	}
+	/* guard: trusted-hidden */
 	return verdict != T_RX_TRUSTED;
 }
 
@@ -54,6 +55,7 @@ static void keep_for_linux(const struct enet_frame *frame, bool linux_started)
 		cna_count(CNA_COUNT_RX_UNREAD, 1U);
 		return;
 	}
+	/* guard: backlog-drops-oldest */
 	if (t_queue_is_full(T_QUEUE_BACKLOG)) {
 		t_queue_pop(T_QUEUE_BACKLOG);
 		cna_count(CNA_COUNT_RX_UNREAD, 1U);
@@ -66,6 +68,7 @@ void t_rx_poll(bool linux_started)
 	struct enet_frame frame;
 
 	for (uint32_t i = 0U;
+	     /* guard: poll-stops-when-full */
 	     (i < CNA_BATCH) && !t_queue_is_full(T_QUEUE_TRUSTED) &&
 	     enet_rx_has_more_than(0U);
 	     i++) {
@@ -84,11 +87,13 @@ static int open_slot(const struct cna_linux_ring *ring, struct linux_slot *slot)
 	if (result != CNA_OK) {
 		return result;
 	}
+	/* guard: receive-buffer-range */
 	if (!cna_linux_check((uint64_t)slot->desc.buffer + ENET_RX_PAD,
 			     CNA_RECEIVE_BUFFER_SIZE - ENET_RX_PAD,
 			     &slot->buffer)) {
 		return CNA_E_RANGE;
 	}
+	/* guard: descriptor-read-once */
 	slot->open = true;
 	return CNA_OK;
 }
@@ -100,6 +105,7 @@ static bool deliver(struct cna_linux_ring *ring, struct linux_slot *slot,
 	struct cna_linux_desc *desc = &slot->desc;
 
 	/* Only now, so that a frame that waited meets the policy in force. */
+	/* guard: firewall-in */
 	if (!t_firewall_passes(CNA_TO_LINUX, frame->data, frame->length)) {
 		return true;
 	}
@@ -114,6 +120,7 @@ static bool deliver(struct cna_linux_ring *ring, struct linux_slot *slot,
 	}
 	slot->open = false;
 	ring->used++;
+	/* guard: receive-counts */
 	cna_interlock_spend();
 	cna_count(CNA_COUNT_LINUX_RX, 1U);
 	cna_count(CNA_COUNT_LINUX_RX_BYTES, frame->length);
@@ -157,6 +164,7 @@ int t_rx_receive(struct cna_linux_ring *ring)
 	for (uint32_t i = 0U; (i < CNA_BATCH) && (ring->used < ring->count) &&
 			      (result == CNA_OK) && has_work();
 	     i++) {
+		/* guard: receive-waits */
 		if (t_queue_is_full(T_QUEUE_TRUSTED) ||
 		    (cna_interlock_left() == 0U)) {
 			result = CNA_E_AGAIN;

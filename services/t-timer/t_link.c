@@ -43,6 +43,7 @@ static bool has_hung(void)
 		enet_rx_has_more_than(0U) ? HUNG_POLLS_WITH_FRAMES : HUNG_POLLS;
 
 	stalled_polls = t_tx_is_stalled() ? stalled_polls + 1U : 0U;
+	/* guard: mac-watchdog */
 	return (stalled_polls > patience) ||
 	       ((cna_port_reg_read(ENET_ECR) & ENET_ECR_ETHEREN) == 0U);
 }

@@ -94,6 +94,7 @@ static void schedule(uint64_t wanted_us, bool is_tick)
 	} else if (wanted_us < now_us + delay_us) {
 		delay_us = (uint32_t)(wanted_us - now_us);
 	}
+	/* guard: tick-not-put-off */
 	if (is_tick || (now_us + delay_us < timer.deadline_us)) {
 		timer.deadline_us = now_us + delay_us;
 		cna_port_arm_timer(delay_us);
@@ -103,6 +104,7 @@ static void schedule(uint64_t wanted_us, bool is_tick)
 void t_timer_after_call(bool received)
 {
 	/* A batch early, so that Linux seldom has to be refused. */
+	/* guard: run-from-calls */
 	bool overdue = cna_interlock_left() < CNA_BATCH;
 
 	if (overdue && !received) {
@@ -123,6 +125,7 @@ bool t_timer_is_due(uint64_t now_us)
 {
 	if (now_us < timer.deadline_us) {
 		/* In case that core goes off. */
+		/* guard: tick-on-every-core */
 		cna_port_arm_timer(cna_settings()->slowest_us);
 		return false;
 	}
@@ -131,6 +134,7 @@ bool t_timer_is_due(uint64_t now_us)
 
 void t_timer_tick(uint64_t now_us)
 {
+	/* guard: tick-polls */
 	t_rx_poll(t_mmio_linux_started());
 	t_link_follow(now_us);
 	schedule(run_service(now_us), true);

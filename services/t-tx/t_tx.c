@@ -62,6 +62,7 @@ static void charge(enum enet_tx_ring world, uint32_t length)
 /* An empty secure ring always takes a frame, so Linux's cannot stall it. */
 static bool is_over_share(enum enet_tx_ring world)
 {
+	/* guard: link-share */
 	return (tx.lead[world] >= LEAD_MAX) &&
 	       (enet_tx_pending(TRUSTED) != 0U) && is_busy(other(world));
 }
@@ -82,6 +83,7 @@ void t_tx_reap(void)
 	bool linux_advanced = enet_tx_reap(LINUX);
 	bool advanced = enet_tx_reap(TRUSTED);
 
+	/* guard: window */
 	if (enet_tx_pending(TRUSTED) == 0U) {
 		tx.linux_limit = enet_tx_done(LINUX) + CNA_TX_WINDOW;
 	} else if (advanced) {
@@ -141,6 +143,7 @@ static int gather(struct cna_linux_ring *ring, uint8_t *frame,
 		if (result != CNA_OK) {
 			return result;
 		}
+		/* guard: frame-fits */
 		if (desc.length > CNA_FRAME_MAX - length) {
 			return CNA_E_LENGTH;
 		}
@@ -149,6 +152,7 @@ static int gather(struct cna_linux_ring *ring, uint8_t *frame,
 		}
 		length += desc.length;
 
+		/* guard: whole-frames */
 		if ((desc.status & ENET_DESC_LAST) != 0U) {
 			if (length < CNA_FRAME_MIN) {
 				return CNA_E_LENGTH;
@@ -167,6 +171,7 @@ static bool may_leave(const uint8_t *frame, size_t length)
 {
 	enum t_tx_verdict verdict = t_tx_filter(cna_settings(), frame, length);
 
+	/* guard: filter-verdict */
 	if (verdict != T_TX_PASS) {
 		cna_count((enum cna_counter)verdict, 1U);
 		return false;
@@ -198,6 +203,7 @@ static int transmit_frame(struct cna_linux_ring *ring)
 	if (may_leave(frame, whole.length)) {
 		enet_tx_publish(LINUX, whole.length, whole.flags);
 		charge(LINUX, whole.length);
+		/* guard: transmit-counts */
 		cna_interlock_spend();
 	} else {
 		ring->dropped = true;
@@ -212,6 +218,7 @@ int t_tx_transmit(struct cna_linux_ring *ring)
 
 	t_tx_reap();
 	for (uint32_t i = 0U;
+	     /* guard: transmit-batch */
 	     (i < CNA_BATCH) && (ring->used < last_start) && (result == CNA_OK);
 	     i++) {
 		result = transmit_frame(ring);

@@ -49,6 +49,7 @@ static enum t_tx_verdict judge_arp(const struct cna_endpoint *trusted,
 	if ((size < ARP_SIZE) || (cna_be16(&arp[ARP_LENGTHS]) != 0x0604U)) {
 		return T_TX_MALFORMED;
 	}
+	/* guard: arp-sender */
 	if (cna_is_mac(trusted, &arp[ARP_SENDER_MAC]) ||
 	    cna_is_ip(trusted, cna_be32(&arp[ARP_SENDER_IP]))) {
 		return T_TX_IDENTITY;
@@ -125,6 +126,7 @@ static enum t_tx_verdict judge_dhcp(const struct cna_endpoint *trusted,
 	    (size < DHCP_OPTIONS)) {
 		return T_TX_MALFORMED;
 	}
+	/* guard: dhcp-client */
 	if (cna_is_mac(trusted, &dhcp[DHCP_CLIENT_MAC]) ||
 	    cna_is_ip(trusted, cna_be32(&dhcp[DHCP_CLIENT_IP])) ||
 	    cna_is_ip(trusted, cna_be32(&dhcp[DHCP_YOUR_IP]))) {
@@ -147,6 +149,7 @@ enum t_tx_verdict t_tx_filter(const struct cna_setup *setup,
 	if (headers.malformed) {
 		return T_TX_MALFORMED;
 	}
+	/* guard: link-control */
 	if ((headers.type == ETH_TYPE_MAC_CONTROL) ||
 	    (!setup->allow_link_control &&
 	     is_link_control(frame, headers.type))) {
@@ -160,6 +163,7 @@ enum t_tx_verdict t_tx_filter(const struct cna_setup *setup,
 			       ? T_TX_IDENTITY
 			       : T_TX_PASS;
 	}
+	/* guard: trusted-source */
 	if (has_trusted_ip || cna_is_mac(trusted, &frame[CNA_MAC_SIZE])) {
 		return T_TX_IDENTITY;
 	}

@@ -26,3 +26,8 @@ class Control:
 
     def __str__(self) -> str:
         return f"{self.stands_for} {self.guard} {self.mutation.name}, {self.test}"
+
+
+def controls(prefix: str, *rows: tuple[str, str, Mutation, str]) -> list[Control]:
+    """Controls whose tests' names all start with `prefix`."""
+    return [Control(*row[:3], prefix + row[3]) for row in rows]

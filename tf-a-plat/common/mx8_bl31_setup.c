@@ -67,6 +67,7 @@ void bl31_early_platform_setup2(u_register_t arg0, u_register_t arg1,
 	imx8m_caam_init();
 	mx8_soc_info = mx8_soc_revision();
 	mx8_update_early_setup();
+	/* guard: carve-out */
 	mx8_lock_memory();
 
 	SET_PARAM_HEAD(&bl33, PARAM_EP, VERSION_1, NON_SECURE);

@@ -70,6 +70,7 @@ int mx8_boot_call(uint32_t function, const struct cna_smc_args *args,
 {
 	bool is_done;
 
+	/* guard: boot-calls-close */
 	if (closed) {
 		return CNA_E_NOT_SUPPORTED;
 	}

@@ -96,6 +96,7 @@ static uint32_t find_enet_bit(void)
 
 static uint32_t locked_value(size_t n)
 {
+	/* guard: one-secure-master */
 	uint32_t secure = (n == 0U) ? enet_bit : 0U;
 
 	return (masters[n] & ~secure) | SA_LOCKS(masters[n]);

@@ -34,10 +34,12 @@
 static bool is_secure(uint32_t slave)
 {
 	for (size_t i = 0U; i < mx8_soc_controller_count; i++) {
+		/* guard: controllers-closed */
 		if (mx8_soc_controllers[i] == slave) {
 			return true;
 		}
 	}
+	/* guard: devices-closed */
 	return (slave == CSU_CSL_ENET1) || (slave == CSU_CSL_OCOTP_CTRL) ||
 	       (slave == CSU_CSL_SNVS_HP);
 }

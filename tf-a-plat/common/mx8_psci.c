@@ -42,6 +42,7 @@ static int32_t may_go_off(u_register_t unused)
 	int32_t result = PSCI_E_DENIED;
 
 	spin_lock(&cores_lock);
+	/* guard: last-core */
 	if (cores_on > 1U) {
 		cores_on--;
 		result = PSCI_E_SUCCESS;
@@ -62,6 +63,7 @@ static void core_off(const psci_power_state_t *target_state)
 static int validate_power_state(unsigned int power_state,
 				psci_power_state_t *req_state)
 {
+	/* guard: standby-only */
 	if (power_state != 0U) {
 		return PSCI_E_INVALID_PARAMS;
 	}

@@ -101,6 +101,7 @@ static void tick_until_reset(void)
 static uint64_t handle_interrupt(uint32_t id, uint32_t flags, void *handle,
 				 void *cookie)
 {
+	/* guard: cores-stop-for-reset */
 	if (take_interrupt() && MX8_IS_MANAGED) {
 		tick_until_reset();
 	}

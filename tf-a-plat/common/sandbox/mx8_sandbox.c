@@ -119,6 +119,7 @@ void cna_port_sandbox_close(void)
 
 	stop_table_walks();
 	RESTORE(ttbr0_el1);
+	/* guard: registers-restored */
 	RESTORE(mair_el1);
 	RESTORE(scr_el3);
 	isb();

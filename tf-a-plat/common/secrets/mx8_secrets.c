@@ -109,6 +109,7 @@ bool mx8_secrets_give_rpmb_key(uint8_t key[CNA_SECRET_SIZE])
 	bool due;
 
 	spin_lock(&lock);
+	/* guard: rpmb-key-once */
 	due = stage == STAGE_KEY;
 	if (due) {
 		mx8_hmac(root, LABEL_RPMB_KEY, LENGTH(LABEL_RPMB_KEY), key);
@@ -125,6 +126,7 @@ bool mx8_secrets_take_count(uint64_t count, uint64_t cid_high, uint64_t cid_low)
 	spin_lock(&lock);
 	due = stage == STAGE_COUNT;
 	if (due) {
+		/* guard: count-in-seed */
 		occasion.boot_count = count;
 		occasion.card[0] = cid_high;
 		occasion.card[1] = cid_low;

@@ -29,8 +29,8 @@ TEMPLATE = """\
 ## In the firmware
 
 Ship `licenses/` with `bl31.bin`. It has CNA's licence, and for each project here
-the licence texts and the notices of every file that was compiled. Where a project
-offers a choice, the firmware takes the first licence.
+the licence texts and the notices of every file that was compiled. Where a file
+offers a choice, the firmware takes the licence that is not the GPL.
 
 | Project | Built from | Licences |
 |---|---|---|

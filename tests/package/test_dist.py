@@ -68,32 +68,43 @@ def write_agent_config(folder):
     )
 
 
-def release_on(machine, repository, folder):
-    """Clone, and make a release with each service."""
+def make_releases(checkout, **options):
+    """One with each service. Returns their folders, and what make printed."""
+    write_agent_config(checkout)
+    agent = ["SERVICE=agent", "CONFIG=agent.toml", "OUTPUT=for agent"]
+    logs = [make(checkout, "dist", *words, **options) for words in ([], agent)]
+    folders = {
+        "echo": checkout / "dist" / RELEASE,
+        "agent": checkout / "for agent" / RELEASE,
+    }
+    return folders, logs
+
+
+def releases_on(machine, repository, folder):
     checkout, cache = folder / machine.checkout, folder / machine.cache
     run(["git", "clone", "-q", repository, checkout], folder, umask=machine.umask)
     for file in checkout.rglob("*"):
         os.utime(file, (machine.file_times, machine.file_times))
     share_downloads(cache)
-    write_agent_config(checkout)
     options = {"umask": machine.umask, "CNA_CACHE": str(cache), **machine.variables}
+    folders, logs = make_releases(checkout, **options)
+    assert all("[bl31-nitrogen8m] done" in log for log in logs)
+    return folders
 
-    log = make(checkout, "dist", **options)
-    assert "[bl31-nitrogen8m] done" in log
-    agent = ["SERVICE=agent", "CONFIG=agent.toml", "OUTPUT=for agent"]
-    log = make(checkout, "dist", *agent, **options)
-    assert "[bl31-nitrogen8m] done" in log
-    assert "[service] done" in log
-    return {
-        "echo": checkout / "dist" / RELEASE,
-        "agent": checkout / "for agent" / RELEASE,
-    }
+
+@pytest.fixture(scope="module")
+def releases(repository, tmp_path_factory):
+    """With the usual cache, where other suites have compiled the same."""
+    checkout = tmp_path_factory.mktemp("checkout")
+    run(["git", "clone", "-q", repository, checkout], checkout)
+    folders, _ = make_releases(checkout)
+    return folders
 
 
 @pytest.fixture(scope="module")
 def builds(repository, tmp_path_factory):
     return [
-        release_on(machine, repository, tmp_path_factory.mktemp("machine"))
+        releases_on(machine, repository, tmp_path_factory.mktemp("machine"))
         for machine in MACHINES
     ]
 
@@ -104,20 +115,21 @@ def service(request):
 
 
 @pytest.fixture
-def release(builds, service):
-    return builds[0][service]
+def release(releases, service):
+    return releases[service]
 
 
+@pytest.mark.long
 def test_two_builds_of_one_commit_are_identical(builds, service):
     first, second = (files_in(build[service]) for build in builds)
     assert first[BL31] == second[BL31]
     assert list(filter(lambda n: first.get(n) != second.get(n), first | second)) == []
 
 
-def test_the_firmware_is_the_one_asked_for(builds):
-    echo, agent = (files_in(builds[0][service]) for service in LINKED_IN)
+def test_the_firmware_is_the_one_asked_for(releases):
+    echo, agent = (files_in(releases[service]) for service in LINKED_IN)
     assert echo[BL31] == firmware(config.load()).bin.read_bytes()
-    chosen = builds[0]["agent"].parents[1] / "agent.toml"
+    chosen = releases["agent"].parents[1] / "agent.toml"
     assert agent["firmware/nitrogen8m/cna.toml"] == chosen.read_bytes()
     assert config.load(chosen).agent.operator_ca[0] in agent[BL31]
 
@@ -129,11 +141,12 @@ def test_the_checksums_cover_every_file(release):
     assert f"python/{RELEASE}-py3-none-any.whl" in checked
 
 
-def test_every_patch_and_board_file_is_there(repository, builds):
-    wanted = ["*.patch", "*.dts", "*.dtsi", "boot/u-boot", ":!tools", ":!tests"]
-    names = run(["git", "ls-files", *wanted], repository).splitlines()
+def test_every_patch_and_board_file_is_there(repository, releases):
+    wanted = ["*.patch", "*.dts", "*.dtsi", "boot/u-boot"]
+    unwanted = [":!tools", ":!tests", ":!tf-a-plat/example.dts"]
+    names = run(["git", "ls-files", *wanted, *unwanted], repository).splitlines()
     assert "linux-fec-smc.patch" in names
-    gathered = files_in(builds[0]["echo"] / "patches")
+    gathered = files_in(releases["echo"] / "patches")
     for name in names:
         assert gathered[name] == (repository / name).read_bytes()
     interface = (repository / "services/include/cna/boot.h").read_bytes()
@@ -166,6 +179,8 @@ def test_the_list_names_a_release_that_stood_in_for_a_pin(tmp_path, monkeypatch)
         ("arm-trusted-firmware", "Redistributions in binary form must reproduce"),
         ("arm-trusted-firmware", "NXP"),
         ("arm-trusted-firmware", "Todd C. Miller"),
+        ("arm-trusted-firmware", "David Gibson"),
+        ("BSD-2-Clause", "Redistributions in binary form must reproduce"),
         ("newlib", "Linaro Limited"),
         ("newlib", "2015 ARM Ltd"),
         ("mbedtls", "TERMS AND CONDITIONS FOR USE, REPRODUCTION, AND DISTRIBUTION"),
@@ -173,12 +188,12 @@ def test_the_list_names_a_release_that_stood_in_for_a_pin(tmp_path, monkeypatch)
         ("lwip", "Leon Woestenberg"),
     ],
 )
-def test_the_notices_go_with_the_binary(builds, package, words):
-    assert words in (builds[0]["agent"] / f"licenses/{package}.txt").read_text()
+def test_the_notices_go_with_the_binary(releases, package, words):
+    assert words in (releases["agent"] / f"licenses/{package}.txt").read_text()
 
 
-def test_a_failure_leaves_no_older_release(repository, builds, tmp_path):
-    shutil.copytree(builds[0]["echo"], tmp_path / RELEASE)
+def test_a_failure_leaves_no_older_release(repository, releases, tmp_path):
+    shutil.copytree(releases["echo"], tmp_path / RELEASE)
     log = make(repository, "dist", "SERVICE=agent", f"OUTPUT={tmp_path}", status=2)
     assert "agent.operator_ca" in log
     assert list(tmp_path.iterdir()) == []

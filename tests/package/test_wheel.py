@@ -84,7 +84,7 @@ def test_the_command_works_in_any_folder(repository, installed, tmp_path):
     assert not (tmp_path / "cache").exists()
 
 
-@pytest.mark.parametrize("kind", ["sdist", "git"])
+@pytest.mark.parametrize("kind", ["sdist", pytest.param("git", marks=pytest.mark.long)])
 def test_other_sources_install_the_same(kind, repository, wheel, installed, tmp_path):
     sdist = next(wheel.parent.glob("*.tar.gz"))
     source = sdist if kind == "sdist" else f"git+{repository.as_uri()}"

@@ -68,7 +68,7 @@ void t_rx_poll(bool linux_started)
 	struct enet_frame frame;
 
 	for (uint32_t i = 0U;
-	     /* guard: poll-stops-when-full */
+	     /* guard: poll-batch */
 	     (i < CNA_BATCH) && !t_queue_is_full(T_QUEUE_TRUSTED) &&
 	     enet_rx_has_more_than(0U);
 	     i++) {

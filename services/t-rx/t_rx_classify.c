@@ -18,6 +18,7 @@ enum t_rx_verdict t_rx_classify(const struct cna_endpoint *trusted,
 {
 	struct cna_headers headers;
 
+	/* guard: trusted-mac */
 	if (!trusted->shared && cna_is_mac(trusted, frame)) {
 		return T_RX_TRUSTED;
 	}

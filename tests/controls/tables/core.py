@@ -26,7 +26,7 @@ CONTROLS = [
             "g6_a_linux_that_never_reads_loses_its_oldest_frames",
         ),
         ("T7", "receive-waits", FALSE, "g2_linux_gets_nothing_while_the_queue_is_full"),
-        ("G2", "poll-stops-when-full", TRUE, "g2_a_full_queue_loses_no_trusted_frame"),
+        ("G2", "trusted-mac", FALSE, "whatever_goes_to_the_trusted_mac_is_trusted"),
         (
             "T8",
             "run-from-calls",
@@ -36,6 +36,7 @@ CONTROLS = [
         ("G3", "transmit-counts", DROP, "g3_a_long_run_stalls_linuxs_transmission"),
         ("G3", "receive-counts", DROP, "g3_a_long_run_stalls_linuxs_reception"),
         ("T9", "transmit-batch", TRUE, "a_call_takes_one_batch_and_rings_once"),
+        ("T9", "poll-batch", TRUE, "a_tick_classifies_one_batch"),
         (
             "T10",
             "tick-on-every-core",

@@ -74,11 +74,13 @@ bool cna_port_linux_read(void *to, struct cna_linux_ptr from, size_t size)
 bool cna_port_linux_write(struct cna_linux_ptr to, const void *from,
 			  size_t size)
 {
+	uint8_t *target = linux_ram_at(to.address, size);
+
 	board_port_call();
 	if (is_bad(to.address, size)) {
 		return false;
 	}
-	memcpy(linux_ram_at(to.address, size), from, size);
+	memcpy(target, from, size);
 	linux_ram.writes++;
 	return true;
 }

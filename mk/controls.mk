@@ -10,6 +10,7 @@ controls-apply: setup
 
 controls-sample: setup
 	@$(PYTHON) tests/controls/run.py syn-cookie
+	@$(PYTHON) -m pytest -q tests/controls
 
 TEST_HOST += controls-apply
 TEST_CHECKS += controls-sample

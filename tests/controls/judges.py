@@ -20,6 +20,8 @@ prove = importlib.import_module("prove")
 
 HOST_TIMEOUT_SECONDS = 300
 FUZZ_OPTIONS = ["-seed=1", "-max_len=64", "-len_control=0", "-entropic=0"]
+# Some tests build in their bodies, where pytest calls this a failure too.
+BUILD_ERRORS = (BuildError, subprocess.CalledProcessError)
 HOST_FAILURE = re.compile(
     r"(?:VIOLATION: |ERROR: Address|runtime error: |ERROR: |\[  ERROR   \] --- )(.+)"
 )
@@ -92,7 +94,7 @@ def run_pytest(root: Path, node_id: str) -> Outcome:
         raise Inconclusive(f"pytest does not start:\n{output}")
     results = ElementTree.parse(report)
     if (failure := results.find(".//failure")) is not None:
-        if BuildError.__name__ in output:
+        if any(error.__name__ in output for error in BUILD_ERRORS):
             raise Inconclusive(f"the build fails:\n{output}")
         reason = failure.get("message", "").partition("\n")[0]
         return Outcome(failed=True, reason=reason[:100])

@@ -22,6 +22,8 @@ from checks import guards
 
 HERE = Path(__file__).resolve().parent
 SOURCE_FOLDERS = ["apps", "boot", "sdk", "services", "tf-a-plat"]
+# A guarantee or a threat, where a table in the docs defines it.
+PROMISE = re.compile(r"^\| ([GT]\d+) ", re.MULTILINE)
 
 Tables = dict[str, list[Control]]
 # Each guard's files, relative to the checkout. There should be one.
@@ -46,7 +48,9 @@ def mismatches(controls: list[Control], anchors: Anchors) -> Iterator[str]:
     for name in sorted(anchors.keys() - {control.guard for control in controls}):
         yield f"{anchors[name][0]}: no control takes out the guard {name}"
     docs = "".join(page.read_text() for page in CHECKOUT.glob("docs/**/*.md"))
-    promises = set(re.findall(r"\b[GT]\d+\b", docs))
+    promises = set(PROMISE.findall(docs))
+    for promise in sorted(promises - {control.stands_for for control in controls}):
+        yield f"no control stands for {promise}"
     for control in controls:
         if control.stands_for not in promises:
             yield f"{control}: the docs have no such guarantee or threat"

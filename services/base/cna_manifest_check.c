@@ -88,6 +88,7 @@ static const char *check_value(const struct key *key)
 	if (!key->is_bytes && (size != sizeof(uint32_t))) {
 		return "MALFORMED";
 	}
+	/* guard: manifest-limits */
 	return ((value < key->least) || (value > key->most)) ? "RANGE" : NULL;
 }
 

@@ -18,6 +18,7 @@
 #define MII_NO_ANSWER	   0xffffU
 
 #define MII_BMCR_RESET	   0x8000U
+/* guard: phy-stays-up */
 #define MII_BMCR_CUTS_LINK 0x4c00U /* loopback, power-down, isolate */
 
 struct mii_link {

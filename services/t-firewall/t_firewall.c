@@ -51,6 +51,7 @@ static bool judge(enum cna_direction direction, const uint8_t *frame,
 	struct t_packet packet;
 	enum cna_counter reason;
 
+	/* guard: quarantine-drops */
 	if (firewall.is_cut_off) {
 		reason = CNA_COUNT_RX_QUARANTINED;
 	} else if (!t_packet_read(direction, frame, length, &packet)) {

@@ -136,6 +136,7 @@ void t_timer_tick(uint64_t now_us)
 {
 	/* guard: tick-polls */
 	t_rx_poll(t_mmio_linux_started());
+	/* guard: link-followed */
 	t_link_follow(now_us);
 	schedule(run_service(now_us), true);
 }

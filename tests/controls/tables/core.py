@@ -59,6 +59,7 @@ CONTROLS = [
             TRUE,
             "linux_writes_only_the_phy_registers_that_are_listed",
         ),
+        ("T13", "phy-stays-up", ZERO, "phy_reset_and_suspend_are_virtual"),
         ("G5", "frame-fits", FALSE, "a_frame_that_is_too_long_is_refused"),
         ("T14", "linux-range", FALSE, "buffers_outside_linux_ram_are_refused"),
         ("T14", "ring-range", FALSE, "rings_outside_linux_ram_are_refused"),
@@ -76,6 +77,7 @@ CONTROLS = [
         ),
         ("T19", "unknown-calls", ZERO, "unknown_functions_are_refused"),
         ("T20", "tick-polls", DROP, "g6_the_service_answers_before_linux_exists"),
+        ("T20", "link-followed", DROP, "the_mac_follows_every_change_of_mode"),
         ("G6", "tick-not-put-off", TRUE, "calls_cannot_put_the_tick_off"),
         (
             "G6",
@@ -86,6 +88,7 @@ CONTROLS = [
     ),
     *controls(
         "manifest:",
+        ("G3", "manifest-limits", FALSE, "each_number_has_its_limits_and_is_required"),
         ("G4", "manifest-macs", FALSE, "keys_that_cannot_work_together_are_refused"),
     ),
 ]

@@ -7,6 +7,12 @@ CONTROLS = [
     *controls(
         "core:",
         ("T21", "firewall-in", FALSE, "frames_that_wait_for_linux_meet_the_new_rules"),
+        (
+            "T22",
+            "quarantine-drops",
+            FALSE,
+            "a_quarantine_cuts_off_linux_and_not_the_service",
+        ),
         ("T21", "unparsed-ip", FALSE, "ipv6_that_cannot_be_judged_is_dropped"),
         ("T21", "policy-checked", TRUE, "a_bad_rule_set_leaves_the_old_one_in_force"),
         (

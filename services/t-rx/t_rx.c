@@ -113,6 +113,9 @@ static bool deliver(struct cna_linux_ring *ring, struct linux_slot *slot,
 	desc->status = (uint16_t)((desc->status & ENET_DESC_WRAP) |
 				  (frame->status & ~ENET_DESC_WRAP));
 	desc->flags = frame->flags;
+	/* Linux may see the frame even if a copy fails (G3). */
+	/* guard: receive-counts */
+	cna_interlock_spend();
 	if (!cna_port_linux_write(slot->buffer, frame->data, frame->length) ||
 	    !cna_port_linux_write(cna_linux_desc_at(ring, ring->used), desc,
 				  sizeof(*desc))) {
@@ -120,8 +123,6 @@ static bool deliver(struct cna_linux_ring *ring, struct linux_slot *slot,
 	}
 	slot->open = false;
 	ring->used++;
-	/* guard: receive-counts */
-	cna_interlock_spend();
 	cna_count(CNA_COUNT_LINUX_RX, 1U);
 	cna_count(CNA_COUNT_LINUX_RX_BYTES, frame->length);
 	return true;

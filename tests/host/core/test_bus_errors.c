@@ -35,6 +35,18 @@ static void refuse_receive(uint64_t bad_address)
 	linux_ram.bad_address = 0;
 }
 
+TEST(g3_counts_a_frame_whose_copy_fails)
+{
+	uint64_t runs = counter(CNA_COUNT_SERVICE_RUNS);
+
+	arrive_for_linux(1);
+	for (unsigned int i = 0; i < 256; i++) {
+		refuse_receive(driver_rx_descriptor(&eth0, 0)->buffer + 10);
+	}
+	assert_true(counter(CNA_COUNT_SERVICE_RUNS) > runs);
+	settle();
+}
+
 TEST(a_frame_that_cannot_be_written_keeps_its_place_in_line)
 {
 	arrive_for_linux(3);

@@ -61,14 +61,14 @@ def unruly_board(pytestconfig, **arguments):
         files={**rogue_files(), WITNESS: witness},
         **arguments,
     ) as board:
-        yield Unruly(board)
+        yield Unruly(board, Rogue(board))
         assert board.kernel_warnings() == []
 
 
 class Unruly:
-    def __init__(self, board):
+    def __init__(self, board, linux=None):
         self.board = board
-        self.linux = Rogue(board)
+        self.linux = linux
         self._address = board.trusted
         with firmware(board.config, service=SERVICE).service_elf.open("rb") as file:
             table = ELFFile(file).get_section_by_name(".symtab")

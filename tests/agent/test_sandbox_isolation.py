@@ -6,13 +6,20 @@ cannot change it. It has one core, which therefore runs every slice.
 """
 
 import pytest
+import raw_emmc
 import soc_map as soc
 from monitor_calls import Result
-from sandbox_orders import KEPT, unruly_board
+from sandbox_orders import KEPT, SERVICE, Unruly, unruly_board
+
+from build.image import layout
 
 SHARE = 50
 IMAGE, RAM = 0x10_0000, 0x1000_0000
 SHIM = 0x8_0000
+MANIFEST = range(0x3000_0000, 0x3000_4000)
+KEPT_PAGE = range(0x3001_0000, 0x3001_1000)
+STAGING = range(0x3400_0000, 0x3800_0000)
+RETURN = 0xD65F03C0
 ENET, GIC = 0x30BE_0000, 0x3880_0000
 RECEIVE, SEND, GET_STATUS, GET_SECRETS = 0x10001, 0x10002, 0x10006, 0x1000A
 
@@ -35,9 +42,9 @@ def unruly(pytestconfig, shared_target):
 def test_service_can_use_its_own_memory(unruly):
     data = unruly.ask("data")
     assert not unruly.faults_on("load", IMAGE)
-    assert not unruly.faults_on("store", data, 0xD65F03C0)
+    assert not unruly.faults_on("store", data, RETURN)
     assert not unruly.faults_on("jump", unruly.symbols["try_nothing"])
-    assert unruly.ask("load", data) == 0xD65F03C0
+    assert unruly.ask("load", data) == RETURN
 
 
 def test_service_reaches_no_other_memory(unruly):
@@ -45,6 +52,11 @@ def test_service_reaches_no_other_memory(unruly):
     places = {
         "null": 0,
         "its vectors": SHIM,
+        "below its code": IMAGE - 4,
+        "past its constants": IMAGE + unruly.symbols["CNA_SERVICE_READ_ONLY_SIZE"],
+        "below the manifest": MANIFEST.start - 4,
+        "past the manifest": MANIFEST.stop,
+        "the staging area, outside a hold": STAGING.start,
         "below its stack": RAM - 4,
         "past its RAM": RAM + unruly.symbols["CNA_SERVICE_RAM_SIZE"],
         "the monitor": config.secure_base,
@@ -58,6 +70,48 @@ def test_service_reaches_no_other_memory(unruly):
     for name, address in places.items():
         for verb in ("load", "store"):
             assert unruly.faults_on(verb, address), f"{verb}: {name}"
+
+
+def test_service_cannot_write_what_it_may_only_read(unruly):
+    constants = IMAGE + unruly.symbols["CNA_SERVICE_CODE_SIZE"]
+    end = IMAGE + unruly.symbols["CNA_SERVICE_READ_ONLY_SIZE"]
+    assert unruly.ask("load", MANIFEST.start).to_bytes(4, "little").hex() == "d00dfeed"
+    for area in (range(IMAGE, constants), range(constants, end), MANIFEST):
+        for address in (area.start, area.stop - 4):
+            word = unruly.ask("load", address)
+            assert unruly.faults_on("store", address, word ^ 1), hex(address)
+            assert unruly.ask("load", address) == word
+
+
+def assert_is_data_that_outlasts_a_restart(unruly, area):
+    ends = (area.start, area.stop - 4)
+    for address in ends:
+        unruly.ask("store", address, RETURN)
+        assert unruly.faults_on("jump", address), hex(address)
+    for address in (area.start - 4, area.stop):
+        for verb in ("load", "store"):
+            assert unruly.faults_on(verb, address), f"{verb}: {address:#x}"
+    assert [unruly.ask("load", address) for address in ends] == [RETURN] * 2
+
+
+def test_kept_page_is_data_and_has_no_neighbours(unruly):
+    assert_is_data_that_outlasts_a_restart(unruly, KEPT_PAGE)
+
+
+def test_staging_area_of_a_hold_is_data_and_has_no_neighbours(new_board):
+    board = new_board(
+        service=SERVICE,
+        updates=True,
+        root_secret=bytes(range(32)),
+        cores=1,
+        qemu_args=["-S"],
+        wait=False,
+    )
+    slot_a = layout.SLOT_A.offset // layout.SECTOR
+    raw_emmc.write_sector(board.emmc, slot_a, bytes(layout.SECTOR))
+    board.qmp("cont")
+    board.console.expect("CNA: holding", since=0)
+    assert_is_data_that_outlasts_a_restart(Unruly(board), STAGING)
 
 
 def test_no_page_is_both_writable_and_executable(unruly):
@@ -89,6 +143,7 @@ def test_monitor_refuses_pointers_that_are_not_the_services(unruly):
         (SEND, soc.DRAM, 64),
         (SEND, RAM, 2**64 - 1),
         (GET_STATUS, IMAGE),
+        (GET_STATUS, MANIFEST.start),
         (GET_SECRETS, soc.DRAM),
     ]
     for call in calls:

@@ -11,12 +11,12 @@ import pytest
 import raw_emmc
 import secrets_spec as spec
 import soc_map as soc
+from debugger import Debugger
 from lockdown_probes import peek
 from monitor_calls import Result
 from raw_rpmb import RpmbFile
 from rogue_driver import Rogue, wait_until
 from rogue_driver import guest_files as rogue_files
-from secrets_debugger import Debugger
 from secrets_spec import NOTHING, ROOT, secrets_of
 
 from build.firmware import firmware

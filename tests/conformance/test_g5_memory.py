@@ -1,12 +1,14 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """G5: no value from Linux leads the monitor or the NIC outside Linux's RAM."""
 
+import struct
 from collections import Counter
 from typing import NamedTuple
 
 import enet_map as enet
 import pytest
 import soc_map
+from debugger import Debugger
 from everyday import ENET
 from monitor_calls import (
     CHAIN_MAX,
@@ -32,7 +34,8 @@ from rogue_driver import (
     BUFFERS,
     FRAME,
     RING,
-    guest_files,  # noqa: F401
+    Rogue,
+    guest_files,
     smc,
     store,
     wait_until,
@@ -54,6 +57,9 @@ SIZE = 60
 OTHER_CORE = 1
 # A race has been run once each of its outcomes has come up this often.
 OUTCOMES = 200
+
+# Two of the TZASC's smallest regions, in RAM that `mem=` keeps Linux itself out of.
+CLOSED, READ_ONLY, REGION_SIZE = 0xA000_0000, 0xA010_0000, 32 << 10
 
 
 class Case(NamedTuple):
@@ -290,6 +296,66 @@ def test_frame_changed_from_another_core_is_judged_as_sent(rogue, target):
         counted = race(rogue, changes, [smc(*call)], ["linux_tx", "tx_identity"])
     assert len(output) == counted["linux_tx"]
     assert forged not in output
+
+
+def locked_regions():
+    """What an SPL would write to keep the last two regions from BL31."""
+    enabled_32_kib, secure_only, normal_may_read = 14 << 1 | 1, 0xC << 28, 0xE << 28
+    return [
+        (soc_map.TZASC + 0x1E0, READ_ONLY - soc_map.DRAM),
+        (soc_map.TZASC + 0x1E8, normal_may_read | enabled_32_kib),
+        (soc_map.TZASC + 0x1F0, CLOSED - soc_map.DRAM),
+        (soc_map.TZASC + 0x1F8, secure_only | enabled_32_kib),
+        (soc_map.TZASC + 0x8, 1 << 31 | 1),
+        (soc_map.GPR1, 1 << 23),
+    ]
+
+
+def test_copy_that_the_bus_refuses_is_refused_and_the_monitor_goes_on(new_board):
+    """Every address passes the range check, so only the abort can refuse it.
+
+    The emulator aborts a store at once. A Cortex-A53 may raise an SError later.
+    """
+    below, above = CLOSED - RECEIVE_BUFFER_SIZE, CLOSED + REGION_SIZE
+    empty = struct.unpack("<8I", descriptor(below, status=OWNED))
+    stuck_ring = [(READ_ONLY + 4 * n, word) for n, word in enumerate(empty)]
+    with Debugger() as debugger:
+        board = new_board(
+            cores=1,
+            kernel_args="mem=1G",
+            files=guest_files(),
+            qemu_args=debugger.qemu_args,
+            wait=False,
+        )
+        debugger.write_words([*stuck_ring, *locked_regions()])
+    board.qmp("cont")
+    board.wait_ready()
+    rogue = Rogue(board)
+    board.run("ip link set eth0 down")
+    rogue.start_mac()
+    rogue.poke(FRAME, from_linux(board))
+    header = descriptor(rogue.arena + FRAME, 14, OWNED)
+
+    # The copy has other code for each of these sizes. Some aborts come midway.
+    pieces = [
+        descriptor(at, size)
+        for size in (2, 6, 12, 24, SIZE, 120, 1500)
+        for at in (CLOSED, CLOSED - size + 1)
+    ]
+    reads = lay_out(rogue, TRANSMIT, [[header, piece] for piece in pieces])
+    reads.append((TRANSMIT, CLOSED, 1, 0, 1))
+    assert_refused(rogue, [Case(call, Result.RANGE) for call in reads])
+    beside = [[header, descriptor(at, SIZE)] for at in (CLOSED - SIZE, above)]
+    replies = rogue.smcs(lay_out(rogue, TRANSMIT, beside))
+    assert [reply[:2] for reply in replies] == [(Result.OK, 2)] * 2
+
+    leave_frame_for_linux(board, 1)
+    buffers = (CLOSED, CLOSED - SIZE // 2, READ_ONLY)
+    writes = lay_out(rogue, RECEIVE, [[descriptor(at, 0, OWNED)] for at in buffers])
+    writes += [(RECEIVE, ring, 1, 0, 1) for ring in (CLOSED, READ_ONLY)]
+    assert_refused(rogue, [Case(call, Result.RANGE) for call in writes])
+    assert rogue.receive(last=1) == [1]
+    assert_both_worlds_work(rogue)
 
 
 @pytest.mark.needs("lab")

@@ -20,6 +20,8 @@ ECHO_CASES = [
     "tests/conformance/test_basics.py::test_ping_is_answered_with_valid_checksums",
     "tests/conformance/test_g1_transmit.py",
     "tests/conformance/test_g3_cpu.py",
+    "tests/conformance/test_g5_memory.py"
+    "::test_copy_that_the_bus_refuses_is_refused_and_the_monitor_goes_on",
     "tests/conformance/test_lockdown.py",
     "tests/conformance/test_lockdown_calls.py",
     "tests/conformance/test_lockdown_boot.py"
@@ -46,7 +48,7 @@ def users_tree(tmp_path_factory):
     for name in (
         "build/nitrogen8m/release/bl31.bin",
         "plat/cna/nitrogen8m/platform.mk",
-        "generated/cna_config.h",
+        "cna/services/services.mk",
     ):
         (tree / name).parent.mkdir(parents=True)
         (tree / name).write_text("stale")

@@ -1,9 +1,10 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""Stops the emulated board at a SiP call, through QEMU's GDB stub."""
+"""Holds the emulated board at its reset, and reaches it through QEMU's GDB stub."""
 
 import re
 import socket
 import subprocess
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -25,9 +26,7 @@ class Debugger:
         """The board stays stopped afterwards."""
         symbols = subprocess.check_output(["nm", bl31_elf], text=True)
         handler = re.search(r"^(\w+) t mx8_sip_handler$", symbols, re.MULTILINE)[1]
-        with socket.socket(socket.AF_UNIX) as stub:
-            stub.settimeout(TIMEOUT)
-            stub.connect(str(self._path))
+        with self._connected() as stub:
             x0 = None
             while x0 != function:
                 # Step off the last stop, set a breakpoint, continue, and clear it.
@@ -35,6 +34,21 @@ class Debugger:
                     _ask(stub, command)
                 registers = bytes.fromhex(_ask(stub, "g"))
                 x0 = int.from_bytes(registers[:8], "little")
+
+    def write_words(self, writes):
+        """Each is (physical address, value). The board stays stopped afterwards."""
+        with self._connected() as stub:
+            assert _ask(stub, "Qqemu.PhyMemMode:1") == "OK"
+            for address, value in writes:
+                word = value.to_bytes(4, "little").hex()
+                assert _ask(stub, f"M{address:x},4:{word}") == "OK"
+
+    @contextmanager
+    def _connected(self):
+        with socket.socket(socket.AF_UNIX) as stub:
+            stub.settimeout(TIMEOUT)
+            stub.connect(str(self._path))
+            yield stub
 
 
 def _ask(stub, command):

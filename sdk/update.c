@@ -25,6 +25,18 @@ static bool takes_uploads(void)
 	return status.state == CNA_UPDATE_HOLD;
 }
 
+/* An earlier life may have failed by writing over it. */
+static struct cna_upload *kept_upload(void)
+{
+	struct cna_upload *upload = &cna_kept_upload;
+
+	if ((upload->size > CNA_IMAGE_MAX) ||
+	    (upload->received > upload->size)) {
+		*upload = (struct cna_upload){ 0 };
+	}
+	return upload;
+}
+
 /* The monitor counts it, and says whether the state or the call is at fault. */
 static int refuse(void)
 {
@@ -47,7 +59,7 @@ int cna_update_begin(uint32_t size, const uint8_t sha256[CNA_DIGEST_SIZE])
 
 int cna_update_write(uint32_t offset, const void *data, uint32_t length)
 {
-	struct cna_upload *upload = &cna_kept_upload;
+	struct cna_upload *upload = kept_upload();
 
 	if (!cna_may_read(data, length)) {
 		return CNA_E_RANGE;
@@ -64,7 +76,7 @@ int cna_update_write(uint32_t offset, const void *data, uint32_t length)
 
 int cna_update_submit(void)
 {
-	struct cna_upload *upload = &cna_kept_upload;
+	struct cna_upload *upload = kept_upload();
 	int result = (upload->received == upload->size)
 			     ? cna_hand_over(upload->size)
 			     : refuse();
@@ -101,7 +113,7 @@ int cna_update_get_status(struct cna_update_status *status)
 		upload->received = upload->size;
 		(void)memcpy(upload->sha256, cna_kept_upload.sha256,
 			     CNA_DIGEST_SIZE);
-	} else if (cna_kept_upload.size != 0U) {
+	} else if (kept_upload()->size != 0U) {
 		*upload = cna_kept_upload;
 	}
 	clean_text(status->report.board, sizeof(status->report.board));

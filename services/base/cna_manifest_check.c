@@ -49,6 +49,21 @@ static const struct key {
 	{ "update.lease_seconds", 0U, 31536000U, false },
 };
 
+/* Not fdt_next_node(): in TF-A 2.8, a length that wraps round makes it loop. */
+static bool is_one_flat_node(void)
+{
+	int at;
+	int next;
+	bool is_node = fdt_next_tag(cna_manifest, 0, &next) == FDT_BEGIN_NODE;
+	uint32_t tag;
+
+	do {
+		at = next;
+		tag = fdt_next_tag(cna_manifest, at, &next);
+	} while (((tag == FDT_PROP) || (tag == FDT_NOP)) && (next > at));
+	return is_node && (tag == FDT_END_NODE);
+}
+
 /* Each property is a key, and the first of its name. */
 static const char *check_names(const char **name)
 {
@@ -97,17 +112,23 @@ static const char *find_conflict(void)
 {
 	size_t size;
 	const uint8_t *mac = cna_manifest_bytes("trusted.mac", &size);
+	bool is_shared = cna_manifest_number("trusted.shared") != 0U;
 	bool has_linux_mac = memcmp(mac, cna_manifest_bytes("linux.mac", &size),
 				    CNA_MAC_SIZE) == 0;
 
 	/* guard: manifest-macs */
-	if (((mac[0] & 1U) != 0U) ||
-	    (has_linux_mac != (cna_manifest_number("trusted.shared") != 0U))) {
+	if (((mac[0] & 1U) != 0U) || (has_linux_mac != is_shared)) {
 		return "trusted.mac";
 	}
+	/* Neither echo (kind 0) nor a shared address can come from DHCP. */
 	if ((cna_manifest_number("trusted.ip") == 0U) &&
-	    (cna_manifest_number("agent.dhcp") == 0U)) {
+	    ((CNA_SERVICE_KIND == 0) || is_shared ||
+	     (cna_manifest_number("agent.dhcp") == 0U))) {
 		return "trusted.ip";
+	}
+	if ((cna_manifest_number("update.lease_seconds") != 0U) &&
+	    (cna_manifest_number("update.enabled") == 0U)) {
+		return "update.lease_seconds";
 	}
 	if (cna_manifest_number("timer.min_hz") >
 	    cna_manifest_number("timer.max_hz")) {
@@ -121,14 +142,12 @@ static const char *find_conflict(void)
 const char *cna_manifest_check(const char **key)
 {
 	const char *error;
-	int depth = 0;
 
 	*key = "/";
-	/* The walk passes every property, and must end by leaving the root. */
 	if ((fdt_check_header(cna_manifest) != 0) ||
 	    (fdt_totalsize(cna_manifest) > CNA_MANIFEST_SIZE - MARKER_SIZE) ||
 	    (fdt_off_dt_struct(cna_manifest) % sizeof(fdt32_t) != 0U) ||
-	    (fdt_next_node(cna_manifest, 0, &depth) < 0) || (depth >= 0)) {
+	    !is_one_flat_node()) {
 		return "MALFORMED";
 	}
 	*key = "version";

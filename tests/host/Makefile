@@ -17,7 +17,7 @@ LINK = -no-pie -fuse-ld=lld
 FLAGS = -std=gnu11 -gline-tables-only -Wall -Wextra $(WERROR) -fno-pie \
 	-Imodel -Iharness -Ifirewall $(CNA_CORE_INCLUDES) -I$(CNA_ROOT)/apps/echo \
 	-I$(CNA_ROOT)/sdk -I$(CNA_ROOT)/sdk/include \
-	-DCNA_SECURE_MIB=4 -DCNA_QUEUE_KIB=$(QUEUE_KIB) \
+	-DCNA_SERVICE_KIND=1 -DCNA_SECURE_MIB=4 -DCNA_QUEUE_KIB=$(QUEUE_KIB) \
 	'-DCNA_UNCACHED=__attribute__((section("cna_uncached")))'
 
 ifeq ($(COVERAGE),1)

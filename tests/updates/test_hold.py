@@ -79,6 +79,11 @@ def test_an_upload_lies_in_secure_memory(new_board):
     assert (DRAM + base, 2 << (attributes >> 1 & 0x3F)) == (STAGING, STAGING_SIZE)
     assert tiny.board.agent.status()["protected"]
 
+    # The next hold's service finds nothing that was in DRAM before the reset.
+    tiny.order("recover")
+    assert tiny.outcome() == "hold"
+    assert peek(tiny.board, STAGING, len(image)) == bytes(len(image))
+
 
 def test_linux_has_the_staging_area_but_none_of_the_boot_loaders_calls(new_board):
     board = new_board(service="agent", updates=True, files=guest_files())

@@ -37,7 +37,7 @@ enum cna_sandbox_exit {
 	CNA_SANDBOX_DISTURBED, /* by nothing that concerns the service */
 };
 
-/* Maps the service's memory, and nothing else, into its address space. */
+/* Maps what cna/sandbox_abi.h lists, and nothing else, for the service. */
 const struct cna_sandbox_memory *cna_port_sandbox_init(void);
 
 /* Whether this core's timer would end a slice that started now. */

@@ -17,7 +17,7 @@
 /* The numbers of every enum here are interfaces: add at the end only. */
 
 enum cna_update_state {
-	CNA_UPDATE_OFF,	       /* built without update.public_key */
+	CNA_UPDATE_OFF,	       /* the manifest has no update.enabled */
 	CNA_UPDATE_STARTING,   /* the boot loader has not reported yet */
 	CNA_UPDATE_RUNNING,    /* a confirmed system */
 	CNA_UPDATE_TRIAL,      /* an unconfirmed one, until trial_ends_us */

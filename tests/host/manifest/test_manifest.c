@@ -48,7 +48,7 @@ static const struct {
 	{ "agent.gateway", 0, 0, 0xdfffffff },
 	{ "agent.vlan", 0, 0, 4094 },
 	{ "agent.https_port", 443, 1, 65535 },
-	{ "update.enabled", 0, 0, 1 },
+	{ "update.enabled", 1, 0, 1 },
 	{ "update.trial_seconds", 600, 1, 86400 },
 	{ "update.lease_seconds", 0, 0, 31536000 },
 };
@@ -171,6 +171,13 @@ TEST(keys_that_cannot_work_together_are_refused)
 	set_number("trusted.ip", 0);
 	set_number("agent.dhcp", 0);
 	assert_bad("CONFLICT", "trusted.ip");
+	set_number("trusted.ip", 0);
+	set_number("trusted.shared", 1);
+	set_bytes("trusted.mac", LINUX_MAC, 6);
+	assert_bad("CONFLICT", "trusted.ip");
+	set_number("update.enabled", 0);
+	set_number("update.lease_seconds", 60);
+	assert_bad("CONFLICT", "update.lease_seconds");
 }
 
 TEST(a_key_may_not_stand_twice)
@@ -194,6 +201,9 @@ TEST(what_is_not_one_flat_tree_inside_the_slot_is_malformed)
 			      fdt_off_dt_struct(cna_manifest) + 2);
 	assert_bad("MALFORMED", "/");
 	assert_true(fdt_add_subnode(cna_manifest, 0, "timer") > 0);
+	assert_bad("MALFORMED", "/");
+	fdt_get_property_w(cna_manifest, 0, "version", NULL)->len =
+		cpu_to_fdt32(-(uint32_t)sizeof(struct fdt_property));
 	assert_bad("MALFORMED", "/");
 	memset(&cna_manifest[200], 0, ROOM - 200);
 	assert_bad("MALFORMED", "/");

@@ -174,3 +174,20 @@ TEST(a_fetch_stays_inside_the_upload_and_the_normal_worlds_ram)
 	linux_ram.bad_address = LOADER_RAM + 1;
 	assert_refused(cna_loader_fetch(LOADER_RAM, 0, 2), CNA_E_RANGE);
 }
+
+TEST(an_upload_that_an_earlier_life_wrote_over_is_none)
+{
+	static const struct cna_upload damaged[] = {
+		{ .size = CNA_IMAGE_MAX + 1, .received = CNA_IMAGE_MAX },
+		{ .size = 1, .received = CNA_IMAGE_MAX },
+	};
+
+	update_enter(CNA_UPDATE_HOLD);
+	for (size_t i = 0; i < ARRAY_SIZE(damaged); i++) {
+		cna_kept_upload = damaged[i];
+		assert_int_equal(cna_update_write(CNA_IMAGE_MAX, data, 1),
+				 CNA_E_INVALID);
+		cna_kept_upload = damaged[i];
+		assert_int_equal(update_status().upload.size, 0);
+	}
+}

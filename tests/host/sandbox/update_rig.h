@@ -27,6 +27,7 @@ extern struct kept {
 } kept;
 
 extern uint8_t cna_staging[CNA_IMAGE_MAX];
+extern struct cna_upload cna_kept_upload;
 
 void update_power_on(void);
 /* As the platform does after a reset, with what was kept. */

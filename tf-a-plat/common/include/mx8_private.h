@@ -52,7 +52,7 @@ void mx8_recall_update(struct cna_update_setup *setup);
 /* Under the lock: insists on each word that Linux has kept out of SNVS. */
 void mx8_keep_the_rest(void);
 
-/* The boot loader's calls. After an error, nothing has changed. */
+/* The boot loader's calls. After an error, no state has changed. */
 #define MX8_BOOT_RESULTS 4U
 int mx8_boot_call(uint32_t function, const struct cna_smc_args *args,
 		  uint64_t results[MX8_BOOT_RESULTS]);

@@ -7,6 +7,7 @@
 /* The service's address space. It is built once, and never changes. */
 
 #include <arch_helpers.h>
+#include <lib/utils.h>
 #include <lib/xlat_tables/xlat_tables_v2.h>
 
 #include <cna/manifest.h>
@@ -64,6 +65,8 @@ const struct cna_sandbox_memory *cna_port_sandbox_init(void)
 	map(cna_manifest, CNA_SANDBOX_MANIFEST, CNA_MANIFEST_SIZE,
 	    MT_RO_DATA | SERVICE);
 	if (mx8_is_hold_boot()) {
+		/* It was Linux's RAM, which can outlast a reset. */
+		zero_normalmem((void *)MX8_STAGING_BASE, MX8_STAGING_SIZE);
 		map((const void *)MX8_STAGING_BASE, CNA_SANDBOX_STAGING,
 		    MX8_STAGING_SIZE, MT_RW_DATA | SERVICE);
 	}

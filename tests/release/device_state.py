@@ -11,17 +11,20 @@ USER_AREA = 8 << 20
 SLOT_A = USER_AREA + (8 << 20)
 SLOT_BYTES = 64 << 20
 SIDE_FILES = ("fuses", "rpmb", "ext_csd")
-SNVS_WORDS = range(0x30370090, 0x303700A0, 4)
+SNVS_WORDS = 0x30370090
+SNVS_BYTES = 16
 ROW_BYTES = 32
 SCAN_BYTES = 1 << 20
+GDB_OK = b"+$OK#9a"
+TIMEOUT = 120
 
 
 def qemu_args(folder):
-    """The board starts paused, with a qtest socket through which SNVS is reached."""
+    """The board starts paused, with a debugger's socket for writing SNVS."""
     return [
         "-S",
-        *("-chardev", f"socket,id=qtest,path={folder}/qtest,server=on,wait=off"),
-        *("-object", "qtest,id=server,chardev=qtest,log=none"),
+        *("-chardev", f"socket,id=gdb,path={folder}/gdb,server=on,wait=off"),
+        *("-gdb", "chardev:gdb"),
     ]
 
 
@@ -33,12 +36,11 @@ def write_slot_a(board, image):
 
 def save(board, folder):
     board.qmp("stop")
-    # That opens SNVS again, which the firmware has locked.
-    board.reset()
-    snvs = _qtest(folder, [f"readl {address:#x}" for address in SNVS_WORDS])
+    snvs = folder / "snvs"
+    board.qmp("pmemsave", val=SNVS_WORDS, size=SNVS_BYTES, filename=str(snvs))
     board.power_off()
     return {
-        "snvs": [f"{int(answer[1], 16):#010x}" for answer in snvs],
+        "snvs": snvs.read_bytes().hex(),
         "files": {name: _rows(*place) for name, place in _places(board).items()},
     }
 
@@ -56,8 +58,7 @@ def load(board, folder, state):
                 file.seek(start + int(offset, 16))
                 file.write(bytes.fromhex(row))
     board.power_on()
-    words = zip(SNVS_WORDS, state["snvs"], strict=True)
-    _qtest(folder, [f"writel {address:#x} {word}" for address, word in words])
+    _write_snvs(folder, state["snvs"])
     board.qmp("cont")
 
 
@@ -80,11 +81,14 @@ def _rows(path, start):
     return {"size": size, "rows": rows}
 
 
-def _qtest(folder, commands):
-    with socket.socket(socket.AF_UNIX) as server:
-        server.connect(f"{folder}/qtest")
-        server.sendall("".join(f"{command}\n" for command in commands).encode())
-        with server.makefile() as lines:
-            answers = [lines.readline().split() for _ in commands]
-    assert all(answer[:1] == ["OK"] for answer in answers), answers
-    return answers
+def _write_snvs(folder, words):
+    """Only the debugger's physical mode gets past the bus's guards."""
+    with socket.socket(socket.AF_UNIX) as stub, stub.makefile("rb") as answers:
+        stub.settimeout(TIMEOUT)
+        stub.connect(f"{folder}/gdb")
+        for command in (
+            b"Qqemu.PhyMemMode:1",
+            b"M%x,%x:%s" % (SNVS_WORDS, SNVS_BYTES, words.encode()),
+        ):
+            stub.sendall(b"$%s#%02x+" % (command, sum(command) % 256))
+            assert answers.read(len(GDB_OK)) == GDB_OK

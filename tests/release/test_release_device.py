@@ -1,0 +1,119 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""A device that ran the release gets today's firmware, and nothing else changes.
+
+It keeps its fuses, RPMB, eMMC and SNVS. Its operator keeps the configuration, the
+CA, the rule file, the signing key and the `cna` command.
+"""
+
+import json
+import shutil
+
+import device_state
+import pytest
+from tiny_system import PRINTS, tiny_image
+
+from build.firmware import firmware
+from cna.config import load
+from lab.board import Board
+
+RECORDED = json.loads(device_state.RECORDING.read_text())
+TIMEOUT = 120
+ATTEMPTS = 5
+
+
+class Device:
+    def __init__(self, board, release, site):
+        self.board, self._release, self._site = board, release, site
+
+    def cna(self, *arguments, check=True):
+        """The device's entry in the report of the release's `cna`."""
+        done = self._release.cna(
+            *(*arguments, self.board.agent.url, "--json", f"--timeout={TIMEOUT}"),
+            *("--ca=ca/ca.pem", "--cert=alice.pem", "--key=alice.key"),
+            cwd=self._site,
+            check=check,
+            XDG_STATE_HOME=str(self._site),
+        )
+        return json.loads(done.stdout)["devices"][0]
+
+    def status(self):
+        # A connection that is made as the board starts may be cut.
+        for _ in range(ATTEMPTS):
+            if (report := self.cna("status", check=False))["ok"]:
+                return report["result"]
+        pytest.fail(f"{report}\n{self.board.console.tail()}")
+
+
+@pytest.fixture(
+    params=[
+        "today's agent",
+        pytest.param("the release's agent", marks=pytest.mark.long),
+    ]
+)
+def device(request, release, site, tmp_path):
+    folder = shutil.copytree(site, tmp_path / "site")
+    (folder / "recorded.pem").write_text(RECORDED["certificate"])
+    release.cna("ca", "device", "old", "--renew=recorded.pem", cwd=folder)
+    with (folder / "signing.pub").open("a") as keys:
+        keys.write(RECORDED["public_key"])
+    arguments = {
+        "config": folder / "gw-1.toml",
+        # These take the place of the lab's own.
+        "settings": {
+            "agent.operator_ca": folder / "ca/ca.pem",
+            "agent.certificate": folder / "old.pem",
+            "update.public_key": folder / "signing.pub",
+            "update.lease_seconds": 86400,
+        },
+        "service": "agent",
+    }
+    if request.param == "the release's agent":
+        config = load(arguments["config"]).derive(arguments["settings"])
+        arguments["bl31"] = firmware(config, service=release.root / "apps/agent").bin
+    qemu_args = device_state.qemu_args(tmp_path)
+    with Board(cores=1, qemu_args=qemu_args, wait=False, **arguments) as board:
+        device_state.load(board, tmp_path, RECORDED)
+        yield Device(board, release, folder)
+
+
+def test_a_device_goes_on_where_the_release_left_it(device, release, site, tmp_path):
+    console = device.board.console
+    count = console.expect(r"boot count (\d+)\s", TIMEOUT)[1]
+    assert int(count) == RECORDED["boot_count"] + 1
+
+    # The hold and the lost rules come from SNVS, and the rest from the record.
+    console.expect("CNA: holding", TIMEOUT)
+    status = device.status()
+    assert status["quarantine"]["enabled"]
+    assert status["firewall"]["rules_lost"]
+    for name in ("state", "hold_reason", "minimum_version", "slots", "last_result"):
+        assert status["update"][name] == RECORDED["update"][name]
+
+    device.cna("boot")
+    console.expect(PRINTS.format(2), TIMEOUT)
+
+    device.cna("firewall", "set", "site.rules")
+    assert device.cna("release")["result"]["enabled"] is False
+    image = tiny_image(release, tmp_path, 3, site / "signing.key")
+    status = device.cna("update", image, "--check=true")["result"]
+    console.expect(PRINTS.format(3), TIMEOUT)
+    assert status["update"]["minimum_version"] == 3
+    assert status["update"]["slots"]["a"]["state"] == "confirmed"
+
+    checked = release.cna("firewall", "check", "--json", site / "site.rules").stdout
+    rules = device.cna("firewall", "show")["result"]["rules"]
+    for shown, written in zip(rules, json.loads(checked)["rules"], strict=True):
+        assert shown.items() >= written.items()
+
+    device.cna("lease")
+    assert device.cna("quarantine", "--for=1h")["result"]["expires_in_seconds"]
+    start = console.mark()
+    device.cna("reset")
+    console.expect(PRINTS.format(3), TIMEOUT, start)
+
+    # A hold quarantines by itself, so the kept quarantine shows only without one.
+    flags_only = RECORDED["snvs"][:8].ljust(len(RECORDED["snvs"]), "0")
+    start = console.mark()
+    device_state.load(device.board, tmp_path, {**RECORDED, "snvs": flags_only})
+    console.expect(PRINTS.format(2), TIMEOUT, start)
+    assert device.status()["quarantine"]["reason"] == "after_reset"

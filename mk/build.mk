@@ -41,10 +41,11 @@ test-linux: setup ## Test the driver patches, and building on a user's kernel tr
 test-tools: setup ## Test the Python tools and the build's recipes
 	$(PYTHON) -m pytest -q tests/tools
 
-test-firmware: setup ## Test the firmware's build, at the configuration's limits
-	$(PYTHON) -m pytest -q tests/firmware
+test-firmware: setup ## Test the firmware's build, and its manifest [ARGS=]
+	$(PYTHON) -m pytest -q tests/firmware $(ARGS)
 
 TEST_HOST += test-tools
 PREBUILD += linux
 PREBUILD_LONG += other-linux
-TEST_CHECKS += test-linux test-firmware
+TEST_CHECKS += test-linux
+TEST_BOARD += test-firmware

@@ -22,7 +22,6 @@ shared = $(call for_goals,$(BOARD_TARGETS) image,CONFIG PLAT $(TREE_VARIABLES)) 
 	$(call for_goals,dist,PLAT) \
 	$(call for_goals,prove%,CONFIG) \
 	$(call for_goals,test-image lint lint-tidy,$(TREE_VARIABLES)) \
-	$(call for_goals,test-firmware,TFA_SRC) \
 	$(call for_goals,u-boot prebuild%,UBOOT_SRC) \
 	$(call for_goals,test-linux other-linux prebuild%,$(KERNEL_VARIABLES)) \
 	$(call for_goals,refresh-patch lint-patch,LINUX) \

@@ -158,6 +158,21 @@ def test_the_agent_is_the_labs_and_needs_its_certificates(user):
     assert "has no agent.operator_ca" in refusal
 
 
+@pytest.mark.long
+def test_a_users_service_gets_the_header_that_it_includes(user):
+    (user.home / "mine").mkdir()
+    (user.home / "mine/main.c").write_text(
+        "#include <cna/service.h>\n#include <cna_config.h>\n"
+        '_Static_assert(CNA_CFG_ECHO_PORT == 99, "another port");\n'
+        "uint64_t cna_service_run(void) { return 0; }\n"
+    )
+    assert "needs CONFIG_H=file" in user.make("SERVICE=./mine", status=2)
+    chosen = config.load().derive({"trusted.echo_port": 99})
+    (user.home / "mine.h").write_text(config.c_header(chosen))
+    user.make("SERVICE=./mine", "CONFIG_H=mine.h")
+    assert slot.find(user.image.read_bytes()).service == "another"
+
+
 def test_make_sources_can_be_repeated_and_keeps_an_edit(user, tmp_path):
     assert make_sources(user.home / SOURCES).returncode == 0
     edited = tmp_path / "tf-a/Makefile"

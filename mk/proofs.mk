@@ -6,7 +6,7 @@ prove: setup ## Check the core with CBMC (ARGS=--help)
 	@$(PYTHON) tests/proofs/prove.py $(ARGS)
 
 prove-mutants: setup ## Show that each proof fails on a faulty copy of the core
-	@$(PYTHON) tests/proofs/prove.py --mutants $(ARGS)
+	@$(PYTHON) tests/controls/run.py $(or $(ARGS),proof)
 
 TEST_CHECKS += prove
 TEST_LONG += prove-mutants

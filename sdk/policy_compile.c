@@ -26,6 +26,7 @@ static void compile_byte(const struct cna_match *end, uint32_t byte,
 			 struct cna_prefix_word *word)
 {
 	word->value |= (uint64_t)end->address[byte] << shift_of(byte);
+	/* guard: prefix-compiled */
 	word->mask |= (uint64_t)cna_prefix_mask(end, byte) << shift_of(byte);
 }
 

@@ -65,6 +65,7 @@ int cna_update_write(uint32_t offset, const void *data, uint32_t length)
 		return CNA_E_RANGE;
 	}
 	if (!takes_uploads() || (upload->size == 0U) ||
+	    /* guard: upload-has-no-gap */
 	    (offset > upload->received) || (length > CNA_UPDATE_WRITE_MAX) ||
 	    (length > upload->size - offset)) {
 		return refuse();

@@ -38,6 +38,7 @@ static size_t wrapper_size(const uint8_t *field, size_t left)
 {
 	uint16_t type = cna_be16(field);
 
+	/* guard: vlan-tags */
 	if ((type == 0x8100U) || (type == 0x88a8U) || (type == 0x9100U)) {
 		return VLAN_TAG_SIZE;
 	}
@@ -92,6 +93,7 @@ static bool parse_ipv4(struct cna_headers *headers)
 	    ((headers->fragment & IPV4_OFFSET_BITS) != 0U)) {
 		return true;
 	}
+	/* guard: whole-udp-header */
 	if (headers->ip_size < at + UDP_HEADER_SIZE) {
 		return false;
 	}
@@ -120,6 +122,7 @@ static bool has_plain_options(const uint8_t *ip, uint32_t size)
 		if (ip[at] == OPTION_NOP) {
 			at++;
 		} else if ((ip[at] == OPTION_LOOSE_ROUTE) ||
+			   /* guard: strict-route */
 			   (ip[at] == OPTION_STRICT_ROUTE) ||
 			   (at + 1U == size) || (ip[at + 1U] < 2U)) {
 			return false;
@@ -182,6 +185,7 @@ static bool skip_extension(const uint8_t *header, struct cna_ip *ip)
 		return false;
 	}
 	if (ip->protocol == CNA_PROTOCOL_FRAGMENT) {
+		/* guard: header-in-fragment */
 		ip->is_fragment = true;
 		ip->is_later_fragment =
 			(cna_be16(&header[2]) & IPV6_OFFSET_BITS) != 0U;

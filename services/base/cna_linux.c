@@ -29,6 +29,7 @@ bool cna_linux_read(void *to, uint64_t address, uint64_t size)
 	struct cna_linux_ptr from;
 
 	return cna_linux_check(address, size, &from) &&
+	       /* guard: failed-read-reported */
 	       cna_port_linux_read(to, from, size);
 }
 

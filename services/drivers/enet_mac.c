@@ -90,6 +90,7 @@ void enet_mac_start(const uint8_t *address, uint32_t mode)
 			cna_port_reg_write(at, pins[i].value);
 		}
 	}
+	/* guard: unused-rings-parked */
 	park_unused_rings();
 	enet_rx_rewind();
 	enet_tx_rewind();

@@ -59,6 +59,7 @@ static void give_to_nic(enum enet_tx_ring which, uint32_t frame)
 void enet_tx_rewind(void)
 {
 	for (uint32_t which = 0U; which < ENET_TX_RINGS; which++) {
+		/* guard: restart-keeps-order */
 		rings[which].origin = rings[which].done;
 		for (uint32_t i = 0U; i < CNA_TX_SLOTS; i++) {
 			descs[which][i].protocol = 0U;

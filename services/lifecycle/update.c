@@ -171,6 +171,7 @@ int cna_hand_over(uint64_t size)
 	if (update.state != CNA_UPDATE_HOLD) {
 		return finish(CNA_E_DENIED);
 	}
+	/* guard: image-fits */
 	if ((size == 0U) || (size > CNA_IMAGE_MAX)) {
 		return finish(CNA_E_INVALID);
 	}

@@ -34,6 +34,7 @@ static struct range range_of(const struct t_packet *packet)
 	uint64_t known = cna_pack(packet->direction, packet->ip.family,
 				  packet->ip.protocol, shown->source_port,
 				  shown->destination_port);
+	/* guard: hidden-ports */
 	uint64_t any_port = shown->shows_ports ? 0U : UINT16_MAX;
 	uint64_t unknown =
 		cna_pack(0U, 0U, shown->hides_protocol ? UINT8_MAX : 0U,
@@ -106,6 +107,7 @@ bool t_rules_accept(struct cna_rule_table *rules, const struct t_packet *packet,
 {
 	struct range range = range_of(packet);
 
+	/* guard: rules-end */
 	for (uint32_t i = 0U; i < rules->count; i++) {
 		if (decides(&rules->matchers[i], packet, range)) {
 			return apply_rule(rules, i, range, length);

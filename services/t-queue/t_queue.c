@@ -7,6 +7,7 @@
 #include "cna_limits.h"
 #include "t_queue.h"
 
+/* guard: queue-size */
 #define TRUSTED_SLOTS (CNA_QUEUE_KIB * 1024U / ENET_BUFFER_SIZE)
 
 static struct slot {
@@ -40,6 +41,7 @@ bool t_queue_is_empty(enum t_queue queue)
 
 bool t_queue_is_full(enum t_queue queue)
 {
+	/* guard: queue-full */
 	return pushed[queue] - popped[queue] ==
 	       ((queue == T_QUEUE_TRUSTED) ? TRUSTED_SLOTS : CNA_BACKLOG_SLOTS);
 }

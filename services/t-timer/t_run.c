@@ -29,6 +29,7 @@ int t_run_receive(void *frame, size_t capacity)
 	    !t_queue_peek(T_QUEUE_TRUSTED, &oldest)) {
 		return CNA_E_AGAIN;
 	}
+	/* guard: service-capacity */
 	if (oldest.length > capacity) {
 		return CNA_E_LENGTH;
 	}

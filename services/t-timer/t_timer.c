@@ -46,6 +46,7 @@ static uint64_t run_service(uint64_t tick_us)
 	struct t_turn turn;
 
 	/* That run may be past its last look at T-Queue. */
+	/* guard: one-run-at-a-time */
 	if (timer.service_running) {
 		return CNA_RUN_SOON;
 	}

@@ -109,6 +109,7 @@ void t_tx_kick(void)
 
 bool t_tx_send_trusted(const void *frame, uint16_t length)
 {
+	/* guard: trusted-ring-full */
 	if ((enet_tx_pending(TRUSTED) == CNA_TX_SLOTS) ||
 	    is_over_share(TRUSTED)) {
 		return false;
@@ -147,6 +148,7 @@ static int gather(struct cna_linux_ring *ring, uint8_t *frame,
 		if (desc.length > CNA_FRAME_MAX - length) {
 			return CNA_E_LENGTH;
 		}
+		/* guard: failed-read-refused */
 		if (!cna_linux_read(&frame[length], desc.buffer, desc.length)) {
 			return CNA_E_RANGE;
 		}

@@ -77,6 +77,7 @@ static enum t_tx_verdict judge_option(const struct cna_endpoint *trusted,
 		if (*seen_id) {
 			return T_TX_MALFORMED;
 		}
+		/* guard: one-client-id */
 		*seen_id = true;
 		claims = (size >= CNA_MAC_SIZE) &&
 			 cna_is_mac(trusted, &value[size - CNA_MAC_SIZE]);

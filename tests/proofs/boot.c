@@ -19,14 +19,15 @@ void prove_boot(void)
 
 	/* A board's own set-up does not write BMCR. */
 	ASSUME((step.reg > 0U) && (step.reg < 32U));
-	setup.phy_steps = &step;
-	setup.phy_step_count = 1U;
+	settings_assume_valid(&setup);
+	setup.phy.steps = &step;
+	setup.phy.step_count = 1U;
 
 	nic_may_restart = true;
 	model_start(FROM_RESET);
 	has_phy = cna_init(&setup);
 
-	CHECK(!core->mmio.linux_started && (history.linux_accesses == 0U),
+	CHECK(!history.after.linux_started && (history.linux_accesses == 0U),
 	      "G6: the MAC starts with no help from Linux");
 
 	COVER(has_phy, "a PHY answers");

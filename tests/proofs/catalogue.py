@@ -11,7 +11,7 @@ class Proof:
 
     name: str
     harness: tuple[str, ...]  # In this folder.
-    core: tuple[str, ...] = ()  # In services/.
+    core: tuple[str, ...] = ()  # In the source root.
     prelude: str | None = None
     defines: tuple[str, ...] = ()
     # A loop that can run longer than its bound fails the proof.
@@ -21,31 +21,36 @@ class Proof:
     options: tuple[str, ...] = ()
 
 
-# The model includes t_rx.c and t_tx.c, and replaces whatever judges a frame.
-CORE = ("common/cna_monitor.c", "common/cna_service.c", "t-mmio/*.c", "t-queue/*.c")
-TIMER = "t-timer/*.c"
+# The model includes every module that has state, and replaces whatever judges a frame.
+CORE = (
+    "services/entry/cna_monitor.c",
+    "services/entry/cna_service.c",
+    "services/linked/linked.c",
+)
+HEADERS = "services/base/cna_headers.c"
+COMPILER = ("sdk/policy_check.c", "sdk/policy_compile.c")
+TWO_RULES = "-DCNA_RULES_MAX=2U"
 # Starts the transmit indices close to their wrap, where any value takes too long.
 NEAR_WRAP = "-DNEAR_WRAP"
 
 ENTRY_LOOPS = {
-    "apply_linux_address": 9,
+    "enet_mac_admit": 9,
+    "enet_mac_pins": 64,
+    "enet_mac_start": 64,
+    "enet_mac_mdio": 3,
     "find_phy": 33,
-    "find_rule": 64,
     "gather": 3,
+    "policy_of": 64,
     "t_rx_poll": 3,
-    "transfer": 3,
-    "write_pinned": 64,
 }
 
 
-def entry(
-    name: str, harness: str, *more_core: str, defines: tuple[str, ...] = ()
-) -> Proof:
+def entry(name: str, harness: str, defines: tuple[str, ...] = ()) -> Proof:
     """One step of the core, from any state that satisfies the invariant."""
     return Proof(
         name,
         (harness, "model/*.c"),
-        CORE + more_core,
+        CORE,
         prelude="model/prelude.h",
         defines=defines,
         unwind=5,
@@ -64,7 +69,7 @@ PROOFS = (
     Proof(
         "filter",
         ("filter.c", "frame_spec.c"),
-        ("t-tx/t_tx_filter.c",),
+        ("services/t-tx/t_tx_filter.c",),
         unwind_in={"judge_options": 2},
         options=("--no-propagation",),
     ),
@@ -72,36 +77,63 @@ PROOFS = (
     Proof(
         "classifier",
         ("classifier.c", "frame_spec.c"),
-        ("common/cna_headers.c", "t-rx/t_rx_classify.c"),
+        (HEADERS, "services/t-rx/t_rx_classify.c"),
     ),
-    Proof("headers", ("headers.c", "frame_spec.c"), ("common/cna_headers.c",)),
+    Proof("headers", ("headers.c", "frame_spec.c"), (HEADERS,)),
     Proof("dhcp_options", ("dhcp_options.c",), unwind=13),
     Proof(
         "firewall_packet",
         ("firewall_packet.c", "frame_spec.c"),
         unwind=9,
-        unwind_in={"has_plain_options": 5, "read_ip": 6},
+        unwind_in={"has_plain_options": 5, "cna_parse_ip": 6},
     ),
     Proof("firewall_options", ("firewall_packet.c",), unwind=17),
     Proof(
         "firewall_rules",
         ("firewall_rules.c",),
-        ("t-firewall/t_policy.c",),
-        defines=("-DCNA_RULES_MAX=2U",),
+        ("services/t-firewall/t_rules.c", *COMPILER),
+        defines=(TWO_RULES,),
         unwind=17,
-        unwind_in={"t_policy_is_valid": 3, "t_rules_load": 3, "t_rules_accept": 3},
+        unwind_in={
+            "cna_policy_is_valid": 3,
+            "cna_policy_compile": 3,
+            "t_rules_accept": 3,
+        },
+    ),
+    Proof(
+        "any_rules",
+        ("any_rules.c",),
+        ("services/t-firewall/t_rules.c",),
+        defines=("-DCNA_RULES_MAX=4U",),
     ),
     Proof(
         "firewall_policy",
         ("firewall_policy.c",),
-        ("common/cna_manage.c", "t-firewall/t_firewall.c"),
-        defines=("-DCNA_RULES_MAX=2U",),
+        ("services/entry/cna_manage.c",),
+        defines=(TWO_RULES,),
     ),
     entry("service_send", "service_calls.c"),
     entry("service_receive", "service_calls.c"),
     entry("reap", "nic_races.c", defines=(NEAR_WRAP,)),
     entry("nic", "nic_races.c"),
-    entry("boot", "boot.c", TIMER),
-    Proof("linux_ranges", ("linux_ranges.c",), ("common/cna_linux.c",)),
+    entry("boot", "boot.c"),
+    Proof("linux_ranges", ("linux_ranges.c",), ("services/base/cna_linux.c",)),
+    Proof("linux_reads", ("linux_ranges.c",), ("services/base/cna_linux.c",)),
+    Proof(
+        "policy_round_trip",
+        ("policy_round_trip.c",),
+        COMPILER,
+        defines=("-DCNA_RULES_MAX=1U",),
+        unwind=17,
+        unwind_in={
+            "cna_policy_is_valid": 2,
+            "cna_policy_compile": 3,
+            "cna_policy_decompile": 3,
+            "decompile_byte": 9,
+        },
+    ),
+    Proof("sandbox_calls", ("sandbox_calls.c",), defines=(TWO_RULES,)),
+    Proof("upload", ("upload.c",)),
+    Proof("hand_over", ("hand_over.c",)),
     Proof("sizes", ("sizes.c",)),
 )

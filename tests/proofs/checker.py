@@ -77,13 +77,19 @@ def _expand(root: Path, patterns: Sequence[str]) -> list[Path]:
 @dataclass(frozen=True)
 class Checker:
     cbmc: Path
-    config_header: str
-    services: Path
+    queue_kib: int
+    root: Path  # Of the sources.
     folder: Path  # For this run alone.
 
     @property
     def log(self) -> Path:
         return self.folder / "cbmc.log"
+
+    def flags(self) -> list[str]:
+        folders = [HERE, self.root, *sorted(self.root.glob("services/*/"))]
+        folders += [self.root / "sdk", self.root / "sdk/include"]
+        includes = [f"-I{folder}" for folder in folders]
+        return ["-DCBMC", f"-DCNA_QUEUE_KIB={self.queue_kib}U", *includes]
 
     def prove(self, proof: Proof) -> Outcome:
         return read_outcome(self._run(proof, [], []))
@@ -98,15 +104,12 @@ class Checker:
     def _preprocess(self, proof: Proof, defines: list[str]) -> list[Path]:
         """CBMC has no -include, and its goto-cc cannot run on a recent glibc."""
         self.folder.mkdir(parents=True, exist_ok=True)
-        (self.folder / "cna_config.h").write_text(self.config_header)
-        command = ["gcc", "-E", "-DCBMC", *proof.defines, *defines]
-        folders = [self.folder, HERE, *sorted(self.services.glob("*/"))]
-        command += [f"-I{folder}" for folder in folders]
+        command = ["gcc", "-E", *self.flags(), *proof.defines, *defines]
         if proof.prelude:
             command += ["-include", str(HERE / proof.prelude)]
 
         outputs = []
-        for source in _expand(HERE, proof.harness) + _expand(self.services, proof.core):
+        for source in _expand(HERE, proof.harness) + _expand(self.root, proof.core):
             output = self.folder / f"{source.stem}.i"
             done = subprocess.run(
                 [*command, source, "-o", output], capture_output=True, text=True

@@ -17,21 +17,30 @@ static struct cna_headers headers;
 /* Each part has its own object, so the filter cannot read past any of them. */
 static struct frame frame;
 static struct frame payload;
-static struct frame udp_data;
+static struct frame udp_data; /* the end of the payload */
 
 /* Any result that headers.c allows the parser, and more. */
 static void choose_frame(void)
 {
 	frame = any_bytes(CNA_FRAME_MIN);
 	payload = any_bytes(0U);
-	udp_data = any_bytes(0U);
 	HAVOC(headers);
 	headers.malformed = nondet_flag();
-	headers.more_fragments = nondet_flag();
 	headers.payload = payload.bytes;
 	headers.payload_size = payload.length;
-	headers.udp_data = udp_data.bytes;
-	headers.udp_data_size = udp_data.length;
+	if (headers.type == TYPE_IPV4) {
+		uint32_t start;
+
+		headers.ip_header_size = nondet_u8() & 0x3cU;
+		headers.ip_size = payload.length;
+		start = headers.ip_header_size + 8U;
+		/* Without a UDP header, there is no port that leads to it. */
+		ASSUME(IMPLIES(!headers.malformed &&
+				       (headers.destination_port != 0U),
+			       start <= payload.length));
+		udp_data.bytes = &payload.bytes[start];
+		udp_data.length = payload.length - start;
+	}
 	ASSUME(IMPLIES(!headers.malformed && (headers.type != TYPE_IPV4),
 		       (headers.ip_source == 0U) &&
 			       (headers.source_port == 0U) &&
@@ -115,7 +124,7 @@ static bool can_be_judged(void)
 		return (payload.length >= 28U) &&
 		       (field(&payload, 4U, 2U) == 0x0604U);
 	}
-	return !is_dhcp() || (!headers.more_fragments &&
+	return !is_dhcp() || (((headers.fragment & 0x2000U) == 0U) &&
 			      (udp_data.length >= DHCP_FIXED_SIZE));
 }
 
@@ -173,7 +182,7 @@ void prove_filter(void)
 		      "a verdict is one of the four");
 	}
 
-	COVER((verdict == T_TX_PASS) && (udp_data.length == CNA_FRAME_MAX) &&
+	COVER((verdict == T_TX_PASS) && (payload.length == CNA_FRAME_MAX) &&
 		      is_dhcp() && !setup.trusted.shared,
 	      "the longest DHCP message passes");
 	COVER((verdict == T_TX_IDENTITY) && (headers.type == TYPE_ARP) &&

@@ -8,9 +8,16 @@
 
 #include "frame_spec.h"
 
-#define EXTENSIONS_MAX 4U
-#define DATAGRAMS      2U
-#include "t_packet.c" /* NOLINT(bugprone-suspicious-include): for its state */
+#define EXTENSIONS_MAX	  4U
+#define DATAGRAMS	  2U
+/* NOLINTBEGIN(bugprone-suspicious-include): for their statics */
+#define cna_parse_headers first_stage
+#include "cna_headers.c"
+#undef cna_parse_headers
+void cna_parse_headers(const uint8_t *frame, size_t length,
+		       struct cna_headers *headers);
+#include "t_packet.c"
+/* NOLINTEND(bugprone-suspicious-include) */
 
 #define TYPE_IPV6    0x86ddU
 #define HEADERS_READ (EXTENSIONS_MAX + 1U)
@@ -44,8 +51,20 @@ void cna_parse_headers(const uint8_t *frame, size_t length,
 		/* prove_firewall_options() takes the longer headers. */
 		ASSUME((first == 0x45U) || (first == 0x46U));
 		ASSUME((total >= 4U * (first & 0xfU)) && (total <= ip.length));
+		headers->ip_header_size = 4U * (first & 0xfU);
+		headers->ip_size = (uint16_t)total;
+		headers->fragment = (uint16_t)field(&ip, 6U, 2U);
 		headers->ip_source = (uint32_t)field(&ip, 12U, 4U);
 		headers->ip_destination = (uint32_t)field(&ip, 16U, 4U);
+	}
+}
+
+void cna_port_copy(void *to, const void *from, size_t size)
+{
+	CHECK(size == sizeof(datagrams[0][0].addresses),
+	      "addresses are copied");
+	for (uint32_t i = 0U; i < CNA_ADDRESS_WORDS; i++) {
+		((uint64_t *)to)[i] = ((const uint64_t *)from)[i];
 	}
 }
 
@@ -108,40 +127,41 @@ static struct receiver receive(void)
 
 static void check_addresses(const struct t_packet *packet)
 {
-	const uint64_t *words = packet->addresses;
+	const uint64_t *words = packet->ip.addresses;
 
 	if (type == TYPE_IPV4) {
-		CHECK((packet->family == CNA_IPV4) &&
-			      (words[T_SOURCE_HIGH] == field(&ip, 12U, 4U)
-							       << 32) &&
-			      (words[T_DESTINATION_HIGH] == field(&ip, 16U, 4U)
-								    << 32),
+		CHECK((packet->ip.family == CNA_IPV4) &&
+			      (words[CNA_SOURCE_HIGH] == field(&ip, 12U, 4U)
+								 << 32) &&
+			      (words[CNA_DESTINATION_HIGH] ==
+			       field(&ip, 16U, 4U) << 32),
 		      "IPv4 addresses are the packet's");
 	} else {
-		CHECK((packet->family == CNA_IPV6) &&
-			      (words[T_SOURCE_HIGH] == field(&ip, 8U, 8U)) &&
-			      (words[T_SOURCE_LOW] == field(&ip, 16U, 8U)) &&
-			      (words[T_DESTINATION_HIGH] ==
+		CHECK((packet->ip.family == CNA_IPV6) &&
+			      (words[CNA_SOURCE_HIGH] == field(&ip, 8U, 8U)) &&
+			      (words[CNA_SOURCE_LOW] == field(&ip, 16U, 8U)) &&
+			      (words[CNA_DESTINATION_HIGH] ==
 			       field(&ip, 24U, 8U)) &&
-			      (words[T_DESTINATION_LOW] == field(&ip, 32U, 8U)),
+			      (words[CNA_DESTINATION_LOW] ==
+			       field(&ip, 32U, 8U)),
 		      "IPv6 addresses are the packet's");
 	}
 }
 
 static void check_transport(const struct t_packet *packet)
 {
-	const struct t_transport *shown = &packet->transport;
+	const struct cna_transport *shown = &packet->ip.transport;
 	struct receiver receiver = receive();
 
 	CHECK(!receiver.is_lost && !receiver.is_rerouted,
 	      "no header hides the protocol or the destination");
-	CHECK(packet->protocol == receiver.protocol,
+	CHECK(packet->ip.protocol == receiver.protocol,
 	      "the protocol is the one behind every extension header");
 	CHECK((receiver.fragment_data == 0U) ||
 		      (receiver.fragment_data == receiver.at),
 	      "a later fragment can overlap nothing that is judged");
 	if (!receiver.is_later) {
-		CHECK(shown->shows_protocol &&
+		CHECK(!shown->hides_protocol &&
 			      (shown->shows_ports ==
 			       (receiver.at + 8U <= receiver.end)),
 		      "ports are read if and only if they are in the packet");
@@ -179,8 +199,8 @@ void prove_firewall_packet(void)
 		check_addresses(&packet);
 		check_transport(&packet);
 	} else {
-		CHECK((packet.family == 0U) && !packet.finds_neighbours &&
-			      (packet.protocol == T_PACKET_NOT_IP),
+		CHECK((packet.ip.family == 0U) && !packet.finds_neighbours &&
+			      (packet.ip.protocol == CNA_PROTOCOL_NOT_IP),
 		      "no other type passes for IP");
 	}
 }

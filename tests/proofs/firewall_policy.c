@@ -5,29 +5,38 @@
  */
 
 /*
- * An induction over the calls that change the policy, the tick and a reset.
- * The parser and the rules have their own proofs, and here give any answer.
+ * An induction over the calls that change the policy, the tick and a reset, for
+ * any table. The parser and the rules have their own proofs, and here give any
+ * answer.
  */
 
 #include "proof.h"
-#include "t_firewall.h"
-#include "t_rules.h"
 
-static struct cna core;
+/* NOLINTBEGIN(bugprone-suspicious-include): for their state */
+#include "quarantine.c"
+#include "t_firewall.c"
+/* NOLINTEND(bugprone-suspicious-include) */
+
+struct state {
+	struct cna_rule_table rules;
+	struct firewall firewall;
+	struct quarantine quarantine;
+};
+
+static struct state before;
 static uint32_t kept_flags;
 static bool locked;
 static uint8_t times_locked;
-static uint8_t loads;
-static bool policy_is_valid;
+static bool rules_accepted;
+static bool is_arp;
 
-struct cna *cna_lock(void)
+void cna_port_lock(void)
 {
 	locked = true;
 	times_locked++;
-	return &core;
 }
 
-void cna_unlock(const struct cna *cna)
+void cna_port_unlock(void)
 {
 	locked = false;
 }
@@ -46,63 +55,83 @@ bool cna_port_keep_flags(uint32_t flags)
 	return works;
 }
 
-bool t_policy_is_valid(const struct cna_policy *policy)
+void cna_port_copy(void *to, const void *from, size_t size)
 {
-	return policy_is_valid;
+	CHECK(locked && (to == &rules) && (size == sizeof(rules)),
+	      "a table is loaded whole, under the lock");
+	rules = *(const struct cna_rule_table *)from;
 }
 
-void t_rules_load(const struct cna_policy *policy)
+void cna_count(enum cna_counter counter, uint64_t amount)
 {
-	CHECK(locked && policy_is_valid,
-	      "only a valid set is loaded, under the lock");
-	loads++;
-}
-
-void t_rules_init(void)
-{
-}
-
-void t_packet_init(void)
-{
+	CHECK((uint32_t)counter < CNA_COUNTERS, "a counter exists");
 }
 
 bool t_packet_read(enum cna_direction direction, const uint8_t *frame,
 		   size_t length, struct t_packet *packet)
 {
+	bool can_be_judged = nondet_flag();
+
 	packet->is_arp = nondet_flag();
-	return nondet_flag();
+	is_arp = can_be_judged && packet->is_arp;
+	return can_be_judged;
 }
 
-bool t_rules_accept(const struct t_packet *packet, size_t length)
+bool t_rules_accept(struct cna_rule_table *table, const struct t_packet *packet,
+		    size_t length)
 {
-	return nondet_flag();
+	CHECK(table == &rules, "the loaded table judges");
+	rules_accepted = nondet_flag();
+	return rules_accepted;
+}
+
+static struct state state(void)
+{
+	return (struct state){ rules, firewall, quarantine };
+}
+
+static bool is_unchanged(void)
+{
+	return __CPROVER_equal(rules, before.rules) &&
+	       __CPROVER_equal(firewall, before.firewall) &&
+	       __CPROVER_equal(quarantine, before.quarantine);
 }
 
 static bool is_quarantined(void)
 {
-	return t_firewall_quarantine(&core) != CNA_QUARANTINE_OFF;
+	return (quarantine.reason != CNA_QUARANTINE_OFF) ||
+	       quarantine.rules_lost;
 }
 
-static bool was_ordered(const struct t_firewall *firewall)
+static bool was_ordered(const struct quarantine *of)
 {
-	return (firewall->quarantine == CNA_QUARANTINE_REQUESTED) ||
-	       (firewall->quarantine == CNA_QUARANTINE_AFTER_RESET);
+	return (of->reason == CNA_QUARANTINE_REQUESTED) ||
+	       (of->reason == CNA_QUARANTINE_AFTER_RESET);
+}
+
+static bool can_drop(const struct cna_rule_table *table)
+{
+	return (table->count != 0U) || (table->drops_by_default[0] != 0U) ||
+	       (table->drops_by_default[1] != 0U);
 }
 
 static void invariant(enum role role)
 {
-	const struct t_firewall *firewall = &core.firewall;
 	uint32_t flags =
-		(was_ordered(firewall) ? CNA_KEPT_QUARANTINE : 0U) |
-		((firewall->has_rules || firewall->rules_lost) ? CNA_KEPT_RULES
-							       : 0U);
+		(was_ordered(&quarantine) ? CNA_KEPT_QUARANTINE : 0U) |
+		((can_drop(&rules) || quarantine.rules_lost) ? CNA_KEPT_RULES
+							     : 0U);
 
+	INVARIANT(role, rules.count <= CNA_RULES_MAX,
+		  "the count stays inside the table");
+	INVARIANT(role, firewall.is_cut_off == is_quarantined(),
+		  "Linux is cut off for as long as a quarantine lasts");
 	INVARIANT(role,
-		  firewall->active == (firewall->has_rules || is_quarantined()),
+		  firewall.active == (can_drop(&rules) || is_quarantined()),
 		  "frames are judged whenever a policy is in force");
 	INVARIANT(role,
 		  (kept_flags <= 3U) &&
-			  IMPLIES(firewall->kept, kept_flags == flags),
+			  IMPLIES(!quarantine.unkept, kept_flags == flags),
 		  "the kept flags say what is in force");
 }
 
@@ -110,18 +139,17 @@ static void check_result(int result)
 {
 	CHECK((times_locked == 1U) && !locked,
 	      "a change is one turn of the lock");
-	CHECK((result == CNA_OK) == core.firewall.kept,
+	CHECK((result == CNA_OK) == !quarantine.unkept,
 	      "a change that succeeds outlasts a reset");
 }
 
-static void set_quarantine(struct cna *before)
+static void set_quarantine(void)
 {
 	uint64_t ends_us = nondet_u64();
 	int result = cna_set_quarantine(ends_us);
 
-	if ((ends_us == 0U) && before->firewall.rules_lost) {
-		CHECK((result == CNA_E_DENIED) &&
-			      __CPROVER_equal(core.firewall, before->firewall),
+	if ((ends_us == 0U) && before.quarantine.rules_lost) {
+		CHECK((result == CNA_E_DENIED) && is_unchanged(),
 		      "a release does not shed lost rules");
 		return;
 	}
@@ -130,104 +158,96 @@ static void set_quarantine(struct cna *before)
 	      "a quarantine starts or ends at once");
 }
 
-static void set_policy(struct cna *before)
+static void load_rules(void)
 {
-	struct cna_policy policy;
+	struct cna_rule_table table;
 	int result;
 
-	HAVOC(policy);
-	policy_is_valid = nondet_flag();
-	result = cna_set_policy(&policy);
-	if (!policy_is_valid) {
-		CHECK((result == CNA_E_INVALID) &&
-			      __CPROVER_equal(core.firewall, before->firewall),
-		      "a bad set changes nothing");
+	HAVOC(table);
+	result = cna_load_rules(&table);
+	if (table.count > CNA_RULES_MAX) {
+		CHECK((result == CNA_E_INVALID) && is_unchanged(),
+		      "a bad table changes nothing");
 		return;
 	}
 	check_result(result);
-	CHECK((loads == 1U) &&
-		      (core.firewall.quarantine == before->firewall.quarantine),
-	      "a good set is loaded, and lifts no quarantine that was ordered");
-	CHECK(core.firewall.has_rules ==
-		      ((policy.rule_count | policy.default_action[0] |
-			policy.default_action[1]) != 0U),
-	      "a set is in force unless it is empty");
-	COVER(before->firewall.rules_lost && !is_quarantined(),
+	CHECK(__CPROVER_equal(rules, table) &&
+		      (quarantine.reason == before.quarantine.reason),
+	      "a table is loaded, and lifts no quarantine that was ordered");
+	COVER(before.quarantine.rules_lost && !is_quarantined(),
 	      "new rules end a quarantine");
 }
 
-static void tick(const struct cna *before)
+static void tick(void)
 {
 	bool was_quarantined = is_quarantined();
 	uint64_t now_us = nondet_u64();
 
-	cna_manage_tick(&core, now_us);
+	quarantine_tick(now_us);
 	CHECK(IMPLIES(was_quarantined && !is_quarantined(),
-		      (now_us >= before->firewall.ends_us) &&
-			      !before->firewall.rules_lost),
+		      (now_us >= before.quarantine.ends_us) &&
+			      !before.quarantine.rules_lost),
 	      "time ends only a quarantine that has expired");
 	COVER(was_quarantined && !is_quarantined(), "a quarantine expires");
 }
 
-static void reset(const struct cna *before)
+static void reset(void)
 {
-	const struct t_firewall *old = &before->firewall;
+	static const struct state bss;
+	const struct quarantine *old = &before.quarantine;
 
-	core.firewall = (struct t_firewall){ 0 };
-	t_firewall_init(&core);
-	CHECK(IMPLIES(old->kept && (was_ordered(old) || old->has_rules ||
-				    old->rules_lost),
-		      is_quarantined() && (core.firewall.ends_us == CNA_NEVER)),
+	rules = bss.rules;
+	firewall = bss.firewall;
+	quarantine = bss.quarantine;
+	quarantine_init();
+	CHECK(IMPLIES(!old->unkept && (was_ordered(old) || old->rules_lost ||
+				       can_drop(&before.rules)),
+		      is_quarantined() && (quarantine.ends_us == CNA_NEVER)),
 	      "after a reset, a quarantine stands in for any policy");
 	COVER(!is_quarantined(), "a reset with no policy");
 }
 
-static void judge(void)
+static void judge_frame(void)
 {
-	bool passes = t_firewall_passes(
-		&core, nondet_flag() ? CNA_TO_LINUX : CNA_FROM_LINUX, NULL,
-		CNA_FRAME_MIN);
+	bool passes =
+		t_firewall_passes(nondet_flag() ? CNA_TO_LINUX : CNA_FROM_LINUX,
+				  NULL, CNA_FRAME_MIN);
 
 	CHECK(!(passes && is_quarantined()), "nothing passes a quarantine");
-	COVER(passes && core.firewall.has_rules, "a frame passes the rules");
+	CHECK(IMPLIES(passes && can_drop(&rules), is_arp || rules_accepted),
+	      "only ARP passes without the rules' consent");
+	COVER(passes && can_drop(&rules), "a frame passes the rules");
 }
 
 void prove_firewall_policy(void)
 {
-	struct cna before;
-
-	HAVOC(core);
-	core.firewall.active = nondet_flag();
-	core.firewall.has_rules = nondet_flag();
-	core.firewall.rules_lost = nondet_flag();
-	core.firewall.kept = nondet_flag();
+	HAVOC(rules);
+	HAVOC(firewall);
+	HAVOC(quarantine);
+	firewall.active = nondet_flag();
+	firewall.is_cut_off = nondet_flag();
+	quarantine.rules_lost = nondet_flag();
+	quarantine.unkept = nondet_flag();
 	kept_flags = nondet_u32();
 	invariant(ASSUMED);
-	before = core;
+	before = state();
 
 	switch (nondet_u8()) {
 	case 0U:
-		set_quarantine(&before);
+		set_quarantine();
 		break;
 	case 1U:
-		set_policy(&before);
+		load_rules();
 		break;
 	case 2U:
-		tick(&before);
+		tick();
 		break;
 	case 3U:
-		reset(&before);
+		reset();
 		break;
 	default:
-		judge();
+		judge_frame();
 		break;
 	}
 	invariant(CHECKED);
-	CHECK(__CPROVER_equal(core.setup, before.setup) &&
-		      __CPROVER_equal(core.mmio, before.mmio) &&
-		      __CPROVER_equal(core.link, before.link) &&
-		      __CPROVER_equal(core.tx, before.tx) &&
-		      __CPROVER_equal(core.rx, before.rx) &&
-		      __CPROVER_equal(core.timer, before.timer),
-	      "the firewall leaves the rest of the core alone");
 }

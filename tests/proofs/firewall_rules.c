@@ -4,11 +4,17 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* Whatever a packet hides, it passes only if the rules would pass it whole. */
+/*
+ * From the SDK's cna_set_policy() to the monitor's verdict: whatever a packet
+ * hides, it passes only if the rules would pass it whole.
+ */
 
 #include "proof.h"
+#include "t_packet.h"
 
-#include "t_rules.c" /* NOLINT(bugprone-suspicious-include): for its state */
+#include "sdk/policy.c" /* NOLINT(bugprone-suspicious-include): for its state */
+
+static struct cna_rule_table loaded;
 
 /* A packet with nothing hidden. */
 struct whole {
@@ -22,6 +28,21 @@ struct whole {
 uint64_t cna_port_now_us(void)
 {
 	return nondet_u64();
+}
+
+bool cna_may_read(const void *memory, size_t size)
+{
+	return true;
+}
+
+/* As firewall_policy.c shows the monitor's to be. */
+int cna_load_rules(const struct cna_rule_table *table)
+{
+	if (table->count > CNA_RULES_MAX) {
+		return CNA_E_INVALID;
+	}
+	loaded = *table;
+	return CNA_OK;
 }
 
 static bool end_matches(const struct cna_match *match, const uint8_t *address,
@@ -62,7 +83,7 @@ static struct whole any_whole(void)
 
 	HAVOC(whole);
 	ASSUME(whole.direction < CNA_DIRECTIONS);
-	ASSUME((whole.family == 0U) ? (whole.protocol == T_PACKET_NOT_IP)
+	ASSUME((whole.family == 0U) ? (whole.protocol == CNA_PROTOCOL_NOT_IP)
 				    : (((whole.family == CNA_IPV4) ||
 					(whole.family == CNA_IPV6)) &&
 				       (whole.protocol <= UINT8_MAX)));
@@ -73,18 +94,21 @@ static struct whole any_whole(void)
 static struct t_packet any_view_of(const struct whole *whole)
 {
 	struct t_packet packet = { .direction = whole->direction,
-				   .family = whole->family,
+				   .ip.family = whole->family,
 				   .finds_neighbours = nondet_flag() };
-	struct t_transport *shown = &packet.transport;
+	struct cna_transport *shown = &packet.ip.transport;
 
-	packet.addresses[T_SOURCE_HIGH] = cna_be64(&whole->addresses[0][0]);
-	packet.addresses[T_SOURCE_LOW] = cna_be64(&whole->addresses[0][8]);
-	packet.addresses[T_DESTINATION_HIGH] =
+	packet.ip.addresses[CNA_SOURCE_HIGH] =
+		cna_be64(&whole->addresses[0][0]);
+	packet.ip.addresses[CNA_SOURCE_LOW] = cna_be64(&whole->addresses[0][8]);
+	packet.ip.addresses[CNA_DESTINATION_HIGH] =
 		cna_be64(&whole->addresses[1][0]);
-	packet.addresses[T_DESTINATION_LOW] = cna_be64(&whole->addresses[1][8]);
-	shown->shows_protocol = (whole->family == 0U) || nondet_flag();
+	packet.ip.addresses[CNA_DESTINATION_LOW] =
+		cna_be64(&whole->addresses[1][8]);
+	shown->hides_protocol = (whole->family != 0U) && nondet_flag();
 	shown->shows_ports = nondet_flag();
-	packet.protocol = shown->shows_protocol ? whole->protocol : nondet_u8();
+	packet.ip.protocol =
+		shown->hides_protocol ? nondet_u8() : whole->protocol;
 	shown->source_port =
 		shown->shows_ports ? whole->ports[0] : nondet_u16();
 	shown->destination_port =
@@ -96,25 +120,32 @@ void prove_firewall_rules(void)
 {
 	struct whole whole = any_whole();
 	struct t_packet packet = any_view_of(&whole);
-	bool shows_all =
-		packet.transport.shows_protocol && packet.transport.shows_ports;
+	bool shows_all = !packet.ip.transport.hides_protocol &&
+			 packet.ip.transport.shows_ports;
 	struct cna_policy policy;
 	uint32_t first = CNA_RULES_MAX;
 	uint8_t action;
 	bool passes;
+	int result;
 
 	HAVOC(policy);
-	HAVOC(set);
-	HAVOC(matchers);
-	if (!t_policy_is_valid(&policy)) {
+	HAVOC(table);
+	result = cna_set_policy(&policy);
+	CHECK(result == (cna_policy_is_valid(&policy) ? CNA_OK : CNA_E_INVALID),
+	      "a set is loaded if and only if it is valid");
+	if (result != CNA_OK) {
 		return;
 	}
-	t_rules_load(&policy);
-	/* Earlier frames change these, and nothing else. */
+	CHECK((loaded.count == policy.rule_count) &&
+		      ((loaded.drops_by_default[whole.direction] != 0U) ==
+		       (policy.default_action[whole.direction] == CNA_DROP)),
+	      "only an empty set compiles to an empty table");
+	/* Earlier frames change these and the counters: see any_rules.c. */
 	for (uint32_t i = 0U; i < CNA_RULES_MAX; i++) {
-		set.buckets[i] = (struct bucket){ nondet_u64(), nondet_u64() };
+		loaded.buckets[i].tokens = nondet_u64();
+		loaded.buckets[i].filled_us = nondet_u64();
 	}
-	passes = t_rules_accept(&packet, CNA_FRAME_MIN);
+	passes = t_rules_accept(&loaded, &packet, CNA_FRAME_MIN);
 
 	action = packet.finds_neighbours
 			 ? CNA_ACCEPT
@@ -132,7 +163,7 @@ void prove_firewall_rules(void)
 	      "what the rules accept passes, if it hides nothing");
 	CHECK(IMPLIES((first < CNA_RULES_MAX) &&
 			      (shows_all || (passes && (action == CNA_LIMIT))),
-		      set.counters[first].packets == 1U),
+		      loaded.counters[first].packets == 1U),
 	      "that rule counts it, and no limit is bypassed");
 
 	COVER(passes && !shows_all && (first == 1U),

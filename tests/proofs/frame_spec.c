@@ -62,7 +62,8 @@ static void read_ip(struct frame *frame)
 	uint16_t udp = (uint16_t)(ip + 4U * (first & 0xfU));
 
 	frame->has_ip = ip + 20U <= frame->length;
-	frame->more_fragments = (fragment & 0x2000U) != 0U;
+	frame->ip_header_size = 4U * (first & 0xfU);
+	frame->fragment = (uint16_t)fragment;
 	frame->ip_source = (uint32_t)field(frame, ip + 12U, 4U);
 	frame->ip_destination = (uint32_t)field(frame, ip + 16U, 4U);
 	frame->ip_end = (uint16_t)(ip + total);

@@ -30,7 +30,8 @@ struct frame {
 	uint16_t payload; /* an offset, as is udp_data */
 	bool has_ip;	  /* an IPv4 header's 20 bytes are there */
 	bool ip_is_valid; /* and it agrees with the frame's length */
-	bool more_fragments;
+	uint16_t ip_header_size;
+	uint16_t fragment; /* its flags and offset */
 	uint32_t ip_source;
 	uint32_t ip_destination;
 	bool starts_udp;

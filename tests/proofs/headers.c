@@ -9,7 +9,7 @@
 #include "cna_headers.h"
 #include "frame_spec.h"
 
-/* filter.c takes these for granted. */
+/* filter.c and firewall_packet.c take these for granted. */
 static void check_fields(const struct cna_headers *headers,
 			 const struct frame *frame)
 {
@@ -19,16 +19,15 @@ static void check_fields(const struct cna_headers *headers,
 	      "the type and payload are those behind the tags");
 	CHECK((headers->ip_source == frame->ip_source) &&
 		      (headers->ip_destination == frame->ip_destination) &&
-		      (headers->more_fragments == frame->more_fragments),
+		      (headers->fragment == frame->fragment) &&
+		      (headers->ip_header_size == frame->ip_header_size),
 	      "the IP fields are the packet's, or zero");
 	CHECK((headers->source_port == frame->source_port) &&
 		      (headers->destination_port == frame->destination_port),
 	      "the ports are the datagram's, or zero");
-	CHECK(IMPLIES(frame->starts_udp,
-		      (headers->udp_data == &frame->bytes[frame->udp_data]) &&
-			      (headers->udp_data_size ==
-			       frame->ip_end - frame->udp_data)),
-	      "the UDP data runs to the packet's end");
+	CHECK(IMPLIES(frame->type == TYPE_IPV4,
+		      frame->payload + headers->ip_size == frame->ip_end),
+	      "the packet ends where its header says");
 }
 
 void prove_headers(void)

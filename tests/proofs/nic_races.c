@@ -12,14 +12,13 @@
 
 void prove_nic(void)
 {
-	struct cna *cna;
 	uint32_t overtakes;
 
 	model_start(FROM_ANY_STATE);
-	cna = cna_lock();
+	cna_port_lock();
 	overtakes = tx_overtakes();
 	nic_act();
-	cna_unlock(cna);
+	cna_port_unlock();
 
 	COVER((overtakes == 0U) && (tx_overtakes() == CNA_TX_WINDOW),
 	      "a whole window overtakes a trusted frame");
@@ -28,15 +27,13 @@ void prove_nic(void)
 /* Nor does anything that it does between two reads of ownership bits (G1). */
 void prove_reap(void)
 {
-	struct cna *cna;
-
 	tx_acts_at_every_look = true;
 	model_start(FROM_ANY_STATE);
-	cna = cna_lock();
-	t_tx_reap(cna);
-	cna_unlock(cna);
+	cna_port_lock();
+	t_tx_reap();
+	cna_port_unlock();
 
-	COVER((cna->tx.linux_limit != history.before.tx.linux_limit) &&
+	COVER((history.after.linux_limit != history.before.linux_limit) &&
 		      (tx_overtakes() != 0U),
 	      "the window moves while a trusted frame waits");
 }

@@ -4,17 +4,15 @@
 import argparse
 import os
 import resource
-import shutil
 import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
 
 from catalogue import PROOFS, Proof
 from checker import Checker, ProofError
-from mutants import MUTANTS, Mutant
+from state import check_state_is_modelled
 
 from build import binaries
 from build.paths import BUILD, CHECKOUT
@@ -23,7 +21,6 @@ from cna import config
 
 BY_NAME = {proof.name: proof for proof in PROOFS}
 
-Job = TypeVar("Job", Proof, Mutant)
 # Whether a job passed, and what to print for it.
 Report = tuple[bool, str]
 
@@ -39,24 +36,13 @@ def trace(checker: Checker, proof: Proof) -> Report:
     return failed is None, failed or "no check fails"
 
 
-def catch(checker: Checker, mutant: Mutant) -> Report:
-    copy = checker.folder / "services"
-    shutil.rmtree(copy, ignore_errors=True)
-    shutil.copytree(checker.services, copy)
-    mutant.apply(copy)
-    failed = replace(checker, services=copy).refute(BY_NAME[mutant.proof])
-    if failed is None:
-        return False, f"{mutant.proof} does not notice it"
-    return not failed.startswith("unwinding"), f"{mutant.proof}: {failed}"
-
-
 def run_all(
-    action: Callable[[Checker, Job], Report],
-    jobs: Sequence[Job],
+    action: Callable[[Checker, Proof], Report],
+    jobs: Sequence[Proof],
     base: Checker,
     workers: int,
 ) -> int:
-    def run(job: Job) -> bool:
+    def run(job: Proof) -> bool:
         checker = replace(base, folder=base.folder / job.name)
         try:
             passed, text = action(checker, job)
@@ -75,23 +61,18 @@ def run_all(
     return 0 if passed == len(jobs) else 1
 
 
-def select(jobs: Sequence[Job], names: Sequence[str]) -> list[Job]:
-    known = [job.name for job in jobs]
-    if unknown := [name for name in names if name not in known]:
-        raise ProofError(f"no {unknown[0]!r}; choose from {', '.join(known)}")
-    return [job for job in jobs if not names or job.name in names]
+def select(names: Sequence[str]) -> list[Proof]:
+    if unknown := [name for name in names if name not in BY_NAME]:
+        raise ProofError(f"no {unknown[0]!r}; choose from {', '.join(BY_NAME)}")
+    return [proof for proof in PROOFS if not names or proof.name in names]
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", help="proofs or mutants (default: all)")
+    parser.add_argument("names", nargs="*", help="proofs (default: all)")
     parser.add_argument("--jobs", type=int, default=JOBS, help="runs at a time")
-    mode = parser.add_mutually_exclusive_group()
-    mode.add_argument(
+    parser.add_argument(
         "--trace", action="store_true", help="log the run that refutes a proof"
-    )
-    mode.add_argument(
-        "--mutants", action="store_true", help="show that the proofs can fail"
     )
     arguments = parser.parse_args()
     if arguments.jobs < 1:
@@ -103,8 +84,8 @@ def checker_of(root: Path, folder: Path) -> Checker:
     settings = config.load(Path(os.environ.get("CNA_CONFIG", CHECKOUT / "cna.toml")))
     return Checker(
         cbmc=binaries.cbmc() / "cbmc",
-        config_header=config.c_header(settings),
-        services=root / "services",
+        queue_kib=settings.memory.queue_kib,
+        root=root,
         folder=folder,
     )
 
@@ -118,12 +99,10 @@ def main() -> int:
     arguments = parse_arguments()
     try:
         base = checker_of(CHECKOUT, BUILD / "proofs")
-        if arguments.mutants:
-            return run_all(
-                catch, select(MUTANTS, arguments.names), base, arguments.jobs
-            )
+        proofs = select(arguments.names)
+        check_state_is_modelled(base)
         action = trace if arguments.trace else prove
-        return run_all(action, select(PROOFS, arguments.names), base, arguments.jobs)
+        return run_all(action, proofs, base, arguments.jobs)
     except (BuildError, config.ConfigError, ProofError) as error:
         print(f"prove: {error}", file=sys.stderr)
         return 2

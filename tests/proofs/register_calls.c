@@ -11,7 +11,7 @@
 #include "cna_linux.h"
 
 /* Stands in for the ring calls' first step, and shows that none is taken. */
-int cna_linux_open_ring(const struct cna *cna, const struct cna_smc_args *args,
+int cna_linux_open_ring(const struct cna_smc_args *args,
 			struct cna_linux_ring *ring)
 {
 	CHECK(false, "no other function reaches Linux's rings");
@@ -34,11 +34,8 @@ static enum cna_counter counter_of(int error)
 
 static void check_refusal(int error, uint64_t value)
 {
-	struct cna expected = history.before;
-
-	expected.counters[counter_of(error)]++;
-	CHECK(__CPROVER_equal(*core, expected),
-	      "a refused call changes nothing but its counter");
+	visit_state(COMPARE);
+	counters_check_only(counter_of(error));
 	CHECK((history.register_writes == 0U) &&
 		      (history.register_reads == 0U) && !history.irq_raised &&
 		      (value == 0U),
@@ -68,7 +65,7 @@ void prove_register_calls(void)
 		      (args.x1 < 0x800U) && (args.x1 % 4U == 0U) &&
 			      (args.x2 <= UINT32_MAX)),
 	      "a write's arguments are taken at their full 64 bits");
-	CHECK(__CPROVER_equal(core->setup, history.before.setup),
+	CHECK(history.after.trusted_ip == history.before.trusted_ip,
 	      "G4: Linux cannot change the trusted endpoint");
 
 	COVER(result == CNA_E_NOT_SUPPORTED, "an unknown function");
@@ -82,7 +79,7 @@ void prove_register_calls(void)
 	      "a write that passes");
 	COVER(writes && (args.x1 == ENET_TDSR2) && (result == CNA_OK),
 	      "a virtual write to the trusted ring's address");
-	COVER(history.before.mmio.linux_started && !core->mmio.linux_started,
+	COVER(history.before.linux_started && !history.after.linux_started,
 	      "Linux stops its MAC");
 	COVER((function == CNA_SMC_REG_READ) && (value != 0U), "a read");
 }

@@ -10,29 +10,28 @@
 
 void prove_service_send(void)
 {
-	const struct t_tx_ring *ring = &history.before.tx.ring[T_TX_TRUSTED];
+	const struct indices *ring = &history.before.tx[ENET_TX_RING2];
 	int result;
 
 	model_start(FROM_SERVICE);
 	service_buffer_size = nondet_u64();
 	result = cna_send(service_buffer, service_buffer_size);
 
-	CHECK(core->tx.ring[T_TX_TRUSTED].published - ring->published ==
+	CHECK(history.after.tx[ENET_TX_RING2].in - ring->in ==
 		      ((result == CNA_OK) ? 1U : 0U),
 	      "a frame is published if and only if the call succeeds");
 
-	COVER((result == CNA_OK) && (ring->published == UINT32_MAX) &&
+	COVER((result == CNA_OK) && (ring->in == UINT32_MAX) &&
 		      (service_buffer_size == CNA_FRAME_MAX),
 	      "the longest frame, across the index's wrap");
-	COVER((result == CNA_E_AGAIN) &&
-		      (ring->published - ring->done == CNA_TX_SLOTS),
+	COVER((result == CNA_E_AGAIN) && (ring->in - ring->out == CNA_TX_SLOTS),
 	      "a full ring");
 	COVER(result == CNA_E_LENGTH, "a bad length");
 }
 
 void prove_service_receive(void)
 {
-	const struct t_queue *queue = &history.before.rx.trusted;
+	const struct indices *queue = &history.before.queue[T_QUEUE_TRUSTED];
 	int result;
 
 	model_start(FROM_SERVICE);
@@ -44,11 +43,11 @@ void prove_service_receive(void)
 	}
 	result = cna_receive(service_buffer, service_buffer_size);
 
-	CHECK(core->rx.trusted.popped - queue->popped ==
+	CHECK(history.after.queue[T_QUEUE_TRUSTED].out - queue->out ==
 		      ((result > 0) ? 1U : 0U),
 	      "a frame leaves T-Queue if and only if it is returned");
 
-	COVER((result > 0) && (queue->popped == UINT32_MAX),
+	COVER((result > 0) && (queue->out == UINT32_MAX),
 	      "a frame, across the index's wrap");
 	COVER(result == CNA_E_LENGTH, "a buffer that is too small");
 }

@@ -8,44 +8,44 @@
 
 #include "model/model.h"
 
+#include "t_link.h"
 #include "t_mmio.h"
-#include "t_queue.h"
 #include "t_rx.h"
 
 void prove_poll(void)
 {
-	const struct t_rx *before = &history.before.rx;
-	struct cna *cna;
+	const struct summary *before = &history.before;
+	const struct summary *after = &history.after;
+	const struct indices *trusted = &before->queue[T_QUEUE_TRUSTED];
 
 	model_start(FROM_ANY_STATE);
-	cna = cna_lock();
-	t_rx_poll(cna);
-	cna_unlock(cna);
+	cna_port_lock();
+	t_rx_poll(t_mmio_linux_started());
+	cna_port_unlock();
 
 	CHECK(history.linux_accesses == 0U,
 	      "G6: a poll needs nothing of Linux");
 
-	COVER((cna->rx.backlog.popped != before->backlog.popped) &&
-		      (cna->rx.cursor < before->cursor),
+	COVER((after->queue[T_QUEUE_BACKLOG].out !=
+	       before->queue[T_QUEUE_BACKLOG].out) &&
+		      (after->rx_cursor < before->rx_cursor),
 	      "Linux's oldest frame is dropped, across the index's wrap");
-	COVER(t_queue_is_empty(&before->trusted) &&
-		      t_queue_is_full(&cna->rx.trusted) &&
-		      !cna->mmio.linux_started,
+	COVER((trusted->in == trusted->out) &&
+		      t_queue_is_full(T_QUEUE_TRUSTED) && !after->linux_started,
 	      "T-Queue fills while Linux is stopped");
 }
 
 void prove_link(void)
 {
-	const struct t_tx_ring *trusted = &history.after.tx.ring[T_TX_TRUSTED];
-	struct cna *cna;
+	const struct indices *trusted = &history.after.tx[ENET_TX_RING2];
 
 	nic_may_restart = true;
 	model_start(FROM_ANY_STATE);
-	cna = cna_lock();
-	t_link_follow(cna, nondet_u64());
-	cna_unlock(cna);
+	cna_port_lock();
+	t_link_follow(nondet_u64());
+	cna_port_unlock();
 
-	COVER(history.restarted && (trusted->published < trusted->done) &&
+	COVER(history.restarted && (trusted->in < trusted->out) &&
 		      (tx_overtakes() != 0U),
 	      "a restart with an overtaken frame, across the index's wrap");
 }

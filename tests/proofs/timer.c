@@ -8,22 +8,7 @@
 
 #include "model/model.h"
 
-#include "t_mmio.h"
-#include "t_rx.h"
-
-static bool polled;
-
-/* Any step that keeps the invariant, as tick_steps.c shows these two to be. */
-static void any_step(void)
-{
-	cna_port_unlock();
-	cna_port_lock();
-	polled = true;
-}
-
-#define t_rx_poll(cna)		   any_step()
-#define t_link_follow(cna, now_us) any_step()
-#include "t_timer.c" /* NOLINT(bugprone-suspicious-include): for the above */
+#include "cna_interlock.h"
 
 void prove_tick(void)
 {
@@ -31,12 +16,12 @@ void prove_tick(void)
 	cna_tick();
 
 	CHECK(history.timer_armed, "G6: every tick sets the next");
-	CHECK(IMPLIES(polled, history.after.timer.service_running) &&
+	CHECK(IMPLIES(schedule_polled, history.after.service_running) &&
 		      !schedule_run_is_owed(),
 	      "G6: a tick that is due runs the service");
 
 	COVER(history.service_runs != 0U, "the service runs");
-	COVER(polled && (history.service_runs == 0U),
+	COVER(schedule_polled && (history.service_runs == 0U),
 	      "the service is running on another core");
 }
 
@@ -45,22 +30,21 @@ void prove_after_call(void)
 	bool received = nondet_flag();
 	bool spent;
 	bool frames_wait;
-	struct cna *cna;
 
 	model_start(FROM_ANY_STATE);
-	cna = cna_lock();
-	spent = cna->timer.linux_frames == CNA_FRAMES_PER_RUN;
-	frames_wait = received && !t_queue_is_empty(&cna->rx.trusted);
-	t_timer_after_call(cna, received);
-	cna_unlock(cna);
+	cna_port_lock();
+	spent = cna_interlock_left() == 0U;
+	frames_wait = received && !t_queue_is_empty(T_QUEUE_TRUSTED);
+	schedule_after_call(received);
+	cna_port_unlock();
 
-	CHECK(IMPLIES(spent, history.after.timer.service_running),
+	CHECK(IMPLIES(spent, history.after.service_running),
 	      "G3: the call that spends the allowance runs the service");
-	CHECK(IMPLIES(frames_wait, history.after.timer.service_running),
+	CHECK(IMPLIES(frames_wait, history.after.service_running),
 	      "G2: a receive call that finds trusted frames runs the service");
 	CHECK(!schedule_run_is_owed(), "G3: a run that is counted takes place");
 
-	COVER(polled && (history.service_runs != 0U),
+	COVER(schedule_polled && (history.service_runs != 0U),
 	      "sending alone polls the ring and runs the service");
 	COVER(frames_wait && !spent && (history.service_runs != 0U),
 	      "a trusted frame runs the service");

@@ -9,21 +9,28 @@
 #include "model.h"
 #include "unchecked.h"
 
+#include "quarantine.h"
 #include "t_firewall.h"
 
-/* firewall_policy.c shows that these two change nothing but their own. */
-void t_firewall_init(struct cna *cna)
+/* firewall_policy.c links these without the modules that move frames. */
+void quarantine_init(void)
 {
 	check_locked();
 }
 
-void cna_manage_tick(struct cna *cna, uint64_t now_us)
+void quarantine_tick(uint64_t now_us)
 {
 	check_locked();
 }
 
-bool t_firewall_judge(struct cna *cna, enum cna_direction direction,
-		      const uint8_t *frame, size_t length)
+bool t_firewall_is_cut_off(void)
+{
+	check_locked();
+	return nondet_flag();
+}
+
+bool t_firewall_passes(enum cna_direction direction, const uint8_t *frame,
+		       size_t length)
 {
 	bool passes = nondet_flag();
 

@@ -9,13 +9,12 @@
 #include "model.h"
 #include "unchecked.h"
 
+#include "t_mmio.h"
+
 struct history history;
-struct cna *core;
 
 static bool locked;
 static bool from_reset;
-/* What only cna_init() may set. */
-static struct cna_setup setup;
 
 void check_locked(void)
 {
@@ -24,9 +23,7 @@ void check_locked(void)
 
 static void invariant(enum role role)
 {
-	INVARIANT(role, core->link.step < T_LINK_REGISTERS,
-		  "the link's step names a register");
-	INVARIANT(role, core->link.phy < 32U, "the PHY's address has 5 bits");
+	modules_invariant(role);
 	tx_invariant(role);
 	rx_invariant(role);
 	schedule_invariant(role);
@@ -34,8 +31,6 @@ static void invariant(enum role role)
 
 void model_start(enum start from)
 {
-	core = cna_lock();
-	locked = false;
 	from_reset = from == FROM_RESET;
 	nic_running = !from_reset;
 	if (from == FROM_SERVICE) {
@@ -46,16 +41,27 @@ void model_start(enum start from)
 	}
 }
 
+void visit_state(enum visit visit)
+{
+	modules_state(visit);
+	tx_state(visit);
+	rx_state(visit);
+	schedule_state(visit);
+}
+
+static void summarise(struct summary *summary)
+{
+	summary->trusted_ip = cna_settings()->trusted.ip;
+	summary->linux_started = t_mmio_linux_started();
+	tx_summarise(summary);
+	rx_summarise(summary);
+	schedule_summarise(summary);
+}
+
 static void havoc(void)
 {
-	struct cna any;
-
-	HAVOC(any);
-	*core = any;
-
-	/* No board lets Linux write BMCR freely. */
-	ASSUME((core->setup.phy_linux_registers & 1U) == 0U);
-	setup = core->setup;
+	visit_state(SCRAMBLE);
+	modules_havoc();
 	tx_havoc();
 	rx_havoc();
 	schedule_havoc();
@@ -66,22 +72,14 @@ void cna_port_lock(void)
 {
 	CHECK(!locked, "the lock is not taken twice");
 	locked = true;
-	if ((core == NULL) || from_reset) {
+	if (from_reset) {
 		return;
 	}
 	havoc();
 	if (history.service_runs == 0U) {
-		history.before = *core;
+		summarise(&history.before);
+		visit_state(REMEMBER);
 	}
-}
-
-static void check_setup_kept(void)
-{
-	const struct cna_setup *now = &core->setup;
-
-	CHECK((now->linux_ram_base == setup.linux_ram_base) &&
-		      (now->linux_ram_size == setup.linux_ram_size),
-	      "G5: the bounds of Linux's RAM never change");
 }
 
 void cna_port_unlock(void)
@@ -89,13 +87,13 @@ void cna_port_unlock(void)
 	check_locked();
 	CHECK(nic_running, "G6: no entry leaves the MAC stopped");
 	if (!from_reset) {
-		check_setup_kept();
+		settings_check_kept();
 	}
 	rx_note_returns();
 	schedule_release();
 	invariant(CHECKED);
 	if (history.service_runs == 0U) {
-		history.after = *core;
+		summarise(&history.after);
 	}
 	locked = false;
 }

@@ -12,7 +12,8 @@
 #include "model.h"
 #include "unchecked.h"
 
-#include "t_mmio.h"
+#include "enet_mac.h"
+#include "mii.h"
 
 #define EIR   0x004U
 #define EIMR  0x008U
@@ -102,17 +103,16 @@ static bool is_harmless_mdio(uint32_t frame)
 	bool writes = (frame >> 28) == 0x5U;
 	bool is_bmcr = ((frame >> 18) & 0x1fU) == 0U;
 
-	return (((frame >> 23) & 0x1fU) == core->link.phy) &&
+	return (((frame >> 23) & 0x1fU) == mii_link()->address) &&
 	       (reads || (writes && !(is_bmcr && ((frame & 0xcc00U) != 0U))));
 }
 
 /* All but promiscuous mode follows from the link. */
-static bool is_harmless_rcr(uint32_t value)
+bool is_harmless_rcr(uint32_t value)
 {
-	uint32_t mode = core->link.mode;
-	uint32_t half = ((mode & T_LINK_FULL) == 0U) ? 0x2U : 0U;
-	uint32_t ten =
-		((mode & (T_LINK_100 | T_LINK_1000)) == 0U) ? 0x200U : 0U;
+	uint32_t mode = link_mode();
+	uint32_t half = ((mode & ENET_MODE_FULL) == 0U) ? 0x2U : 0U;
+	uint32_t ten = (mode < 100U) ? 0x200U : 0U;
 
 	return (value & ~0x8U) == ((1984U << 16) | 0x44U | half | ten);
 }
@@ -146,7 +146,7 @@ static bool is_harmless(uint32_t offset, uint32_t value)
 
 static void check_configuration(void)
 {
-	const uint8_t *mac = core->setup.trusted.mac;
+	const uint8_t *mac = cna_settings()->trusted.mac;
 	uint64_t filter = ((uint64_t)STOPPED_VALUE(0x0e4U) << 16) |
 			  (STOPPED_VALUE(0x0e8U) >> 16);
 	uint32_t byte = nondet_u8();

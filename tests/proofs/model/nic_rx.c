@@ -10,13 +10,28 @@
 
 /* T-RX cannot see what the transmit side does, so that can wait. */
 #define cna_port_dma_barrier rx_act
-#include "t_rx.c" /* NOLINT(bugprone-suspicious-include): for its ring */
+/* NOLINTBEGIN(bugprone-suspicious-include): for their state */
+#include "enet_rx.c"
+#include "t_rx.c"
 
+/* A queue slot's bytes are never used here, yet CBMC would carry them all. */
+#pragma push_macro("ENET_BUFFER_SIZE")
+#undef ENET_BUFFER_SIZE
+#define ENET_BUFFER_SIZE 16U
+/* No whole KiB makes two such slots. */
+#undef CNA_QUEUE_KIB
+#define CNA_QUEUE_KIB 2U + 0U /* NOLINT(bugprone-macro-parentheses) */
+#include "t_queue.c"
+#pragma pop_macro("ENET_BUFFER_SIZE")
+/* NOLINTEND(bugprone-suspicious-include) */
+
+_Static_assert(sizeof(trusted) == 2U * sizeof(trusted[0]), "T-Queue's size");
+
+#include "t_mmio.h"
 #include "unchecked.h"
 
-#define SLOTS	      CNA_RX_SLOTS
-#define TRUSTED_SLOTS CNA_CFG_QUEUE_SLOTS
-#define LENGTH_MAX    (CNA_RECEIVE_BUFFER_SIZE - OVERHEAD)
+#define SLOTS	   CNA_RX_SLOTS
+#define LENGTH_MAX (CNA_RECEIVE_BUFFER_SIZE - ENET_RX_OVERHEAD)
 
 /* What stands in for a buffer's bytes. */
 struct arrival {
@@ -36,21 +51,33 @@ static uint8_t trusted_count;
 static uint16_t trusted_bytes[TRUSTED_SLOTS];
 static uint16_t backlog_bytes[CNA_BACKLOG_SLOTS];
 
+/* Where the frame is whose copy to Linux began, and has not ended well. */
+static const void *undelivered;
+
 bool rx_owns(const void *memory)
 {
 	return SAME_OBJECT(memory, buffers);
 }
 
-static void havoc_queue(struct t_queue *queue, struct t_queue_slot *slots,
-			uint32_t size)
+void rx_state(enum visit visit)
 {
-	queue->slots = slots;
-	queue->size = size;
-	for (uint32_t i = 0U; i < size; i++) {
-		slots[i].length = nondet_u16();
-		slots[i].status = nondet_u16();
-		slots[i].flags = nondet_u32();
+	STATE(visit, ring);
+	STATE(visit, rx);
+	STATE(visit, pushed);
+	STATE(visit, popped);
+	STATE(visit, trusted);
+	STATE(visit, backlog);
+	STATE_APART(descs);
+	STATE_APART(buffers);
+}
+
+void rx_summarise(struct summary *summary)
+{
+	for (uint32_t queue = 0U; queue < T_QUEUES; queue++) {
+		summary->queue[queue].in = pushed[queue];
+		summary->queue[queue].out = popped[queue];
 	}
+	summary->rx_cursor = ring.cursor;
 }
 
 /* Uncached memory need not start as zeros. */
@@ -68,8 +95,6 @@ void rx_havoc(void)
 	position = nondet_u8();
 	trusted_first = nondet_u8();
 	trusted_count = nondet_u8();
-	havoc_queue(&core->rx.trusted, trusted_slots, TRUSTED_SLOTS);
-	havoc_queue(&core->rx.backlog, backlog_slots, CNA_BACKLOG_SLOTS);
 }
 
 static bool is_empty(uint32_t slot)
@@ -117,7 +142,7 @@ static void ring_invariant(enum role role)
 	for (uint32_t i = 0U; i < SLOTS; i++) {
 		count += arrivals[i].present ? 1U : 0U;
 	}
-	INVARIANT(role, position == MOD(core->rx.cursor + count, SLOTS),
+	INVARIANT(role, position == MOD(ring.cursor + count, SLOTS),
 		  "G2: the cursor is at the oldest frame");
 	for (uint32_t i = 0U; i < SLOTS; i++) {
 		bool present = arrivals[i].present;
@@ -125,7 +150,7 @@ static void ring_invariant(enum role role)
 		INVARIANT(role,
 			  (present == !is_empty(i)) &&
 				  (present ==
-				   (MOD(i - core->rx.cursor, SLOTS) < count)),
+				   (MOD(i - ring.cursor, SLOTS) < count)),
 			  "G2: frames follow the cursor without a gap");
 		INVARIANT(role,
 			  IMPLIES(present, !arrivals[i].queued &&
@@ -136,19 +161,16 @@ static void ring_invariant(enum role role)
 	}
 }
 
-static void queue_invariant(enum role role, const struct t_queue *queue,
-			    const struct t_queue_slot *slots,
-			    const uint16_t *bytes, uint32_t size)
+static void queue_invariant(enum role role, enum t_queue queue,
+			    const struct slot *slots, const uint16_t *bytes,
+			    uint32_t size)
 {
-	uint32_t count = queue->pushed - queue->popped;
+	uint32_t count = pushed[queue] - popped[queue];
 
-	INVARIANT(role,
-		  (queue->slots == slots) && (queue->size == size) &&
-			  (count <= size),
-		  "a queue stays inside its slots");
+	INVARIANT(role, count <= size, "a queue stays inside its slots");
 	for (uint32_t i = 0U; i < size; i++) {
 		INVARIANT(role,
-			  IMPLIES(MOD(i - queue->popped, size) < count,
+			  IMPLIES(MOD(i - popped[queue], size) < count,
 				  (slots[i].length == bytes[i]) &&
 					  (bytes[i] >= CNA_FRAME_MIN) &&
 					  (bytes[i] <= LENGTH_MAX)),
@@ -158,18 +180,21 @@ static void queue_invariant(enum role role, const struct t_queue *queue,
 
 void rx_invariant(enum role role)
 {
-	const struct t_queue *trusted = &core->rx.trusted;
-
 	descriptors_invariant(role);
 	ring_invariant(role);
-	queue_invariant(role, trusted, trusted_slots, trusted_bytes,
+	queue_invariant(role, T_QUEUE_TRUSTED, trusted, trusted_bytes,
 			TRUSTED_SLOTS);
-	queue_invariant(role, &core->rx.backlog, backlog_slots, backlog_bytes,
+	queue_invariant(role, T_QUEUE_BACKLOG, backlog, backlog_bytes,
 			CNA_BACKLOG_SLOTS);
 	INVARIANT(role,
-		  (trusted_first == MOD(trusted->popped, TRUSTED_SLOTS)) &&
-			  (trusted_count == trusted->pushed - trusted->popped),
+		  (trusted_first ==
+		   MOD(popped[T_QUEUE_TRUSTED], TRUSTED_SLOTS)) &&
+			  (trusted_count ==
+			   pushed[T_QUEUE_TRUSTED] - popped[T_QUEUE_TRUSTED]),
 		  "G2: T-Queue loses and repeats nothing");
+	INVARIANT(role,
+		  t_mmio_linux_started() || t_queue_is_empty(T_QUEUE_BACKLOG),
+		  "no frame waits for a Linux that has stopped");
 }
 
 /* Frames that were still in the ring are lost with the link that changed. */
@@ -228,14 +253,14 @@ void rx_act(void)
 	position = MOD(position + count, SLOTS);
 }
 
-static uint32_t slot_of(const void *memory)
+static uint32_t buffer_of(const void *memory)
 {
 	return MOD(OFFSET(memory) >> BUFFER_BITS, SLOTS);
 }
 
 void rx_invalidate(const void *memory, size_t size)
 {
-	uint32_t slot = slot_of(memory);
+	uint32_t slot = buffer_of(memory);
 
 	CHECK((memory == buffers[slot]) && (size <= ENET_BUFFER_SIZE),
 	      "a cache invalidation stays inside one buffer");
@@ -245,11 +270,11 @@ void rx_invalidate(const void *memory, size_t size)
 /* Checks a read from the ring, and returns its slot. */
 static uint32_t read_frame(const void *frame, size_t size)
 {
-	uint32_t slot = slot_of(frame);
+	uint32_t slot = buffer_of(frame);
 
 	CHECK((frame == &buffers[slot][ENET_RX_PAD]) && !is_empty(slot) &&
 		      is_intact(slot) && arrivals[slot].invalidated &&
-		      (size + OVERHEAD == descs[slot].length),
+		      (size + ENET_RX_OVERHEAD == descs[slot].length),
 	      "a read from the ring is of one whole, intact frame");
 	for (uint32_t i = 0U; i < SLOTS; i++) {
 		CHECK(IMPLIES(arrival_order(i) < arrival_order(slot),
@@ -260,12 +285,12 @@ static uint32_t read_frame(const void *frame, size_t size)
 }
 
 /* The frame's verdict, under the precondition of the classifier's own proof. */
-enum t_rx_verdict t_rx_classify(const struct cna_endpoint *trusted,
+enum t_rx_verdict t_rx_classify(const struct cna_endpoint *endpoint,
 				const uint8_t *frame, size_t length)
 {
 	struct arrival arrival = arrivals[read_frame(frame, length)];
 
-	CHECK(trusted == &core->setup.trusted,
+	CHECK(endpoint == &cna_settings()->trusted,
 	      "the classifier is given the trusted endpoint");
 	if (!arrival.for_service) {
 		return T_RX_LINUX;
@@ -279,21 +304,23 @@ void rx_enqueue(const void *to, const void *from, size_t size)
 	uint32_t last;
 
 	CHECK(size <= CNA_RECEIVE_BUFFER_SIZE, "a frame fits a real slot");
-	if (SAME_OBJECT(to, trusted_slots)) {
+	if (SAME_OBJECT(to, trusted)) {
 		last = MOD(trusted_first + trusted_count, TRUSTED_SLOTS);
 		CHECK(awaits_queueing(slot) &&
 			      (trusted_count < TRUSTED_SLOTS) &&
-			      (to == trusted_slots[last].data),
+			      (to == trusted[last].data),
 		      "G2: a trusted frame joins T-Queue once, at its end");
 		arrivals[slot].queued = true;
 		trusted_bytes[last] = (uint16_t)size;
 		trusted_count++;
 	} else {
-		last = MOD(core->rx.backlog.pushed, CNA_BACKLOG_SLOTS);
-		CHECK(arrivals[slot].for_linux &&
-			      (to == backlog_slots[last].data),
+		last = MOD(pushed[T_QUEUE_BACKLOG], CNA_BACKLOG_SLOTS);
+		CHECK(arrivals[slot].for_linux && (to == backlog[last].data),
 		      "G2: no trusted frame joins Linux's backlog");
 		backlog_bytes[last] = (uint16_t)size;
+		if (from == undelivered) {
+			undelivered = to;
+		}
 	}
 }
 
@@ -309,16 +336,15 @@ void rx_judge(const void *frame, size_t size, bool passes)
 
 void rx_give_to_linux(const void *from, size_t size)
 {
-	const struct t_queue *backlog = &core->rx.backlog;
-	uint32_t first = MOD(backlog->popped, CNA_BACKLOG_SLOTS);
+	uint32_t first = MOD(popped[T_QUEUE_BACKLOG], CNA_BACKLOG_SLOTS);
 	uint8_t others_queued = trusted_count;
 
-	CHECK(IMPLIES(core->firewall.active,
-		      (from == approved) && (size == approved_size)),
+	CHECK((from == approved) && (size == approved_size),
 	      "Linux gets only what the firewall has just passed");
 	approved = NULL;
-	if (backlog->pushed != backlog->popped) {
-		CHECK((from == backlog_slots[first].data) &&
+	undelivered = from;
+	if (pushed[T_QUEUE_BACKLOG] != popped[T_QUEUE_BACKLOG]) {
+		CHECK((from == backlog[first].data) &&
 			      (size == backlog_bytes[first]),
 		      "G2: Linux gets its oldest frame first");
 	} else {
@@ -333,10 +359,22 @@ void rx_give_to_linux(const void *from, size_t size)
 	      "G2: Linux gets nothing while T-Queue is full");
 }
 
+void rx_note_delivery(void)
+{
+	undelivered = NULL;
+}
+
+bool rx_keeps_undelivered(void)
+{
+	uint32_t first = MOD(popped[T_QUEUE_BACKLOG], CNA_BACKLOG_SLOTS);
+
+	return (undelivered == NULL) || (!t_queue_is_empty(T_QUEUE_BACKLOG) &&
+					 (undelivered == backlog[first].data));
+}
+
 void rx_give_to_service(const void *from, size_t size)
 {
-	CHECK((trusted_count != 0U) &&
-		      (from == trusted_slots[trusted_first].data) &&
+	CHECK((trusted_count != 0U) && (from == trusted[trusted_first].data) &&
 		      (size == trusted_bytes[trusted_first]),
 	      "G2: the service gets its oldest frame first");
 	trusted_first = MOD(trusted_first + 1U, TRUSTED_SLOTS);

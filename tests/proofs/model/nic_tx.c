@@ -22,8 +22,11 @@ static void look(void)
 #pragma push_macro("ENET_DESC_OWNED")
 #undef ENET_DESC_OWNED
 #define ENET_DESC_OWNED (look(), 0x8000U)
-#include "t_tx.c" /* NOLINT(bugprone-suspicious-include): for its rings */
+/* NOLINTBEGIN(bugprone-suspicious-include): for their state */
+#include "enet_tx.c"
 #pragma pop_macro("ENET_DESC_OWNED")
+#include "t_tx.c"
+/* NOLINTEND(bugprone-suspicious-include) */
 
 _Static_assert(ENET_DESC_OWNED == 0x8000U, "the bit that look() stands by");
 
@@ -44,7 +47,7 @@ struct nic_ring {
 	struct contents contents[SLOTS];
 };
 
-static struct nic_ring nic[T_TX_WORLDS];
+static struct nic_ring nic[ENET_TX_RINGS];
 /* Linux's frames sent since the first trusted frame in line became so. */
 static uint8_t overtakes;
 
@@ -72,27 +75,44 @@ static uint32_t near_wrap(void)
 }
 #endif
 
+void tx_state(enum visit visit)
+{
+	STATE(visit, rings);
+	STATE(visit, tx);
+	STATE_APART(descs);
+	STATE_APART(buffers);
+}
+
+void tx_summarise(struct summary *summary)
+{
+	for (uint32_t world = 0U; world < ENET_TX_RINGS; world++) {
+		summary->tx[world].in = rings[world].published;
+		summary->tx[world].out = rings[world].done;
+	}
+	summary->linux_limit = tx.linux_limit;
+}
+
 void tx_havoc(void)
 {
 #ifdef NEAR_WRAP
-	for (uint32_t world = 0U; world < T_TX_WORLDS; world++) {
-		core->tx.ring[world].published = near_wrap();
-		core->tx.ring[world].done = near_wrap();
-		core->tx.ring[world].origin = near_wrap();
+	for (uint32_t world = 0U; world < ENET_TX_RINGS; world++) {
+		rings[world].published = near_wrap();
+		rings[world].done = near_wrap();
+		rings[world].origin = near_wrap();
 	}
-	core->tx.linux_limit = near_wrap();
+	tx.linux_limit = near_wrap();
 #endif
 	HAVOC(descs);
 	HAVOC(nic);
 	overtakes = nondet_u8();
 }
 
-static bool is_ready(enum t_tx_world world, uint32_t index)
+static bool is_ready(enum enet_tx_ring world, uint32_t index)
 {
 	return (descs[world][index].status & ENET_DESC_OWNED) != 0U;
 }
 
-static uint8_t ready_frames(enum t_tx_world world)
+static uint8_t ready_frames(enum enet_tx_ring world)
 {
 	uint8_t count = 0U;
 
@@ -103,13 +123,13 @@ static uint8_t ready_frames(enum t_tx_world world)
 }
 
 /* How many descriptors the NIC reads before this one. */
-static uint8_t place_in_line(enum t_tx_world world, uint32_t index)
+static uint8_t place_in_line(enum enet_tx_ring world, uint32_t index)
 {
 	return MOD(index - nic[world].position, SLOTS);
 }
 
 /* This holds whenever the NIC could look, in the middle of an entry too. */
-static void descriptor_invariant(enum role role, enum t_tx_world world,
+static void descriptor_invariant(enum role role, enum enet_tx_ring world,
 				 uint32_t index)
 {
 	struct enet_desc desc = descs[world][index];
@@ -141,14 +161,14 @@ static void descriptor_invariant(enum role role, enum t_tx_world world,
 static void descriptors_invariant(enum role role)
 {
 	for (uint32_t i = 0U; i < SLOTS; i++) {
-		descriptor_invariant(role, T_TX_LINUX, i);
-		descriptor_invariant(role, T_TX_TRUSTED, i);
+		descriptor_invariant(role, LINUX, i);
+		descriptor_invariant(role, TRUSTED, i);
 	}
 }
 
-static void ring_invariant(enum role role, enum t_tx_world world)
+static void ring_invariant(enum role role, enum enet_tx_ring world)
 {
-	const struct t_tx_ring *ring = &core->tx.ring[world];
+	const struct ring *ring = &rings[world];
 	const struct nic_ring *seen = &nic[world];
 	uint8_t ready = ready_frames(world);
 	uint32_t sent = ring->published - ready;
@@ -178,12 +198,12 @@ static void ring_invariant(enum role role, enum t_tx_world world)
 
 static void interlock_invariant(enum role role)
 {
-	const struct t_tx_ring *own = &core->tx.ring[T_TX_LINUX];
-	const struct t_tx_ring *trusted = &core->tx.ring[T_TX_TRUSTED];
-	uint32_t credit = core->tx.linux_limit - own->published;
+	const struct ring *own = &rings[LINUX];
+	const struct ring *trusted = &rings[TRUSTED];
+	uint32_t credit = tx.linux_limit - own->published;
 	uint32_t pending = own->published - own->done;
-	uint8_t ready = ready_frames(T_TX_LINUX);
-	uint8_t waiting = ready_frames(T_TX_TRUSTED);
+	uint8_t ready = ready_frames(LINUX);
+	uint8_t waiting = ready_frames(TRUSTED);
 	bool advance_unseen = trusted->published - trusted->done != waiting;
 
 	INVARIANT(role,
@@ -201,22 +221,22 @@ static void interlock_invariant(enum role role)
 void tx_invariant(enum role role)
 {
 	descriptors_invariant(role);
-	ring_invariant(role, T_TX_LINUX);
-	ring_invariant(role, T_TX_TRUSTED);
+	ring_invariant(role, LINUX);
+	ring_invariant(role, TRUSTED);
 	interlock_invariant(role);
 }
 
 void tx_start(uint32_t ring0, uint32_t ring2)
 {
-	CHECK((ring0 == bus_address(descs[T_TX_LINUX])) &&
-		      (ring2 == bus_address(descs[T_TX_TRUSTED])),
+	CHECK((ring0 == bus_address(descs[LINUX])) &&
+		      (ring2 == bus_address(descs[TRUSTED])),
 	      "G5: the transmit rings are the secure ones");
-	nic[T_TX_LINUX].position = 0U;
-	nic[T_TX_TRUSTED].position = 0U;
+	nic[LINUX].position = 0U;
+	nic[TRUSTED].position = 0U;
 }
 
 /* Sends any number of the ready frames, none included. */
-static uint8_t send_some(enum t_tx_world world)
+static uint8_t send_some(enum enet_tx_ring world)
 {
 	uint8_t count = MOD(nondet_u8(), 2U * SLOTS);
 
@@ -240,15 +260,15 @@ void tx_act(void)
 		return;
 	}
 	descriptors_invariant(CHECKED);
-	from_linux = send_some(T_TX_LINUX);
-	if (send_some(T_TX_TRUSTED) != 0U) {
+	from_linux = send_some(LINUX);
+	if (send_some(TRUSTED) != 0U) {
 		/* Any number of Linux's left after the last trusted one. */
 		overtakes = nondet_u8();
 		ASSUME(overtakes <= from_linux);
 	} else {
 		overtakes += from_linux;
 	}
-	if (ready_frames(T_TX_TRUSTED) == 0U) {
+	if (ready_frames(TRUSTED) == 0U) {
 		overtakes = 0U;
 	}
 	CHECK(overtakes <= CNA_TX_WINDOW,
@@ -260,15 +280,14 @@ static uint32_t slot_of(const void *memory)
 	return MOD(OFFSET(memory) >> BUFFER_BITS, SLOTS);
 }
 
-static bool is_in_buffers_of(enum t_tx_world world, const void *memory)
+static bool is_in_buffers_of(enum enet_tx_ring world, const void *memory)
 {
 	return tx_owns(memory) &&
-	       ((OFFSET(memory) >= sizeof(buffers[0])) ==
-		(world == T_TX_TRUSTED)) &&
+	       ((OFFSET(memory) >= sizeof(buffers[0])) == (world == TRUSTED)) &&
 	       (OFFSET(memory) < sizeof(buffers));
 }
 
-static void fill(enum t_tx_world world, const void *to, size_t size)
+static void fill(enum enet_tx_ring world, const void *to, size_t size)
 {
 	uint32_t slot = slot_of(to);
 	size_t at = MOD(OFFSET(to), ENET_BUFFER_SIZE);
@@ -281,16 +300,22 @@ static void fill(enum t_tx_world world, const void *to, size_t size)
 	      "a frame's pieces leave no gap");
 	nic[world].contents[slot] = (struct contents){
 		.length = (uint16_t)(at + size),
-		.approved = world == T_TX_TRUSTED,
+		.approved = world == TRUSTED,
 	};
 }
 
 void tx_fill(const void *to, size_t size, bool from_linux)
 {
-	fill(from_linux ? T_TX_LINUX : T_TX_TRUSTED, to, size);
+	fill(from_linux ? LINUX : TRUSTED, to, size);
 }
 
-static void clean(enum t_tx_world world, const void *memory, size_t size)
+/* After a copy that failed, no length describes what the buffer holds. */
+void tx_tear(const void *to)
+{
+	nic[LINUX].contents[slot_of(to)].length = UINT16_MAX;
+}
+
+static void clean(enum enet_tx_ring world, const void *memory, size_t size)
 {
 	uint32_t slot = slot_of(memory);
 
@@ -303,11 +328,11 @@ static void clean(enum t_tx_world world, const void *memory, size_t size)
 /* No frame leaves without one, so this is where G3 counts them. */
 void tx_clean(const void *memory, size_t size)
 {
-	if (is_in_buffers_of(T_TX_LINUX, memory)) {
-		clean(T_TX_LINUX, memory, size);
+	if (is_in_buffers_of(LINUX, memory)) {
+		clean(LINUX, memory, size);
 		schedule_linux_moves_frame();
 	} else {
-		clean(T_TX_TRUSTED, memory, size);
+		clean(TRUSTED, memory, size);
 	}
 }
 
@@ -322,13 +347,12 @@ enum t_tx_verdict t_tx_filter(const struct cna_setup *setup,
 
 	ASSUME((verdict == T_TX_PASS) || (verdict == T_TX_MALFORMED) ||
 	       (verdict == T_TX_IDENTITY) || (verdict == T_TX_LINK_CONTROL));
-	CHECK((setup == &core->setup) && (frame == buffers[T_TX_LINUX][slot]) &&
-		      (length == nic[T_TX_LINUX].contents[slot].length) &&
+	CHECK((setup == cna_settings()) && (frame == buffers[LINUX][slot]) &&
+		      (length == nic[LINUX].contents[slot].length) &&
 		      (length >= CNA_FRAME_MIN) && (length <= CNA_FRAME_MAX),
 	      "G4: the filter judges the whole secure copy");
 	filter_passed = verdict == T_TX_PASS;
-	nic[T_TX_LINUX].contents[slot].approved =
-		filter_passed && !core->firewall.active;
+	nic[LINUX].contents[slot].approved = false;
 	return verdict;
 }
 
@@ -336,8 +360,8 @@ void tx_judge(const void *frame, size_t size, bool passes)
 {
 	uint32_t slot = slot_of(frame);
 
-	CHECK((frame == buffers[T_TX_LINUX][slot]) &&
-		      (size == nic[T_TX_LINUX].contents[slot].length),
+	CHECK((frame == buffers[LINUX][slot]) &&
+		      (size == nic[LINUX].contents[slot].length),
 	      "the firewall judges the whole secure copy");
-	nic[T_TX_LINUX].contents[slot].approved = filter_passed && passes;
+	nic[LINUX].contents[slot].approved = filter_passed && passes;
 }

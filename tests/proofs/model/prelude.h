@@ -12,7 +12,6 @@
 #include <cna/enet.h>
 #include <cna/port.h>
 #include <cna/smc.h>
-#include <cna_config.h>
 
 /* sizes.c shows that the real sizes stand in the same relations. */
 #ifndef CNA_BATCH
@@ -24,17 +23,8 @@
 #define CNA_TX_WINDOW	   3U
 #define CNA_FRAMES_PER_RUN 4U
 
-#undef CNA_CFG_QUEUE_SLOTS
-#define CNA_CFG_QUEUE_SLOTS 2U
 #undef CNA_CHAIN_MAX
 #define CNA_CHAIN_MAX 2U
-
-/* A queue slot's bytes are never used here, yet CBMC would carry them all. */
-#pragma push_macro("ENET_BUFFER_SIZE")
-#undef ENET_BUFFER_SIZE
-#define ENET_BUFFER_SIZE 16U
-#include "cna_state.h"
-#pragma pop_macro("ENET_BUFFER_SIZE")
 
 /*
  * Descriptors have contents in the model, and frames have none. Choosing by
@@ -42,17 +32,11 @@
  */
 struct cna_linux_desc;
 
-void linux_read_desc(struct cna_linux_desc *to, struct cna_linux_ptr from,
-		     size_t size);
-void linux_read_frame(void *to, struct cna_linux_ptr from, size_t size);
-void linux_write_desc(struct cna_linux_ptr to,
+bool linux_write_desc(struct cna_linux_ptr to,
 		      const struct cna_linux_desc *from, size_t size);
-void linux_write_frame(struct cna_linux_ptr to, const void *from, size_t size);
+bool linux_write_frame(struct cna_linux_ptr to, const void *from, size_t size);
 
 /* clang-format off */
-#define cna_port_linux_read(to, from, size)				\
-	_Generic((to), struct cna_linux_desc *: linux_read_desc,	\
-		 default: linux_read_frame)(to, from, size)
 #define cna_port_linux_write(to, from, size)				\
 	_Generic((from), struct cna_linux_desc *: linux_write_desc,	\
 		 default: linux_write_frame)(to, from, size)

@@ -7,15 +7,57 @@
 /* The clock, the timer and the service's runs (G3). */
 
 #include "model.h"
+
+#include "t_link.h"
+#include "t_rx.h"
+
+bool schedule_polled;
+
+/* Any step that keeps the invariant, as tick_steps.c shows these two to be. */
+static void any_step(void)
+{
+	cna_port_unlock();
+	cna_port_lock();
+	schedule_polled = true;
+}
+
+#define t_rx_poll(linux_started) any_step()
+#define t_link_follow(now_us)	 any_step()
+#define t_timer_after_call	 schedule_after_call
+/* NOLINTBEGIN(bugprone-suspicious-include): for their state */
+#include "cna_interlock.c"
+#include "t_run.c"
+#include "t_timer.c"
+/* NOLINTEND(bugprone-suspicious-include) */
+#undef t_timer_after_call
+
 #include "unchecked.h"
 
-#define FASTEST_US (1000000U / CNA_CFG_MAX_HZ)
-#define SLOWEST_US (1000000U / CNA_CFG_MIN_HZ)
+#define FASTEST_US (cna_settings()->fastest_us)
+#define SLOWEST_US (cna_settings()->slowest_us)
 
 static uint8_t moved; /* Linux's frames since a run last began */
 static bool running_here;
 static bool running_elsewhere;
 static bool run_is_owed; /* begun under the lock, and not yet called */
+
+void schedule_state(enum visit visit)
+{
+	STATE(visit, frames_left);
+	STATE(visit, run);
+	STATE(visit, timer);
+}
+
+void schedule_summarise(struct summary *summary)
+{
+	summary->service_running = timer.service_running;
+}
+
+/* timer.c takes the call from here, from any state that the unlock allows. */
+void t_timer_after_call(bool received)
+{
+	history.reached_timer = true;
+}
 
 void schedule_enter_service(void)
 {
@@ -26,7 +68,7 @@ void schedule_havoc(void)
 {
 	moved = nondet_u8();
 	running_elsewhere = !running_here && nondet_flag();
-	ASSUME(IMPLIES(running_here, core->timer.service_running));
+	ASSUME(IMPLIES(running_here, timer.service_running));
 }
 
 /* Back from the service, this core's run lasts until it has the lock again. */
@@ -34,7 +76,7 @@ void schedule_release(void)
 {
 	if (history.service_runs != 0U) {
 		running_here = false;
-	} else if (core->timer.service_running && !running_here &&
+	} else if (timer.service_running && !running_here &&
 		   !running_elsewhere) {
 		running_here = true;
 		run_is_owed = true;
@@ -44,22 +86,18 @@ void schedule_release(void)
 
 void schedule_invariant(enum role role)
 {
-	const struct t_timer *timer = &core->timer;
-
 	INVARIANT(role,
-		  timer->service_running == (running_here || running_elsewhere),
+		  timer.service_running == (running_here || running_elsewhere),
 		  "the core knows whether the service is running");
 	INVARIANT(role,
-		  (moved <= timer->linux_frames) &&
-			  (timer->linux_frames <= CNA_FRAMES_PER_RUN),
+		  (frames_left <= CNA_FRAMES_PER_RUN) &&
+			  (moved + frames_left <= CNA_FRAMES_PER_RUN),
 		  "G3: every frame that Linux moves is counted");
-	INVARIANT(role,
-		  (timer->service_received <= CNA_BATCH) &&
-			  (timer->service_sent <= CNA_BATCH),
+	INVARIANT(role, (run.received <= CNA_BATCH) && (run.sent <= CNA_BATCH),
 		  "one run moves at most a batch each way");
 	INVARIANT(role,
-		  (timer->interval_us >= FASTEST_US) &&
-			  (timer->interval_us <= SLOWEST_US),
+		  (timer.interval_us >= FASTEST_US) &&
+			  (timer.interval_us <= SLOWEST_US),
 		  "the tick's interval is within its limits");
 }
 

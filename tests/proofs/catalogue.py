@@ -60,11 +60,13 @@ def entry(name: str, harness: str, defines: tuple[str, ...] = ()) -> Proof:
 
 # The slowest come first, so that parallel runs end together.
 PROOFS = (
+    entry("reap", "nic_races.c", defines=(NEAR_WRAP,)),
     entry("transmit", "ring_calls.c", defines=("-DCNA_BATCH=1U", NEAR_WRAP)),
+    entry("after_call", "timer.c", defines=(NEAR_WRAP,)),
+    entry("register_calls", "register_calls.c"),
     entry("link", "tick_steps.c"),
     entry("poll", "tick_steps.c"),
     entry("tick", "timer.c"),
-    entry("after_call", "timer.c", defines=(NEAR_WRAP,)),
     entry("receive", "ring_calls.c"),
     Proof(
         "filter",
@@ -73,7 +75,6 @@ PROOFS = (
         unwind_in={"judge_options": 2},
         options=("--no-propagation",),
     ),
-    entry("register_calls", "register_calls.c"),
     Proof(
         "classifier",
         ("classifier.c", "frame_spec.c"),
@@ -114,7 +115,6 @@ PROOFS = (
     ),
     entry("service_send", "service_calls.c"),
     entry("service_receive", "service_calls.c"),
-    entry("reap", "nic_races.c", defines=(NEAR_WRAP,)),
     entry("nic", "nic_races.c"),
     entry("boot", "boot.c"),
     Proof("linux_ranges", ("linux_ranges.c",), ("services/base/cna_linux.c",)),

@@ -33,6 +33,8 @@ static void choose_frame(void)
 
 		headers.ip_header_size = nondet_u8() & 0x3cU;
 		headers.ip_size = payload.length;
+		headers.payload_size +=
+			nondet_u8(); /* padding, not to be read */
 		start = headers.ip_header_size + 8U;
 		/* Without a UDP header, there is no port that leads to it. */
 		ASSUME(IMPLIES(!headers.malformed &&

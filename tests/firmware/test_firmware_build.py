@@ -32,7 +32,7 @@ def source_root(tmp_path):
         ),
         {"memory.secure_mib": 256, "memory.queue_kib": 131072},
     ],
-    ids=["default", "smallest", "benchmark", "largest"],
+    ids=["default", "smallest", "middle", "largest"],
 )
 def test_a_valid_configuration_links_inside_its_carve_out(settings):
     chosen = config.load().derive(settings)

@@ -113,6 +113,19 @@ def test_what_cna_takes_boots(el3_error, settings):
 
 
 @pytest.mark.parametrize(
+    ("key", "settings"),
+    [
+        ("timer.min_hz", {"timer.min_hz": 1000, "timer.max_hz": 999}),
+        ("update.lease_seconds", {"update.lease_seconds": 1}),
+    ],
+)
+def test_both_refuse_numbers_that_conflict(el3_error, key, settings):
+    with pytest.raises(config.ConfigError, match=key):
+        BASE.derive(settings)
+    assert el3_error({"update.enabled": 0, **settings}) == f"CONFLICT: {key}"
+
+
+@pytest.mark.parametrize(
     ("key", "count"),
     [("agent.operator_ca", certificates.MAX_AUTHORITIES), ("agent.certificate", 1)],
 )

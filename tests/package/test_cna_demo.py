@@ -53,11 +53,7 @@ def test_every_step_holds(installed, folder, capsys):
     assert state_of(installed) == before
 
 
-@pytest.mark.parametrize(
-    "whole_group",
-    [True, pytest.param(False, marks=pytest.mark.long)],
-    ids=["Ctrl-C", "kill -INT"],
-)
+@pytest.mark.parametrize("whole_group", [True, False], ids=["Ctrl-C", "kill -INT"])
 def test_an_interrupt_leaves_nothing_running(installed, folder, whole_group):
     command = [installed / "bin/cna", "demo", "--output=out"]
     with subprocess.Popen(

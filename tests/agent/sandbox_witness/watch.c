@@ -21,6 +21,7 @@
 #define EL0_PMU		0xf
 #define EL0_MASKS	BIT(9)
 #define EL0_BIG_ENDIAN	BIT(24)
+#define SPARE_ATTRIBUTE (0x44UL << 56) /* in MAIR's last, unused byte */
 #define CYCLE_COUNTER	BIT(31)
 #define SECURE_EL0_ONLY (BIT(31) | BIT(28))
 
@@ -114,11 +115,14 @@ static void watch_registers(void)
 	read_registers(&own);
 	POISONED(POISON)
 	write_sysreg(own.sctlr_el1 | EL0_BIG_ENDIAN, sctlr_el1);
+	/* Or a value that an earlier slice left would pass for Linux's own. */
+	write_sysreg(own.mair_el1 ^ SPARE_ATTRIBUTE, mair_el1);
 	read_registers(&before);
 	witness_hold(held, now() + counts(ROUND_US));
 	read_registers(&after);
 	POISONED(RESTORE)
 	RESTORE(sctlr_el1)
+	RESTORE(mair_el1)
 
 	compare(&before, &after);
 	if (memcmp(held, given, sizeof(held)))

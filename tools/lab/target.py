@@ -105,7 +105,9 @@ class Target(ABC):
         self.require("reset")
         start = self.console.mark()
         self._trigger_panic()
-        self.console.expect(_END_OF_PANIC, since=start)
+        # A core that wants the UART's lock, which SysRq holds, never stops. Linux
+        # gives up on it after a million delays, which the emulator makes minutes.
+        self.console.expect(_END_OF_PANIC, 5 * BOOT_TIMEOUT, since=start)
 
     def reboot(self) -> None:
         start = self.console.mark()

@@ -95,6 +95,4 @@ def problems(graph: Graph) -> list[str]:
 
 
 if __name__ == "__main__":
-    # services/ joins once it is laid out in these layers.
-    graph = {f: h for f, h in read_graph(CHECKOUT).items() if f.parts[0] != "services"}
-    sys.exit("\n".join(problems(graph)) or None)
+    sys.exit("\n".join(problems(read_graph(CHECKOUT))) or None)

@@ -199,11 +199,15 @@ def test_a_trial_that_changed_is_not_confirmed(device):
 
 
 def test_a_slot_with_another_signed_image_falls_back_to_the_spare(device):
+    installed = handmade(("security-version = <2>", "security-version = <1>"))
+    other = handmade(("security-version = <2>", "security-version = <3>"))
+    # So that only the digest tells them apart.
+    assert len(other) == len(installed)
     device.start()
-    device.try_out(handmade(("security-version = <2>", "security-version = <1>")))
+    device.try_out(installed)
     assert device.after("confirm") == 2
 
-    device.put("b", tiny_image(3))
+    device.put("b", other)
     assert device.start() == 1
     assert device.summary() == ("confirmed", "failed", 1, "slot_damaged")
     assert "does not hold the image that was installed" in device.reason()

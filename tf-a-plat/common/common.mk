@@ -71,6 +71,8 @@ endif
 
 # DRAM has the room that OCRAM lacks, and every frame passes through here.
 BL31_CFLAGS		+=	-O2 -mno-outline-atomics
+# Lets the linker inline the parser and the drivers into the loops over frames.
+BL31_CFLAGS		+=	--param=max-inline-insns-auto=120
 BL31_CPPFLAGS		+=	-DCNA_UNCACHED='__attribute__((section(TFA_SECTION_DOT "tzfw_coherent_mem")))'
 OVERRIDE_LIBC		:=	1
 include lib/libc/libc_asm.mk

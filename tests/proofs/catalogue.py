@@ -73,7 +73,6 @@ PROOFS = (
         ("filter.c", "frame_spec.c"),
         ("services/t-tx/t_tx_filter.c",),
         unwind_in={"judge_options": 2},
-        options=("--no-propagation",),
     ),
     Proof(
         "classifier",

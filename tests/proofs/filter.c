@@ -22,27 +22,26 @@ static struct frame udp_data; /* the end of the payload */
 /* Any result that headers.c allows the parser, and more. */
 static void choose_frame(void)
 {
+	uint32_t start;
+
 	frame = any_bytes(CNA_FRAME_MIN);
 	payload = any_bytes(0U);
 	HAVOC(headers);
 	headers.malformed = nondet_flag();
 	headers.payload = payload.bytes;
 	headers.payload_size = payload.length;
+	headers.ip_header_size = nondet_u8() & 0x3cU;
+	headers.ip_size = payload.length;
 	if (headers.type == TYPE_IPV4) {
-		uint32_t start;
-
-		headers.ip_header_size = nondet_u8() & 0x3cU;
-		headers.ip_size = payload.length;
 		headers.payload_size +=
 			nondet_u8(); /* padding, not to be read */
-		start = headers.ip_header_size + 8U;
-		/* Without a UDP header, there is no port that leads to it. */
-		ASSUME(IMPLIES(!headers.malformed &&
-				       (headers.destination_port != 0U),
-			       start <= payload.length));
-		udp_data.bytes = &payload.bytes[start];
-		udp_data.length = payload.length - start;
 	}
+	start = headers.ip_header_size + 8U;
+	/* Without a UDP header, there is no port that leads to it. */
+	ASSUME(IMPLIES(!headers.malformed && (headers.destination_port != 0U),
+		       start <= payload.length));
+	udp_data.bytes = &payload.bytes[start];
+	udp_data.length = payload.length - start;
 	ASSUME(IMPLIES(!headers.malformed && (headers.type != TYPE_IPV4),
 		       (headers.ip_source == 0U) &&
 			       (headers.source_port == 0U) &&

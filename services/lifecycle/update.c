@@ -104,6 +104,9 @@ bool cna_update_tick(void)
 {
 	bool is_resetting;
 
+	if (!update.setup.enabled) {
+		return false;
+	}
 	cna_port_lock();
 	follow_lease();
 	is_resetting = update.state == CNA_UPDATE_RESETTING;

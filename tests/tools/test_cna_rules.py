@@ -158,7 +158,8 @@ def test_an_empty_file_does_not_open_the_firewall(read, content):
 
 
 def test_the_limits_are_the_monitors(read):
-    header = (CHECKOUT / "sdk/include/cna/policy.h").read_text()
+    files = ("sdk/include/cna/policy.h", "services/include/cna/rules.h")
+    header = "".join((CHECKOUT / file).read_text() for file in files)
     limits = dict(re.findall(r"#define CNA_(\w+)_MAX\s+(\d+)U", header))
     assert int(limits["RULES"]) == model.MAX_RULES
     assert int(limits["RATE"]) == model.MAX_RATE

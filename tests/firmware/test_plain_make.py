@@ -145,6 +145,7 @@ def test_a_bad_value_is_named(user, setting, message):
     assert message in user.make(setting, status=2)
 
 
+@pytest.mark.long
 def test_the_agent_is_the_labs_and_needs_its_certificates(user):
     bare = config.load().derive({"memory.secure_mib": 8})
     chosen = provisioning.provision(bare).config

@@ -32,6 +32,7 @@ def test_an_edit_changes_the_image(folder):
     assert first.bin.read_bytes() != second.bin.read_bytes()
 
 
+@pytest.mark.long
 def test_service_mk_is_obeyed_though_written_on_windows(folder):
     settings = "\ufeffSERVICE_STACK_KIB := 64\r\nSERVICE_CFLAGS += -DSOON=0\r\n"
     (folder / "service.mk").write_bytes(settings.encode())

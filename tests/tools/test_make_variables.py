@@ -64,7 +64,9 @@ def test_every_target_refuses_an_unknown_variable():
     assert "*** UNKNOWN: " in done.stderr
 
 
-@pytest.mark.parametrize("variable", ["ARGS", "FILES"])
+@pytest.mark.parametrize(
+    "variable", ["ARGS", pytest.param("FILES", marks=pytest.mark.long)]
+)
 def test_a_target_takes_a_variable_just_if_its_commands_have_it(variable):
     def has_it(target):
         unchecked = dry_run(target, f"{variable}=a-mark", CNA_PASSED=variable)

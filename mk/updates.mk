@@ -11,4 +11,4 @@ test-updates: setup ## Test verified boot and updates (ARGS=pytest's options)
 	$(PYTHON) -m pytest tests/updates $(ARGS)
 
 test-power-cuts: setup ## Cut the power at every write of an update
-	$(PYTHON) -m pytest -s tests/updates/test_power_cuts.py --every-write
+	$(PYTHON) -m pytest -s tests/updates/test_power_cuts.py -m 'not long' --every-write

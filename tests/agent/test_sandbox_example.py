@@ -6,6 +6,8 @@ import re
 import subprocess
 import sys
 
+import pytest
+
 from build.paths import CHECKOUT
 
 PAGE = CHECKOUT / "docs/guide/writing-a-service.md"
@@ -17,6 +19,7 @@ def block(language):
     return text
 
 
+@pytest.mark.long
 def test_example_answers_in_the_lab(tmp_path, shared_target):
     folder = tmp_path / "my 1st $service's folder"
     folder.mkdir()

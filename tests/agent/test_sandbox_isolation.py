@@ -176,7 +176,9 @@ def test_no_register_leaks_either_way(unruly):
     assert linux.longest_us < 1000
 
 
-@pytest.mark.parametrize("entry", ["ticks", "calls"])
+@pytest.mark.parametrize(
+    "entry", ["ticks", pytest.param("calls", marks=pytest.mark.long)]
+)
 def test_endless_loop_gets_its_share_in_slices_under_1_ms(unruly, entry):
     before = unruly.report().counters
     unruly.linux.recount()

@@ -25,6 +25,7 @@ def cycle_with_new_macs(target, count):
     target.peer.ping(Endpoint(f"02:00:00:00:00:{count:02x}", target.linux.ip))
 
 
+@pytest.mark.long
 @pytest.mark.guarantee("G6")
 def test_down_new_mac_and_up_hundreds_of_times(new_board, pytestconfig):
     # Four emulated cores take five times as long when the host is busy.

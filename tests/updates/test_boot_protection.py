@@ -165,7 +165,9 @@ class TestWithUpdates:
         assert rpmb.RpmbFile.load(file).counter == counter + 2
         assert b"newer" in file.read_bytes()
 
-    @pytest.mark.parametrize("cycles", [False, True])
+    @pytest.mark.parametrize(
+        "cycles", [False, pytest.param(True, marks=pytest.mark.long)]
+    )
     def test_next_boot_is_the_same_and_protected_again(self, board, cycles):
         before = bootloader(board), record.read_record(board.emmc)
         assert before[1].slots["a"].state == "confirmed"
@@ -191,6 +193,7 @@ class TestWithUpdates:
         assert update["state"] == "installed", update["last_result"]
 
 
+@pytest.mark.long
 class TestWithoutUpdates:
     """Shows that each attempt would work."""
 

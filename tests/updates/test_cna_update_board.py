@@ -113,6 +113,7 @@ def test_an_update_resumes_after_the_cable_is_pulled(device, tmp_path):
     assert again["boot_count"] == outcome["result"]["boot_count"]
 
 
+@pytest.mark.long
 def test_the_devices_refusal_is_shown_and_it_boots_what_it_had(device, tmp_path):
     image = build_image(device, tmp_path / "theirs.fit", releases.OTHER)
     with updating(device, image) as command:

@@ -95,7 +95,9 @@ def test_linux_has_the_staging_area_but_none_of_the_boot_loaders_calls(new_board
     assert board.agent.status()["update"]["state"] == "running"
 
 
-@pytest.mark.parametrize("conduct", ["cuts_the_link", "reboots"])
+@pytest.mark.parametrize(
+    "conduct", ["cuts_the_link", pytest.param("reboots", marks=pytest.mark.long)]
+)
 def test_the_lease_ends_in_the_hold(new_board, conduct):
     tiny = TinyBoard(new_board, conduct, settings=SHORT_TIMES, icount=COUNTED_TIME)
     tiny.power_on()

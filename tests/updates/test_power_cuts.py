@@ -122,6 +122,7 @@ def test_the_device_comes_back_from_a_cut_at_any_write(request, new_board):
     assert not is_every_write or seen.total() >= 100
 
 
+@pytest.mark.long
 def test_cna_update_outlasts_a_cut_in_the_middle_of_a_real_slot(new_board, tmp_path):
     board = new_board(service="agent", updates=True, cores=1)
     image = tmp_path / "linux.itb"

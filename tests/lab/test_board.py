@@ -133,3 +133,18 @@ def test_board_boots_without_the_driver():
         assert board.run("ls /sys/class/net").output.split() == ["lo"]
         board.run("lab-network up")
         board.assert_linux_answers()
+
+
+@pytest.mark.long
+def test_a_crash_does_not_wait_for_a_core_that_was_printing():
+    with Board() as board:
+        start = board.console.mark()
+        board.start(
+            "taskset -c 2 sh -c 'while :; do echo x; usleep 2000; done' >/dev/console"
+        )
+        board.console.expect("^x$", since=start)
+        board.crash()
+        assert "failed to stop secondary CPUs" not in board.console.text(start)
+        board.assert_trusted_answers()
+        with pytest.raises(Timeout):
+            board.peer.ping(board.linux, timeout=1)

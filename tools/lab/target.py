@@ -3,14 +3,14 @@
 
 import re
 from abc import ABC, abstractmethod
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Self
 
 from build.service import LINKED
 from cna.config import Config
 from lab.console import Console
-from lab.errors import BoardDied, KernelPanic, MissingFeature
+from lab.errors import BoardDied, KernelPanic, MissingFeature, Timeout
 from lab.peer import DEFAULT_TIMEOUT, Peer
 from lab.segment import Segment
 from lab.shell import KERNEL_MESSAGE, PANIC, Job, Result, Shell
@@ -25,6 +25,8 @@ FEATURES = {
 BOOT_TIMEOUT = 120.0
 
 _SHELL_READY = "lab: shell ready"
+_STOPPING_CORES = "SMP: stopping secondary CPUs"
+_LAST_LINE_SECONDS = 10
 _END_OF_PANIC = r"---\[ end Kernel panic.*"
 _DELIBERATE_PANIC = re.compile(rf"sysrq: Trigger a crash(?s:.*?)(?:{_END_OF_PANIC}|\Z)")
 _KERNEL_WARNING = re.compile(
@@ -105,9 +107,12 @@ class Target(ABC):
         self.require("reset")
         start = self.console.mark()
         self._trigger_panic()
-        # A core that wants the UART's lock, which SysRq holds, never stops. Linux
-        # gives up on it after a million delays, which the emulator makes minutes.
-        self.console.expect(_END_OF_PANIC, 5 * BOOT_TIMEOUT, since=start)
+        self.console.expect(f"{_STOPPING_CORES}|{_END_OF_PANIC}", BOOT_TIMEOUT, start)
+        # A core that is printing spins for ever, with its interrupts masked, on the
+        # UART's lock, which SysRq holds. It is as good as stopped, but Linux gives
+        # it a million delays before the last line, which take the emulator minutes.
+        with suppress(Timeout):
+            self.console.expect(_END_OF_PANIC, _LAST_LINE_SECONDS, start)
 
     def reboot(self) -> None:
         start = self.console.mark()

@@ -3,10 +3,14 @@
 .PHONY: prove prove-mutants
 
 prove: setup ## Check the core with CBMC (ARGS=--help)
+ifeq ($(filter --mutants,$(ARGS)),)
 	@$(PYTHON) tests/proofs/prove.py $(ARGS)
+else
+prove: prove-mutants
+endif
 
 prove-mutants: setup ## Show that each proof fails on a faulty copy of the core
-	@$(PYTHON) tests/controls/run.py $(or $(ARGS),proof)
+	@$(PYTHON) tests/controls/run.py $(or $(filter-out --mutants,$(ARGS)),proof)
 
 TEST_CHECKS += prove
 TEST_LONG += prove-mutants

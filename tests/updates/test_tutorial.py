@@ -27,6 +27,8 @@ def run(script, folder):
 @pytest.mark.long
 def test_tutorial_ends_in_a_confirmed_update(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+    # Make sets it, and the reader's terminal does not.
+    monkeypatch.delenv("CNA_CONFIG", raising=False)
     for name in ("cna", "tools"):
         (tmp_path / name).symlink_to(CHECKOUT / name)
     make_key, start_board, quarantine, update = blocks("sh")

@@ -2,7 +2,7 @@
 
 LINTERS := lint-format lint-python lint-types lint-imports lint-shell lint-spdx \
 	lint-includes lint-patch lint-tidy
-.PHONY: lint $(LINTERS) format tcb
+.PHONY: lint $(LINTERS) format tcb test-long-analyzer
 
 # $(call for_files,KIND,COMMAND). With no files, COMMAND is not run and this fails.
 for_files = files=$$($(PYTHON) -m checks.files $(1)) && [ -n "$$files" ] && \
@@ -38,6 +38,9 @@ lint-patch: setup
 lint-tidy: setup
 	@$(PYTHON) -m checks.tidy $(FILES)
 
+test-long-analyzer: setup
+	@$(PYTHON) -m checks.tidy --analyze-all bench tests tools
+
 format: setup ## Reformat the C and Python sources
 	@$(call for_files,c,clang-format -i)
 	@$(VENV)/bin/ruff format
@@ -46,3 +49,4 @@ tcb: setup ## Count the lines of code that CNA adds to EL3, against their ceilin
 	@$(PYTHON) -m checks.tcb
 
 TEST_CHECKS += lint tcb
+TEST_LONG += test-long-analyzer

@@ -66,6 +66,7 @@ def test_curl_gets_through_slow_peers_at_its_own_address_and_a_syn_flood(agent_b
     assert after["service"]["restarts"] == before["service"]["restarts"]
 
 
+@pytest.mark.long
 def test_a_lease_on_a_vlan_follows_the_board_to_another_subnet(new_board):
     settings = {"agent.dhcp": True, "agent.vlan": VLAN}
     board = new_board(service="agent", settings=settings, answer_dhcp=False, wait=False)

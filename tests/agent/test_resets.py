@@ -26,6 +26,7 @@ def test_linux_cannot_shed_a_quarantine_by_rebooting(agent_board):
     board.assert_linux_answers()
 
 
+@pytest.mark.long
 def test_linux_that_sheds_its_rules_by_rebooting_is_quarantined(agent_board):
     board = agent_board
     board.agent.set_rules(RULES)

@@ -148,6 +148,7 @@ def test_a_signal_ends_everything(tmp_path, send, number):
         assert "Traceback" not in lab.make.stdout.read()
 
 
+@pytest.mark.long
 def test_a_killed_lab_leaves_no_emulator_and_its_folder_can_be_reused(tmp_path):
     with closing(Lab(tmp_path)) as killed:
         os.killpg(killed.make.pid, signal.SIGKILL)

@@ -55,6 +55,7 @@ def test_the_forward_is_on_the_wire_and_leaves_host_ip_alone(lab):
     assert packet[IP].src != lab.board["host_ip"]
 
 
+@pytest.mark.long
 def test_the_forward_and_the_sockets_outlast_a_reset(lab):
     boots = status(lab)["boot_count"]
     with lab.connect("console") as console:

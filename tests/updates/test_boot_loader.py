@@ -135,6 +135,7 @@ def test_the_first_boot_binds_the_factorys_system(device):
     assert device.written() == ["rpmb 0 1"]
 
 
+@pytest.mark.long
 def test_a_bad_factory_system_holds_until_it_is_flashed_again(device):
     device.put("a", edited("-r", SIGNATURE))
     assert device.start() == "hold"
@@ -322,6 +323,7 @@ def test_no_linux_boots_without_a_working_rpmb(device):
         assert device.start() == 1
 
 
+@pytest.mark.long
 def test_a_hold_becomes_reachable_once_the_rpmb_works_again(device):
     device.start()
     device.board.set_switch("/machine/rpmb", "fail-writes", True)
@@ -334,6 +336,7 @@ def test_a_hold_becomes_reachable_once_the_rpmb_works_again(device):
 
 @pytest.mark.parametrize("fault", ["misreads", "failed-reads"])
 @pytest.mark.parametrize("offset", [0, SLOTS["a"].offset], ids=["rpmb", "slot"])
+@pytest.mark.long
 def test_two_bad_reads_cost_nothing(device, offset, fault):
     device.start()
     device.board.set_switch("/machine/emmc", "misread-sector", offset // 512)
@@ -343,6 +346,7 @@ def test_two_bad_reads_cost_nothing(device, offset, fault):
     assert device.summary() == ("confirmed", "empty", 1, None)
 
 
+@pytest.mark.long
 def test_a_slot_that_cannot_be_read_holds_and_is_tried_at_the_next_boot(device):
     device.start()
     device.board.set_switch("/machine/emmc", "misread-sector", SLOTS["a"].offset // 512)
@@ -382,6 +386,7 @@ def test_a_later_version_of_the_record_is_left_alone(device):
     assert set(device.written()) == {"rpmb 0 1"}
 
 
+@pytest.mark.long
 def test_the_development_key_keeps_the_record_in_sectors(new_board):
     device = Device(new_board, settings=DEVELOPMENT)
     emmc = device.board.emmc

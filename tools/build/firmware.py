@@ -136,7 +136,11 @@ def check_platform(plat: str, source_root: Path = CHECKOUT) -> None:
 
 
 def recipe_for(
-    config: Config, source_root: Path, service: str | Path, plat: str = PLATFORM
+    config: Config,
+    source_root: Path,
+    service: str | Path,
+    plat: str = PLATFORM,
+    for_a_device: bool = True,
 ) -> Recipe:
     def ours(place: str) -> Path:
         """A changed copy need not bring every folder along."""
@@ -151,7 +155,8 @@ def recipe_for(
     else:
         folder, place = find(service, ours("apps")), USERS_SERVICE
         if folder == (ours("apps") / AGENT).resolve():
-            config.check_agent()
+            if for_a_device:
+                config.check_agent()
             place = f"apps/{AGENT}"
         folders[place] = folder
         needed += ["LIBC_SRC", "MBEDTLS_SRC"]

@@ -53,6 +53,7 @@ def unpack(output: Path) -> None:
             )
 
 
-def _changed(source: Path, target: Path) -> list[Path]:
-    _, different, missing = filecmp.cmpfiles(source, target, files_under(source))
+def _changed(source: Path, target: Path) -> list[str]:
+    names = map(str, files_under(source))
+    _, different, missing = filecmp.cmpfiles(source, target, names)
     return different + missing

@@ -1,7 +1,9 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """QEMU with the nitrogen8m machine: Debian's tree, our patch and our files."""
 
+import json
 import re
+import shlex
 import shutil
 import sys
 from pathlib import Path
@@ -18,6 +20,8 @@ OVERLAY = CHECKOUT / "tools/qemu"
 PATCH = "upstream.patch"
 PROGRAM = "qemu-system-aarch64"
 MESON_FILE = "hw/arm/meson.build"
+FIRST_HEADER = "qemu/osdep.h"
+LARGE_LIBRARIES = ("libqemuutil.a", "libcommon.a")
 
 # Our files hang on imx8mp-evk's symbol, which selects the devices they reuse.
 DEVICES = "CONFIG_FSL_IMX8MP_EVK=y\nCONFIG_GENERIC_LOADER=y\n"
@@ -34,6 +38,7 @@ OPTIONS = (
     "--disable-debug-info",
     "--disable-qom-cast-debug",
     "--disable-werror",
+    "--extra-cflags=-Wno-invalid-pch",
 )
 TREE_INPUTS = (repr(pins.QEMU), DEVICES, *OPTIONS)
 
@@ -70,6 +75,23 @@ def _configure(step: Step, work: Path) -> None:
     (work / "build").mkdir()
     python = cache_root() / "venv/bin/python"
     step.run([tree / "configure", f"--python={python}", *OPTIONS], cwd=work / "build")
+    _precompile(step, work / "build")
+
+
+def _precompile(step: Step, build: Path) -> None:
+    """Most of QEMU's files take less time than the header that they all start with.
+
+    GCC takes the variant that fits a file's options, or else the header itself.
+    """
+    commands = json.loads((build / "compile_commands.json").read_text())
+    variants = build / f"{FIRST_HEADER}.gch"
+    variants.mkdir(parents=True)
+    for library in LARGE_LIBRARIES:
+        entry = next(e for e in commands if e["output"].startswith(library))
+        words = shlex.split(entry["command"])
+        compiler = words[: words.index("-MD")]
+        header = f"../src/include/{FIRST_HEADER}"
+        step.run([*compiler, header, "-o", variants / library], cwd=build)
 
 
 def _update_tree(step: Step, work: Path, sources: Path) -> None:

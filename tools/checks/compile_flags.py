@@ -13,6 +13,7 @@ from build.paths import BUILD, CHECKOUT
 from build.step import BuildError
 from build.trees import write_if_changed
 from cna import config
+from cna.config.model import AGENT_SECURE_MIB
 
 ARM64 = "--target=aarch64-linux-gnu"
 PATH_OPTIONS = ("-isystem", "-iquote", "-include", "-I")
@@ -89,7 +90,8 @@ def _service_flags(folder: Path) -> list[str]:
 
 
 def _recipe_flags(chosen: str | Path, plat: str, target: str, source: str) -> list[str]:
-    recipe = firmware.recipe_for(config.load(), CHECKOUT, chosen, plat)
+    roomy = config.load().derive({"memory.secure_mib": AGENT_SECURE_MIB})
+    recipe = firmware.recipe_for(roomy, CHECKOUT, chosen, plat, for_a_device=False)
     with scratch_step("firmware-flags") as step, firmware.laid_out(recipe) as build:
         # For the header that gives the service's sizes.
         step.run([*build.make, "service"])

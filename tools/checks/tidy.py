@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """Run clang-tidy on all our C, or on the files and folders given."""
 
+import argparse
 import re
 import subprocess
 import sys
@@ -13,13 +14,17 @@ from checks.compile_flags import flags_for
 from checks.files import files_of
 
 OUR_FOLDERS = "apps|bench|boot|sdk|services|tests|tf|tools"
+# The path-sensitive analyzer is slow, so `make test-long` runs it on these.
+NOT_ON_A_DEVICE = ("bench", "tests", "tools")
 OUR_HEADERS = f"^{re.escape(str(CHECKOUT))}/({OUR_FOLDERS})"
 
 
-def findings(file: Path, flags: list[str]) -> str:
+def findings(file: Path, flags: list[str], analyzes: bool) -> str:
     """What clang-tidy objects to, or nothing."""
     # -w: warnings are the real compiler's job, and upstream's macros upset clang's.
     command = ["clang-tidy", "--quiet", f"--header-filter={OUR_HEADERS}", str(file)]
+    if not analyzes:
+        command.append("--checks=-clang-analyzer-*")
     run = subprocess.run(
         [*command, "--", "-w", *flags], capture_output=True, text=True, check=False
     )
@@ -40,14 +45,22 @@ def select(wanted: list[str]) -> list[Path]:
 
 
 def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("paths", nargs="*")
+    parser.add_argument("--analyze-all", action="store_true")
+    args = parser.parse_args()
     try:
-        files = select(sys.argv[1:])
+        files = select(args.paths)
         flags = [flags_for(file) for file in files]
     except BuildError as error:
         sys.exit(str(error))
+    analyzes = [
+        args.analyze_all or file.relative_to(CHECKOUT).parts[0] not in NOT_ON_A_DEVICE
+        for file in files
+    ]
     failed = 0
     with ThreadPoolExecutor(JOBS) as pool:
-        for report in filter(None, pool.map(findings, files, flags)):
+        for report in filter(None, pool.map(findings, files, flags, analyzes)):
             print(report, flush=True)
             failed += 1
     print(f"clang-tidy: {len(files) - failed} of {len(files)} files are clean")

@@ -19,7 +19,7 @@ NOT_ON_A_DEVICE = ("bench", "tests", "tools")
 OUR_HEADERS = f"^{re.escape(str(CHECKOUT))}/({OUR_FOLDERS})"
 
 
-def findings(file: Path, flags: list[str], analyzes: bool) -> str:
+def findings(file: Path, flags: list[str], analyzes: bool = True) -> str:
     """What clang-tidy objects to, or nothing."""
     # -w: warnings are the real compiler's job, and upstream's macros upset clang's.
     command = ["clang-tidy", "--quiet", f"--header-filter={OUR_HEADERS}", str(file)]

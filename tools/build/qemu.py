@@ -83,6 +83,7 @@ def _precompile(step: Step, build: Path) -> None:
 
     GCC takes the variant that fits a file's options, or else the header itself.
     """
+    step.run(["ninja", "config-poison.h"], cwd=build)
     commands = json.loads((build / "compile_commands.json").read_text())
     variants = build / f"{FIRST_HEADER}.gch"
     variants.mkdir(parents=True)

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-#include <cna/update.h>
+#include <cna/manage.h>
 
 #include "own_memory.h"
 #include "policy_check.h"

@@ -105,7 +105,6 @@ def test_module_reloads_under_load(target):
 
 
 @pytest.mark.guarantee("G5", "G6")
-@pytest.mark.long
 def test_kexec_under_load(target):
     send_file(target, "/tmp/Image", linux.kernel().read_bytes())
     target.run(

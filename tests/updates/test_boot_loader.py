@@ -386,7 +386,6 @@ def test_a_later_version_of_the_record_is_left_alone(device):
     assert set(device.written()) == {"rpmb 0 1"}
 
 
-@pytest.mark.long
 def test_the_development_key_keeps_the_record_in_sectors(new_board):
     device = Device(new_board, settings=DEVELOPMENT)
     emmc = device.board.emmc

@@ -51,8 +51,8 @@ struct cna_smc_args {
 };
 
 /*
- * Call it once, with the bss zeroed. It starts the PHY
- * and the MAC, whose clocks must run. False if it has no PHY.
+ * Call it once, with the bss zeroed. It starts the PHY and the MAC, whose
+ * clocks must run. False if it has no PHY.
  */
 bool cna_init(const struct cna_setup *setup);
 

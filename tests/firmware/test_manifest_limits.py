@@ -42,16 +42,17 @@ SWITCHES = [
 
 
 @pytest.fixture(scope="module")
-def el3_error(tmp_path_factory):
+def el3_error(request, tmp_path_factory):
     """What EL3 says of a manifest with these properties changed, or None."""
+    # "another" is neither echo nor the agent, so it may have any settings.
+    service = getattr(request, "param", "another")
     file = tmp_path_factory.mktemp("check") / "check.so"
     subprocess.run(
         [
             *("gcc", "-shared", "-fPIC", "-o", file, f"-I{CHECKOUT}/services/include"),
             f"-DCNA_SECURE_MIB={BASE.memory.secure_mib}",
             f"-DCNA_QUEUE_KIB={BASE.memory.queue_kib}",
-            # Neither echo nor the agent, so it may have any settings.
-            f"-DCNA_SERVICE_KIND={slot.SERVICES.index('another')}",
+            f"-DCNA_SERVICE_KIND={slot.SERVICES.index(service)}",
             *(*SOURCES, "-xc", "-", "-lfdt"),
         ],
         input=f"_Alignas(8) char cna_manifest[{slot.SIZE}];".encode(),
@@ -142,3 +143,12 @@ def test_the_largest_manifest_fits_its_slot(el3_error):
         "agent.certificate": certificate,
     }
     assert el3_error(largest) is None
+
+
+@pytest.mark.parametrize(
+    ("el3_error", "error"),
+    [("echo", "CONFLICT: trusted.ip"), ("agent", None)],
+    indirect=["el3_error"],
+)
+def test_echo_cannot_leave_its_address_to_dhcp(el3_error, error):
+    assert el3_error({"trusted.ip": 0, "agent.dhcp": 1}) == error

@@ -67,8 +67,9 @@ MARKED_PARTS := $(addprefix test-long-,$(sort $(MARKED)))
 $(MARKED_PARTS): test-long-%: setup
 	$(PYTHON) -m pytest -m long tests/$* $(ARGS)
 
-# These start first, so that the cores run out of work together.
-SLOWEST := conformance test-agent test-updates controls test-power-cuts
+# These start first, so that the cores run out of work together. test-updates waits
+# for timers, and leads so that the proofs can use its core meanwhile.
+SLOWEST := test-updates conformance test-agent controls test-power-cuts
 slowest_first = $(filter $(1),$(SLOWEST)) $(filter-out $(SLOWEST),$(1))
 STAGES = $(PYTHON) -m checks.stages --logs=build/stages
 

@@ -52,7 +52,8 @@ def kernel_build() -> Path:
             make = _make(tree, f"O={objects}")
             step.run([*make, f"KCONFIG_ALLCONFIG={wanted}", "allnoconfig"])
             _check_options(options, objects / ".config")
-            step.run([*make, "Image", "modules"])
+            # Tracking macros serves only error messages, and takes a tenth of the time.
+            step.run([*make, "KCFLAGS=-ftrack-macro-expansion=0", "Image", "modules"])
             _keep_results(objects, step.out)
 
     return cached("linux", [chosen.source, *options, *KBUILD_VARIABLES], produce)

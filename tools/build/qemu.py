@@ -18,10 +18,16 @@ from build.trees import overlay, write_if_changed
 
 OVERLAY = CHECKOUT / "tools/qemu"
 PATCH = "upstream.patch"
+COMPILER = Path(__file__).with_name("qemu-cc.sh")
 PROGRAM = "qemu-system-aarch64"
 MESON_FILE = "hw/arm/meson.build"
 FIRST_HEADER = "qemu/osdep.h"
-LARGE_LIBRARIES = ("libqemuutil.a", "libcommon.a")
+# The libraries with the most files, and the levels that COMPILER gives those.
+HEADER_VARIANTS = (
+    ("libqemuutil.a", "-O0"),
+    ("libqemuutil.a", "-O2"),
+    ("libcommon.a", "-O2"),
+)
 
 # Our files hang on imx8mp-evk's symbol, which selects the devices they reuse.
 DEVICES = "CONFIG_FSL_IMX8MP_EVK=y\nCONFIG_GENERIC_LOADER=y\n"
@@ -40,7 +46,7 @@ OPTIONS = (
     "--disable-werror",
     "--extra-cflags=-Wno-invalid-pch",
 )
-TREE_INPUTS = (repr(pins.QEMU), DEVICES, *OPTIONS)
+TREE_INPUTS = (repr(pins.QEMU), DEVICES, COMPILER, *OPTIONS)
 
 
 def qemu(sources: Path = OVERLAY) -> Path:
@@ -74,7 +80,8 @@ def _configure(step: Step, work: Path) -> None:
     (tree / "configs/devices/aarch64-softmmu/lab.mak").write_text(DEVICES)
     (work / "build").mkdir()
     python = cache_root() / "venv/bin/python"
-    step.run([tree / "configure", f"--python={python}", *OPTIONS], cwd=work / "build")
+    tools = (f"--python={python}", f"--cc={shutil.copy(COMPILER, work)}")
+    step.run([tree / "configure", *tools, *OPTIONS], cwd=work / "build")
     _precompile(step, work / "build")
 
 
@@ -87,12 +94,13 @@ def _precompile(step: Step, build: Path) -> None:
     commands = json.loads((build / "compile_commands.json").read_text())
     variants = build / f"{FIRST_HEADER}.gch"
     variants.mkdir(parents=True)
-    for library in LARGE_LIBRARIES:
+    for library, level in HEADER_VARIANTS:
         entry = next(e for e in commands if e["output"].startswith(library))
         words = shlex.split(entry["command"])
         compiler = words[: words.index("-MD")]
         header = f"../src/include/{FIRST_HEADER}"
-        step.run([*compiler, header, "-o", variants / library], cwd=build)
+        output = variants / f"{library}{level}"
+        step.run([*compiler, level, header, "-o", output], cwd=build)
 
 
 def _update_tree(step: Step, work: Path, sources: Path) -> None:

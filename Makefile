@@ -45,6 +45,8 @@ PREBUILD :=
 TEST_HOST :=
 # slower checks that need no board,
 TEST_CHECKS :=
+# those that only compute, and so can use the time in which others wait,
+TEST_IDLE :=
 # and whatever boots the emulated board.
 TEST_BOARD :=
 # `make test-long`: its further builds, and its parts.
@@ -67,15 +69,14 @@ MARKED_PARTS := $(addprefix test-long-,$(sort $(MARKED)))
 $(MARKED_PARTS): test-long-%: setup
 	$(PYTHON) -m pytest -m long tests/$* $(ARGS)
 
-# These start first, so that the cores run out of work together. test-updates waits
-# for timers, and leads so that the proofs can use its core meanwhile.
+# These start first, so that the cores run out of work together.
 SLOWEST := test-updates conformance test-agent controls test-power-cuts
 slowest_first = $(filter $(1),$(SLOWEST)) $(filter-out $(SLOWEST),$(1))
 STAGES = $(PYTHON) -m checks.stages --logs=build/stages
 
 test: setup ## Run the host tests, linters, proofs and the main board suites
 	@PYTEST_ADDOPTS="-m 'not long' --durations=10" $(STAGES) prebuild \
-		--beside $(TEST_HOST) $(TEST_CHECKS) \
+		--beside $(TEST_HOST) $(TEST_CHECKS) --idle $(TEST_IDLE) \
 		--after $(call slowest_first,$(TEST_BOARD))
 
 test-long: setup ## Run every suite that `make test` leaves out

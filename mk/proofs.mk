@@ -12,5 +12,5 @@ endif
 prove-mutants: setup ## Show that each proof fails on a faulty copy of the core
 	@$(PYTHON) tests/controls/run.py $(or $(filter-out --mutants,$(ARGS)),proof)
 
-TEST_CHECKS += prove
+TEST_IDLE += prove
 TEST_LONG += prove-mutants

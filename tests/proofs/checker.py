@@ -2,6 +2,7 @@
 """Runs CBMC on one proof and reads its verdicts."""
 
 import re
+import signal
 import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from pathlib import Path
 from catalogue import Proof
 
 HERE = Path(__file__).resolve().parent
-DEADLINE_SECONDS = 1200
+CPU_SECONDS = 1200
 LOOPS_PER_FUNCTION = 3
 OPTIONS = (
     "--bounds-check",
@@ -132,13 +133,11 @@ class Checker:
         if for_loops:
             command += ["--unwindset", ",".join(for_loops)]
 
+        limited = ["prlimit", f"--cpu={CPU_SECONDS}:", "--core=0", *command]
         with self.log.open("w") as log:
-            try:
-                done = subprocess.run(
-                    command, stdout=log, stderr=log, timeout=DEADLINE_SECONDS
-                )
-            except subprocess.TimeoutExpired:
-                raise ProofError(f"no verdict in {DEADLINE_SECONDS} s") from None
+            done = subprocess.run(limited, stdout=log, stderr=log)
+        if done.returncode == -signal.SIGXCPU:
+            raise ProofError(f"no verdict in {CPU_SECONDS} s of CPU time")
         text = self.log.read_text(errors="replace")
         if done.returncode not in (EXIT_PROVED, EXIT_REFUTED):
             last_lines = "\n".join(text.splitlines()[-5:])

@@ -92,6 +92,7 @@ def run_stages(tmp_path):
     (tmp_path / "Makefile").write_text(
         "built:\n\ttouch built\n"
         "user:\n\ttest -e built\n"
+        "policy:\n\tchrt --pid $$$$\n"
         "broken:\n\techo the cause; false\n"
     )
 
@@ -110,6 +111,13 @@ def test_each_stage_is_timed(run_stages):
     assert done.returncode == 0
     timed = re.findall(r"^passed +(\w+) +\d+:\d\d, ", done.stdout, re.MULTILINE)
     assert timed == ["built", "user"]
+
+
+def test_an_idle_stage_gives_way_and_its_failure_counts(run_stages, tmp_path):
+    done = run_stages("built", "--idle", "policy", "broken")
+    assert "SCHED_IDLE" in (tmp_path / "logs/policy.log").read_text()
+    assert done.returncode == 1
+    assert done.stdout.endswith(":\n  make broken\n")
 
 
 def test_the_rest_runs_after_a_failure_which_is_shown_and_listed(run_stages):

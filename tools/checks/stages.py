@@ -14,6 +14,8 @@ from build.step import JOBS
 
 # How much of a failed stage's log is shown.
 SHOWN_LINES = 200
+MAKE = ("make",)
+IDLE_MAKE = ("chrt", "--idle", "0", *MAKE)
 
 
 def clock(seconds: float) -> str:
@@ -24,13 +26,16 @@ def say(verdict: str, text: str) -> None:
     print(f"{verdict:7} {text}\n", end="", flush=True)
 
 
-def run_stage(target: str, logs: Path) -> bool:
+def run_stage(target: str, logs: Path, command: Sequence[str] = MAKE) -> bool:
     log = logs / f"{target}.log"
     say("started", target)
     began = time.monotonic()
     with log.open("w") as output:
         make = subprocess.Popen(
-            ["make", target], stdin=subprocess.DEVNULL, stdout=output, stderr=output
+            [*command, target],
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
         )
     _, status, usage = os.wait4(make.pid, 0)
     make.returncode = os.waitstatus_to_exitcode(status)
@@ -45,21 +50,28 @@ def run_stage(target: str, logs: Path) -> bool:
 
 
 def failed_stages(
-    first: str, beside: Sequence[str], after: Sequence[str], logs: Path, jobs: int
+    first: str,
+    beside: Sequence[str],
+    after: Sequence[str],
+    idle: Sequence[str],
+    logs: Path,
 ) -> list[str]:
-    def run_after(built: Future[bool], target: str) -> bool:
+    def run_after(built: Future[bool], target: str, make: Sequence[str]) -> bool:
         if built.result():
-            return run_stage(target, logs)
+            return run_stage(target, logs, make)
         say("NOT RUN", f"{target}, which needs {first}")
         return False
 
-    pool = ThreadPoolExecutor(jobs)
+    pool, spare = ThreadPoolExecutor(JOBS), ThreadPoolExecutor(1)
     try:
         runs = {name: pool.submit(run_stage, name, logs) for name in (first, *beside)}
-        runs |= {name: pool.submit(run_after, runs[first], name) for name in after}
+        built = runs[first]
+        runs |= {name: pool.submit(run_after, built, name, MAKE) for name in after}
+        runs |= {name: spare.submit(run_after, built, name, IDLE_MAKE) for name in idle}
         return [name for name, run in runs.items() if not run.result()]
     finally:
         # After an interrupt no further stage starts.
+        spare.shutdown(wait=False, cancel_futures=True)
         pool.shutdown(cancel_futures=True)
 
 
@@ -68,13 +80,14 @@ def main() -> int:
     parser.add_argument("first")
     parser.add_argument("--beside", nargs="*", default=[], help="need not wait for it")
     parser.add_argument("--after", nargs="*", default=[], help="start once it passed")
+    parser.add_argument("--idle", nargs="*", default=[], help="then get unused time")
     parser.add_argument("--logs", type=Path, required=True, metavar="FOLDER")
     args = parser.parse_args()
 
     args.logs.mkdir(parents=True, exist_ok=True)
     print(f"Each stage writes its output to {args.logs}/STAGE.log.", flush=True)
     began = time.monotonic()
-    failed = failed_stages(args.first, args.beside, args.after, args.logs, JOBS)
+    failed = failed_stages(args.first, args.beside, args.after, args.idle, args.logs)
     took = clock(time.monotonic() - began).strip()
     if failed:
         print(f"After {took}, these have not passed. Each can be run alone:")

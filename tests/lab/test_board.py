@@ -2,6 +2,7 @@
 """The board class: its console, its power, and how it reports QEMU's end."""
 
 import os
+import random
 import signal
 import subprocess
 import threading
@@ -15,7 +16,7 @@ from lab.board import Board
 from lab.errors import BoardDied, CommandFailed, KernelPanic, LabError, Timeout
 from lab.frames import BROADCAST, Endpoint, sent_to
 from lab.history import FRAMES_PER_CONVERSATION
-from lab.traffic import linux_flood
+from lab.traffic import linux_flood, round_trip_file
 
 
 @pytest.fixture(scope="module")
@@ -35,6 +36,27 @@ def test_run_gives_output_and_status(board):
 def test_text_reaches_the_shell_unchanged(board):
     text = "tab\t 'quote' \\n \\0101 % ü \x03\x04 ! " * 60
     assert board.run(f"cat <<'END'\n{text}\nEND").output == text + "\n"
+
+
+def test_a_file_survives_the_loss_of_the_handshakes_last_ack(board, monkeypatch):
+    send, offers = board.wire.send, 0
+
+    def flags(frame):
+        packet = Ether(bytes(frame))
+        return str(packet[TCP].flags) if TCP in packet else ""
+
+    def count(frame):
+        nonlocal offers
+        offers += flags(frame) == "SA"
+
+    def lossy(*frames, sender=None):
+        send(*(f for f in frames if offers != 1 or "A" not in flags(f)), sender=sender)
+
+    monkeypatch.setattr(board.wire, "send", lossy)
+    content = random.Random(1).randbytes(4000)
+    with board.wire.listen(count):
+        assert round_trip_file(board, content) == content
+    assert offers > 1
 
 
 def test_long_output_survives_kernel_messages(board):

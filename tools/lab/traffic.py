@@ -23,11 +23,15 @@ _TCP_TIMEOUT = 60.0
 @contextmanager
 def _connection_to(target: Target, command: str) -> Iterator[socket.socket]:
     """A TCP connection to the standard input and output of `command` on Linux."""
-    server = target.start(f"nc -l -p {FILE_PORT} -e sh -c {shlex.quote(command)}")
+    script = shlex.quote(f"echo && {command}")
+    server = target.start(f"nc -l -p {FILE_PORT} -e sh -c {script}")
     target.wait_listening("tcp", FILE_PORT)
     with target.tcp_host(FILE_PORT) as host:
         try:
             with socket.create_connection(host.address(FILE_PORT), _TCP_TIMEOUT) as tcp:
+                # slirp 4.7 drops the data that it holds if Linux repeats its SYN-ACK,
+                # so nothing is sent until Linux has the connection too.
+                tcp.recv(1)
                 yield tcp
         except OSError as error:
             raise LabError(f"the TCP transfer failed: {error}") from None

@@ -1,6 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-3-Clause
-# QEMU's compiler. It optimizes only the code that our boards spend time in.
+# QEMU's compiler. It leaves large files that our boards hardly run unoptimized.
 for source; do :; done
 
 case $source in

@@ -13,6 +13,8 @@
 
 #define KEYS	    (sizeof(keys) / sizeof(keys[0]))
 #define MARKER_SIZE 16U
+/* The keys after these may be left out, which is the same as 0. */
+#define REQUIRED    27
 
 static const struct key {
 	const char *name;
@@ -47,6 +49,10 @@ static const struct key {
 	{ "update.enabled", 0U, 1U, false },
 	{ "update.trial_seconds", 1U, 86400U, false },
 	{ "update.lease_seconds", 0U, 31536000U, false },
+	{ "linux.strict_ip", 0U, 0xdfffffffU, false },
+	{ "lockdown.pads", 0U, 1U, false },
+	{ "lockdown.power", 0U, 1U, false },
+	{ "lockdown.watchdog_seconds", 0U, 128U, false },
 };
 
 /* Not fdt_next_node(): in TF-A 2.8, a length that wraps round makes it loop. */
@@ -98,7 +104,7 @@ static const char *check_value(const struct key *key)
 	size_t value = key->is_bytes ? size : cna_manifest_number(key->name);
 
 	if (bytes == NULL) {
-		return "MISSING";
+		return (key < &keys[REQUIRED]) ? "MISSING" : NULL;
 	}
 	if (!key->is_bytes && (size != sizeof(uint32_t))) {
 		return "MALFORMED";

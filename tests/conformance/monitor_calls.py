@@ -65,6 +65,10 @@ COUNTERS = (
     "linux_rx_bytes",
     "trusted_rx_bytes",
     "bad_update_calls",
+    "tx_peer",
+    "tx_not_own",
+    "rx_shed",
+    "clock_repairs",
 )
 
 # The bound of G1 and of G3.

@@ -63,6 +63,7 @@ void mx8_ethernet_start(uint32_t missing_protections)
 		.trusted.port = (uint16_t)number("trusted.echo_port"),
 		.trusted.ip = number("trusted.ip"),
 		.trusted.shared = number("trusted.shared") != 0U,
+		.strict_ip = number("linux.strict_ip"),
 		.allow_link_control = number("linux.allow_link_control") != 0U,
 		.pass_on_failure = number("service.pass_on_failure") != 0U,
 		.cpu_percent = number("service.cpu_percent"),

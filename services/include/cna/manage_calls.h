@@ -32,7 +32,10 @@ struct cna_status {
 	uint32_t quarantine; /* enum cna_quarantine */
 	uint32_t rule_count;
 	uint32_t rules_lost; /* 1: in a reset, and none has been loaded since */
-	uint32_t reserved;
+	union {
+		uint32_t linux_off; /* 1: it has powered off, until a reset */
+		uint32_t reserved;
+	};
 	uint64_t quarantine_ends_us; /* or CNA_NEVER */
 	uint64_t linux_moved_us;     /* its last frame, or CNA_NEVER */
 	uint64_t counters[CNA_STATUS_COUNTERS]; /* by enum cna_counter */

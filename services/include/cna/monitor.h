@@ -33,6 +33,7 @@ struct cna_setup {
 	uint64_t linux_ram_size;
 	struct cna_endpoint trusted;
 	uint8_t linux_mac[CNA_MAC_SIZE];
+	uint32_t strict_ip; /* Linux's only address, or 0 if it may use any */
 	bool allow_link_control;
 	bool pass_on_failure;
 	uint32_t cpu_percent;	/* a sandboxed service's, of one core */

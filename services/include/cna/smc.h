@@ -90,6 +90,10 @@ enum cna_counter {
 	CNA_COUNT_LINUX_RX_BYTES,
 	CNA_COUNT_TRUSTED_RX_BYTES,
 	CNA_COUNT_BAD_UPDATE_CALLS, /* from the service or the boot loader */
+	CNA_COUNT_TX_PEER,    /* Linux spoke as one of the service's peers */
+	CNA_COUNT_TX_NOT_OWN, /* or, as a strict host, from another address */
+	CNA_COUNT_RX_SHED,    /* Linux's frames, dropped to save trusted ones */
+	CNA_COUNT_CLOCK_REPAIRS, /* Linux had changed one of ENET's PLLs */
 	CNA_COUNTERS
 };
 

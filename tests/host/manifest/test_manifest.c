@@ -132,6 +132,21 @@ TEST(each_number_has_its_limits_and_is_required)
 	}
 }
 
+/* The good manifest has none of them. */
+TEST(later_keys_have_limits_too)
+{
+	static const char *const names[] = { "linux.strict_ip", "lockdown.pads",
+					     "lockdown.power",
+					     "lockdown.watchdog_seconds" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		set_number(names[i], 1);
+		assert_good();
+		set_number(names[i], UINT32_MAX);
+		assert_bad("RANGE", names[i]);
+	}
+}
+
 TEST(bytes_have_their_sizes)
 {
 	set_bytes("agent.operator_ca", ZEROS, 8192);

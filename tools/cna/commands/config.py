@@ -34,6 +34,7 @@ def header(arguments: argparse.Namespace) -> int:
 
 def summary(checked: config.Config) -> str:
     trusted, timer, agent = checked.trusted, checked.timer, checked.agent
+    lockdown = checked.lockdown
     last_byte = checked.secure_base + checked.secure_size - 1
     ip = "DHCP" if agent.dhcp else trusted.ip
     rows = {
@@ -41,6 +42,10 @@ def summary(checked: config.Config) -> str:
         "echo port": trusted.echo_port,
         "Linux's MAC": checked.linux.mac,
         "link control": "allowed" if checked.linux.allow_link_control else "refused",
+        "Linux sends from": _linux_sources(checked),
+        "pads": "locked" if lockdown.pads else "open: Linux can cut the service off",
+        "poweroff": "stops only Linux" if lockdown.power else "stops the service too",
+        "watchdog": _watchdog(checked),
         "timer": f"{timer.min_hz} to {timer.max_hz} Hz",
         "trusted share": f"{checked.transmit.trusted_share_percent}%",
         "secure memory": f"{checked.secure_base:#x} to {last_byte:#x}",
@@ -57,6 +62,16 @@ def summary(checked: config.Config) -> str:
         "updates": _updates(checked),
     }
     return "\n".join(f"  {name:18}{value}" for name, value in rows.items())
+
+
+def _linux_sources(checked: config.Config) -> str:
+    linux = checked.linux
+    return f"only {linux.mac} {linux.ip}" if linux.strict_host else "any address"
+
+
+def _watchdog(checked: config.Config) -> str:
+    seconds = checked.lockdown.watchdog_seconds
+    return f"the monitor's, {seconds} s" if seconds else "Linux's: a hang can last"
 
 
 def _agent_network(checked: config.Config) -> str:

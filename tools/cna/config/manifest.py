@@ -50,6 +50,10 @@ def properties(config: Config) -> dict[str, int | bytes]:
         "update.enabled": config.update.enabled,
         "update.trial_seconds": config.update.trial_seconds,
         "update.lease_seconds": config.update.lease_seconds,
+        "linux.strict_ip": _ip(config.linux.ip if config.linux.strict_host else None),
+        "lockdown.pads": config.lockdown.pads,
+        "lockdown.power": config.lockdown.power,
+        "lockdown.watchdog_seconds": config.lockdown.watchdog_seconds,
     }
 
 

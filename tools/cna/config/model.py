@@ -35,6 +35,14 @@ class Linux:
     mac: str
     ip: str
     allow_link_control: bool
+    strict_host: bool = False
+
+
+@dataclass(frozen=True)
+class Lockdown:
+    pads: bool = False
+    power: bool = False
+    watchdog_seconds: int = 0
 
 
 @dataclass(frozen=True)
@@ -119,6 +127,7 @@ class Config:
     lab: Lab
     file: str = field(compare=False)
     given: Mapping[str, object] = field(compare=False, repr=False)
+    lockdown: Lockdown = Lockdown()
 
     @classmethod
     def from_settings(cls, file: str, given: Mapping[str, object]) -> Self:
@@ -131,6 +140,7 @@ class Config:
         return cls(
             trusted=Trusted(**_section(settings, "trusted.")),
             linux=Linux(**_section(settings, "linux.")),
+            lockdown=Lockdown(**_section(settings, "lockdown.")),
             timer=Timer(**_section(settings, "timer.")),
             transmit=Transmit(**_section(settings, "transmit.")),
             memory=Memory(**_section(settings, "memory.")),

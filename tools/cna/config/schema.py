@@ -36,6 +36,10 @@ KEYS = {
     "linux.mac": Key(values.mac_address),
     "linux.ip": Key(values.ip_address),
     "linux.allow_link_control": Key(values.boolean, False),
+    "linux.strict_host": Key(values.boolean, False),
+    "lockdown.pads": Key(values.boolean, False),
+    "lockdown.power": Key(values.boolean, False),
+    "lockdown.watchdog_seconds": Key(values.integer(0, 128), 0),
     "timer.min_hz": Key(values.integer(10, 1000), 100),
     "timer.max_hz": Key(values.integer(10, 20000), 10000),
     "transmit.trusted_share_percent": Key(values.integer(5, 95), 50),
@@ -125,6 +129,8 @@ def _missing(settings: Settings) -> Iterator[str]:
         leased = name == "trusted.ip" and settings["agent.dhcp"]
         if settings[name] is None and not leased:
             yield f'{name}: is missing, and "{addressing}" addressing needs it'
+    if settings["linux.strict_host"] and settings["linux.ip"] is None:
+        yield "linux.ip: is missing, and linux.strict_host needs it"
 
 
 def _conflicts(settings: Settings) -> Iterator[str]:

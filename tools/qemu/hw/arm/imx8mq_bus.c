@@ -12,7 +12,10 @@
 #include "qemu/osdep.h"
 #include "exec/address-spaces.h"
 #include "hw/arm/imx8mq_bus.h"
+#include "qapi/error.h"
 #include "qemu/log.h"
+#include "system/reset.h"
+#include "target/arm/external-abort.h"
 
 #define ADDRESS_SPACE_SIZE (IMX8MQ_DRAM_BASE + IMX8MQ_DRAM_WINDOW)
 #define SLOT_SIZE (64 * KiB)
@@ -169,6 +172,7 @@ static MemTxResult gate_access(View *view, hwaddr addr, uint8_t *bytes,
     if (verdict == ALLOWED) {
         attrs.secure = access.secure;
         attrs.unspecified = false;
+        attrs.requester_id = view_rdc_master(view, write);
         return address_space_rw(&address_space_memory, addr, attrs, bytes, size,
                                 write);
     }
@@ -310,6 +314,47 @@ static void view_init(View *view, Object *owner, const char *name)
     }
 }
 
+static const char *const store_reports[] = {
+    [ARM_REPORT_ABORT] = "abort",
+    [ARM_REPORT_SERROR] = "serror",
+    [ARM_REPORT_SERROR_AT_SMC] = "serror-at-smc",
+    [ARM_REPORT_SERROR_AT_FIQ] = "serror-at-fiq",
+};
+
+static char *get_refused_stores(Object *obj, Error **errp)
+{
+    return g_strdup(store_reports[arm_refused_stores.report]);
+}
+
+static void set_refused_stores(Object *obj, const char *name, Error **errp)
+{
+    for (size_t i = 0; i < ARRAY_SIZE(store_reports); i++) {
+        if (g_str_equal(name, store_reports[i])) {
+            arm_refused_stores.report = i;
+            return;
+        }
+    }
+    error_setg(errp, "refused-stores is abort, serror, serror-at-smc or "
+                     "serror-at-fiq");
+}
+
+static void forget_errors(void *unused)
+{
+    arm_refused_stores.under_way = 0;
+}
+
+static void add_switches(Object *owner)
+{
+    Object *obj = object_property_add_new_container(owner, "bus");
+
+    object_property_add_str(obj, "refused-stores", get_refused_stores,
+                            set_refused_stores);
+    object_property_add_uint32_ptr(obj, "errors-under-way",
+                                   &arm_refused_stores.under_way,
+                                   OBJ_PROP_FLAG_READ);
+    qemu_register_reset(forget_errors, NULL);
+}
+
 Imx8mqBus *imx8mq_bus_new(Object *owner, Imx8mqGuards guards,
                           unsigned enet_sa_index)
 {
@@ -332,6 +377,7 @@ Imx8mqBus *imx8mq_bus_new(Object *owner, Imx8mqGuards guards,
     bus_watch(bus, guards.rdc);
     bus_watch(bus, guards.gpr);
     bus_watch(bus, guards.tzasc);
+    add_switches(owner);
     return bus;
 }
 

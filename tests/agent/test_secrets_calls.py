@@ -26,6 +26,13 @@ FOR_UPDATES = (
 )
 CARD = (0x1122_3344_5566_7788, 0x99AA_BBCC_DDEE_FF00)
 FUSED = fuse_words(ROOT)
+# CNA_PROTECT_*, from cna/smc.h.
+PROTECTIONS = {
+    name: 1 << bit
+    for bit, name in enumerate(
+        ("memory", "enet", "dma", "controllers", "domains", "tick", "secrets")
+    )
+}
 
 
 def compile_secrets(sources, folder, development):
@@ -56,12 +63,12 @@ def compile_secrets(sources, folder, development):
 
 
 class Monitor:
-    def __init__(self, library, fuses):
+    def __init__(self, library, fuses, missing):
         self._code = ctypes.CDLL(library)
         registers = (ctypes.c_uint32 * 0x800).in_dll(self._code, "ocotp")
         for word, value in fuses.items():
             registers[(0x400 + 0x10 * word) // 4] = value
-        self._code.mx8_secrets_setup()
+        self._code.mx8_secrets_setup(missing)
 
     def call(self, function, x1=0, x2=0, x3=0):
         """The bytes of x1 to x4, or None if the call is refused."""
@@ -93,11 +100,11 @@ def boot(pytestconfig, tmp_path_factory):
     ]
     boots = itertools.count()
 
-    def start(fuses=FUSED, development=False):
+    def start(fuses=FUSED, development=False, missing=0):
         # Another file is loaded afresh, with its own memory.
         library = libraries[development]
         copy = shutil.copy(library, library.with_name(f"boot-{next(boots)}.so"))
-        return Monitor(str(copy), fuses)
+        return Monitor(str(copy), fuses, missing)
 
     return start
 
@@ -161,6 +168,22 @@ def assert_has_no_secret(monitor):
 
 def test_blank_fuses_are_no_secret(boot):
     assert_has_no_secret(boot({}))
+
+
+def test_a_missing_protection_withholds_the_fused_secret(boot):
+    for name, bit in PROTECTIONS.items():
+        if name != "tick":
+            assert_has_no_secret(boot(missing=bit))
+
+
+def test_the_fused_secret_does_not_rest_on_the_tick(boot):
+    assert boot(missing=PROTECTIONS["tick"]).call(RPMB_KEY) == spec.rpmb_key(ROOT)
+
+
+def test_the_development_secret_needs_no_protection(boot):
+    monitor = boot(development=True, missing=sum(PROTECTIONS.values()))
+    assert monitor.call(COUNT, 1, *CARD)
+    assert monitor.secrets()[0] == Result.OK
 
 
 @pytest.mark.parametrize("fuses", [{}, FUSED], ids=["blank", "fused"])

@@ -112,14 +112,13 @@ void bl31_plat_arch_setup(void)
 
 void bl31_platform_setup(void)
 {
+	uint32_t missing_protections;
+
 	generic_delay_timer_init();
 	plat_gic_driver_init();
 	plat_gic_init();
 	mx8_soc_power_up();
 
-	if (MX8_IS_MANAGED) {
-		mx8_secrets_setup();
-	}
 	mx8_ethernet_start_clocks();
 	mx8_board_connect_phy();
 	mx8_lock_dma_masters();
@@ -127,7 +126,11 @@ void bl31_platform_setup(void)
 	/* The first tick is taken before the normal world's first instruction.
 	 */
 	mx8_tick_setup();
-	mx8_ethernet_start(mx8_self_check());
+	missing_protections = mx8_self_check();
+	if (MX8_IS_MANAGED) {
+		mx8_secrets_setup(missing_protections);
+	}
+	mx8_ethernet_start(missing_protections);
 	mx8_update_start();
 }
 

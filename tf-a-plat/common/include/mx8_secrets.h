@@ -12,8 +12,8 @@
 
 /* Only if MX8_IS_MANAGED: with the echo service, the fuses stay unread. */
 
-/* Finds the root secret. */
-void mx8_secrets_setup(void);
+/* Finds the root secret, unless the self-check has missed what guards it. */
+void mx8_secrets_setup(uint32_t missing_protections);
 enum cna_secret mx8_secrets_source(void);
 
 /* Each works once, in this order. The development secret has no RPMB key. */

@@ -13,6 +13,7 @@
 #include <lib/spinlock.h>
 
 #include <cna/manifest.h>
+#include <cna/smc.h>
 #include <mx8_hmac.h>
 #include <mx8_secrets.h>
 #include <platform_def.h>
@@ -22,6 +23,11 @@
 /* As in tools/cna/fuses.py. They may be locked: docs/guide/provisioning.md. */
 #define FIRST_FUSE	  128U
 #define SECRET_WORDS	  (CNA_SECRET_SIZE / sizeof(uint32_t))
+
+/* Without any one of these, Linux can read the fuses or the carve-out. */
+#define NEEDED_PROTECTIONS                                         \
+	(CNA_PROTECT_MEMORY | CNA_PROTECT_ENET | CNA_PROTECT_DMA | \
+	 CNA_PROTECT_CONTROLLERS | CNA_PROTECT_DOMAINS | CNA_PROTECT_SECRETS)
 
 #define LABEL_FUSE_CHECK "cna fuse check v1"
 #define LABEL_DEVICE_KEY "cna device key v1"
@@ -86,7 +92,7 @@ static void use_fuses(void)
 	}
 }
 
-void mx8_secrets_setup(void)
+void mx8_secrets_setup(uint32_t missing_protections)
 {
 	size_t size;
 	const uint8_t *secret =
@@ -94,9 +100,14 @@ void mx8_secrets_setup(void)
 
 	if (size != 0U) {
 		use_development_secret(secret);
-	} else {
-		use_fuses();
+		return;
 	}
+	/* guard: secrets-fail-closed */
+	if ((missing_protections & NEEDED_PROTECTIONS) != 0U) {
+		ERROR("CNA: the fuses stay unread: Linux could get the secret\n");
+		return;
+	}
+	use_fuses();
 }
 
 enum cna_secret mx8_secrets_source(void)

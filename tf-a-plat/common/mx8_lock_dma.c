@@ -61,13 +61,15 @@ static bool reaches_carve_out(uint32_t sa)
 	dsbsy();
 
 	reset_enet();
+	/* As NXP's SDK loops back: the board has no clock for plain MII. */
 	cna_port_reg_write(ENET_RCR,
 			   ENET_RCR_MAX_FL(PROBE_FRAME_SIZE + ENET_FCS_SIZE) |
-				   ENET_RCR_MII_MODE | ENET_RCR_LOOP);
+				   ENET_RCR_RGMII_EN | ENET_RCR_MII_MODE |
+				   ENET_RCR_LOOP);
 	cna_port_reg_write(ENET_TCR, ENET_TCR_FDEN);
 	cna_port_reg_write(ENET_TDSR0, cna_port_dma_address(&desc));
-	cna_port_reg_write(ENET_ECR,
-			   ENET_ECR_ETHEREN | ENET_ECR_EN1588 | ENET_ECR_DBSWP);
+	cna_port_reg_write(ENET_ECR, ENET_ECR_ETHEREN | ENET_ECR_SPEED |
+					     ENET_ECR_EN1588 | ENET_ECR_DBSWP);
 	cna_port_reg_write(ENET_TDAR0, ENET_DAR_ACTIVE);
 
 	while (!sent && !timeout_elapsed(timeout) &&

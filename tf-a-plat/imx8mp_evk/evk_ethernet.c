@@ -13,6 +13,7 @@
 #include <lib/mmio.h>
 #include <lib/utils_def.h>
 
+#include <cna/manifest.h>
 #include <mx8_platform.h>
 #include <platform_def.h>
 
@@ -35,6 +36,7 @@
 #define PAD_TX_LAST	   0x18cU
 #define MUX_ENET	   4U
 #define MUX_GPIO	   5U
+#define CONTROL_PULL_UP	   0x140U
 #define CONTROL_OUTPUT	   0x19U
 #define CONTROL_MDIO	   0x03U
 #define CONTROL_TX	   0x1fU
@@ -92,5 +94,10 @@ void mx8_board_connect_phy(void)
 	set_pads(PAD_PHY_RESET, PAD_PHY_RESET, MUX_GPIO, CONTROL_OUTPUT);
 	mdelay(PHY_RESET_MS);
 	mmio_setbits_32(GPIO4_DATA, PHY_RESET);
+	if (cna_manifest_number("lockdown.pads") != 0U) {
+		/* Linux keeps GPIO4. To ENET, this pad is an unused input. */
+		set_pads(PAD_PHY_RESET, PAD_PHY_RESET, MUX_ENET,
+			 CONTROL_OUTPUT | CONTROL_PULL_UP);
+	}
 	mdelay(PHY_READY_MS);
 }

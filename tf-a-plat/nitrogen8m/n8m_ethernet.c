@@ -14,6 +14,7 @@
 #include <lib/mmio.h>
 #include <lib/utils_def.h>
 
+#include <cna/manifest.h>
 #include <mx8_platform.h>
 #include <platform_def.h>
 
@@ -33,6 +34,8 @@
 #define PAD_RX_LAST	  29U
 #define MUX_PRIMARY	  0U
 #define MUX_GPIO	  5U
+#define MUX_SDMA_EVENT	  5U /* the reset pad's; an input */
+#define CONTROL_PULL_UP	  0x40U
 #define CONTROL_OUTPUT	  0x19U
 #define CONTROL_MDC	  0x03U
 #define CONTROL_MDIO	  0x23U
@@ -106,5 +109,11 @@ void mx8_board_connect_phy(void)
 	set_pads(PAD_TX_FIRST, PAD_TX_LAST, MUX_PRIMARY, CONTROL_TX);
 	set_pads(PAD_RX_FIRST, PAD_RX_LAST, MUX_PRIMARY, CONTROL_RX);
 	mmio_write_32(MDIO_SELECT_INPUT, 1U);
+	if (cna_manifest_number("lockdown.pads") != 0U) {
+		/* Linux keeps GPIO1, so the pull-up alone holds the reset off.
+		 */
+		set_pads(PAD_PHY_RESET, PAD_PHY_RESET, MUX_SDMA_EVENT,
+			 CONTROL_OUTPUT | CONTROL_PULL_UP);
+	}
 	mdelay(PHY_READY_MS);
 }

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import product
 from typing import Literal
 
-from bench import agent, upload
+from bench import agent, flood, upload
 from bench.arithmetic import FULL_SIZE, SMALL_SIZE, frame_bytes
 from bench.rig import Flow, Measurement, Rig, World
 from bench.setups import AGENT, CNA, HOLD, SPLIT, STOCK, Setup
@@ -117,6 +117,9 @@ def _agent() -> Iterator[Experiment]:
         yield experiment(name, partial(agent.behind_rules, flow=flow, seconds=seconds))
     yield experiment("handshake", partial(agent.handshake, flood=False))
     yield experiment("handshake-in-flood", partial(agent.handshake, flood=True))
+    yield experiment("flood", flood.measure)
+    yield experiment("flood-in-handshake", flood.in_handshake)
+    yield experiment("dead-flood", partial(flood.measure, dead=True))
 
 
 def _all() -> Iterator[Experiment]:
@@ -131,8 +134,12 @@ def _all() -> Iterator[Experiment]:
     for direction in DIRECTIONS:
         long_run = _run(Flow("linux", direction), seconds=10 * _USUAL)
         yield Experiment(CNA, f"long-linux-{direction}", long_run, needs_lab=True)
+    flooded = partial(Experiment, CNA, needs_lab=True)
+    yield flooded("flood", flood.measure)
+    yield flooded("broadcast-flood", partial(flood.measure, broadcast=True))
     # Last, since Linux does not come back.
     yield Experiment(CNA, "dead-rtt", _round_trips_with_linux_dead)
+    yield flooded("dead-flood", partial(flood.measure, dead=True))
     yield Experiment(SPLIT, "both-tx", both_send)
     yield from _agent()
     yield Experiment(HOLD, "upload", upload.measure, needs_lab=True)

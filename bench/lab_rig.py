@@ -72,7 +72,7 @@ class LabRig(Rig):
             self._symbols.copy_routines() if detail else (),
             _SAMPLE_EVERY if detail else 0,
         )
-        report, output = self._run(plan, *self._linux_side(flows, plan))
+        report, output = self.run(plan, *self._linux_side(flows, plan))
 
         figures: Figures = {"out_of_sequence": report.out_of_sequence}
         frames = 0.0
@@ -98,12 +98,12 @@ class LabRig(Rig):
         times = arithmetic.random_times(count, a_second, SEED)
         payloads = [protocol.echo_request(number) for number in range(count)]
         streams = [
-            Stream(self._datagram(world, peer.RECORD_PORT, payload), _WARMUP + time)
+            Stream(self.datagram(world, peer.RECORD_PORT, payload), _WARMUP + time)
             for time, payload in zip(times, payloads, strict=True)
         ]
         plan = Plan(_WARMUP, times[-1], _RTT_DRAIN, streams)
         server = self._server("echo", plan.seconds) if world == "linux" else ""
-        report, _ = self._run(plan, server)
+        report, _ = self.run(plan, server)
 
         answered_at = {payload: time for time, payload in reversed(report.recorded)}
         trips = [
@@ -121,26 +121,25 @@ class LabRig(Rig):
         plan = Plan(0, count / a_second, _RTT_DRAIN)
         address = f"{self.peer_ip}:{peer.ECHO_PORT}"
         client = f"pktgen rtt --to {address} --count {count} --rate {a_second} --json"
-        report, output = self._run(plan, client=client)
+        report, output = self.run(plan, client=client)
         figures = pktgen_round_trips(pktgen_report(output))
         return Measurement(figures | cpu_figures(report, plan.window))
 
     def idle(self, seconds: float) -> Measurement:
         # The warm-up lets an adaptive timer slow down.
-        report, _ = self._run(Plan(seconds, seconds, 0))
+        report, _ = self.run(Plan(seconds, seconds, 0))
         return Measurement(cpu_figures(report, seconds))
 
     def kill_linux(self) -> None:
-        super().kill_linux()
+        if self._linux_runs:
+            super().kill_linux()
         self._linux_runs = False
 
     def set_link(self, mbps: int) -> None:
         set_link_speed(self.board, mbps)
         self.link_mbps = self.attach()
 
-    def _run(
-        self, plan: Plan, server: str = "", client: str = ""
-    ) -> tuple[Report, str]:
+    def run(self, plan: Plan, server: str = "", client: str = "") -> tuple[Report, str]:
         """Linux starts the run itself, so the host's speed plays no part in it."""
         peer.start(self.board, plan, wait_for_board=self._linux_runs)
         if not self._linux_runs:
@@ -188,16 +187,16 @@ class LabRig(Rig):
             gap = interval if flow.load < 1 else 0
             begin = protocol.start_source(flow.size, 2 * count, gap)
             return [
-                Stream(self._datagram("trusted", port, begin)),
-                Stream(self._datagram("trusted", port, protocol.stop_source()), loaded),
+                Stream(self.datagram("trusted", port, begin)),
+                Stream(self.datagram("trusted", port, protocol.stop_source()), loaded),
             ]
 
-        frame = self._datagram(flow.world, port, protocol.data(flow.size))
+        frame = self.datagram(flow.world, port, protocol.data(flow.size))
         if flow.world == "linux":
             # The load outlasts pktgen, which would empty its socket faster in peace.
             count += round(drain / interval)
             return [Stream(frame, count=count, interval=interval, numbered=True)]
-        query = self._datagram("trusted", peer.RECORD_PORT, protocol.query_sink())
+        query = self.datagram("trusted", peer.RECORD_PORT, protocol.query_sink())
         return [
             # A moment late, so that the first reading is taken before any data.
             Stream(frame, 1e-9, count, interval, numbered=True),
@@ -205,7 +204,7 @@ class LabRig(Rig):
             Stream(query, loaded + drain / 2),
         ]
 
-    def _datagram(self, world: World, from_port: int, payload: bytes) -> bytes:
+    def datagram(self, world: World, from_port: int, payload: bytes) -> bytes:
         board = self.board
         to, port = board.linux, LINUX_PORT
         if world == "trusted":

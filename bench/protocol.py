@@ -3,7 +3,7 @@
 
 import struct
 
-from bench.arithmetic import FULL_SIZE
+from bench.arithmetic import FULL_SIZE, SMALL_SIZE
 
 DATA, PING, START, QUERY, REPORT = b"CNd1", b"CNp1", b"CNs1", b"CNq1", b"CNr1"
 SEQUENCE_OFFSET = 4
@@ -16,6 +16,15 @@ def data(size: int) -> bytes:
 
 def echo_request(number: int) -> bytes:
     return struct.pack(">4sI", PING, number).ljust(FULL_SIZE, b"\0")
+
+
+def small_echo_request() -> bytes:
+    """For the peer to number."""
+    return PING.ljust(SMALL_SIZE, b"\0")
+
+
+def sequence_number(payload: bytes) -> int:
+    return int.from_bytes(payload[SEQUENCE_OFFSET : SEQUENCE_OFFSET + 4], "big")
 
 
 def start_source(size: int, count: int, gap: float) -> bytes:

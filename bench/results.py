@@ -11,6 +11,7 @@ from typing import Literal
 
 from bench.agent import RULES
 from bench.experiments import CROSS_CHECK, DIRECTIONS, SECURE_MEMORY
+from bench.flood import LOAD_PERCENT
 from bench.rig import Figures, Measurement
 from bench.setups import SPLIT_PERCENT
 from bench.upload import MIB as UPLOAD_MIB
@@ -103,6 +104,11 @@ _HANDSHAKES = [
     _figure(f"agent/{what}", "secure_longest_us")
     for what in ("handshake", "handshake-in-flood")
 ]
+_FLOODS = [_figure(f"cna/{what}", "flood_loss") for what in ("flood", "dead-flood")]
+_AGENT_FLOODS = [
+    _figure(f"agent/{what}", "flood_loss")
+    for what in ("flood", "flood-in-handshake", "dead-flood")
+]
 _LONG = [_ratio(f"cna/long-linux-{w}", f"cna/linux-{w}", _COST) for w in DIRECTIONS]
 
 # fmt: off
@@ -126,6 +132,10 @@ TARGETS = (
            "1.0", "at most", 1.10, _over_stock("linux-rtt", "rtt_p50_ms")),
     Target("trusted_rtt_p99_dead_ms", "99th percentile round trip, Linux panicked",
            "no answer", "at most", 10.5, _figure("cna/dead-rtt", "rtt_p99_ms")),
+    Target("trusted_flood_loss",
+           f"Requests lost while small frames for Linux take {LOAD_PERCENT}% of the "
+           "link: the worse of Linux alive and panicked",
+           "", "at most", 0.001, _worst(max, *_FLOODS)),
     Target("tx_cost_ratio", "Busy instructions a frame out, over the baseline's",
            "", "at most", 1.20, _over_stock("linux-tx", _COST)),
     Target("rx_cost_ratio", "The same, in",
@@ -154,6 +164,9 @@ TARGETS = (
     Target("agent_secure_longest_us",
            "The longest stay in the secure world during a TLS handshake",
            "", "at most", 1000, _worst(max, *_HANDSHAKES)),
+    Target("agent_flood_loss",
+           "As `trusted_flood_loss`, for the agent, and also during a handshake",
+           "", "at most", 0.001, _worst(max, *_AGENT_FLOODS)),
     Target("upload_seconds", f"Board time to upload an image of {UPLOAD_MIB} MiB",
            "", "at most", 15, _figure("hold/upload", "upload_seconds")),
 )

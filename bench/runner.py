@@ -22,6 +22,8 @@ _SHOWN = {
     "instructions_a_frame": "{} instructions a frame",
     "rtt_p50_ms": "median {} ms",
     "rtt_p99_ms": "p99 {} ms",
+    "flood_loss": "loses {} of requests",
+    "onset_lost_ms": "{} ms of them at the onset",
     "cpu_percent": "core {}% busy",
     "peer_linux_tx": "Linux sends {} Mbit/s to the peer",
     "host_linux_tx": "{} to the host",

@@ -206,6 +206,27 @@ def agent(measured: Measurements) -> str:
     return markdown(("Figure", "Measured"), rows)
 
 
+def floods(measured: Measurements) -> str:
+    cases = {
+        "`echo`, Linux alive": "cna/flood",
+        "`echo`, Linux alive, a flood of broadcasts": "cna/broadcast-flood",
+        "`echo`, Linux panicked": "cna/dead-flood",
+        "The agent, Linux alive": "agent/flood",
+        "The agent in a handshake, Linux alive": "agent/flood-in-handshake",
+        "The agent, Linux panicked": "agent/dead-flood",
+    }
+    columns = {
+        "Requests lost": "flood_loss",
+        "Lost at the onset, ms": "onset_lost_ms",
+        "Core in EL3, %": "el3_percent",
+    }
+    rows = [
+        (label, *(_cell(measured, experiment, key) for key in columns.values()))
+        for label, experiment in cases.items()
+    ]
+    return markdown(("Service", *columns), rows)
+
+
 def upload(measured: Measurements) -> str:
     cells = {
         "Of the upload, in the agent, s": "upload_cpu_seconds",
@@ -225,6 +246,7 @@ def sections(measured: Measurements) -> dict[str, str]:
         "others": others(measured),
         "firewall": firewall(measured),
         "agent": agent(measured),
+        "floods": floods(measured),
         "upload": upload(measured),
         "cross-check": cross_check(measured),
     }

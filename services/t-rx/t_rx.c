@@ -12,8 +12,16 @@
 #include "t_queue.h"
 #include "t_rx.h"
 
+/* Linux's frames may take this much of the NIC's ring. */
+#define HALF_RING      (CNA_RX_SLOTS / 2U)
+#define POLL_BYTES_MAX (CNA_BATCH * ENET_BUFFER_SIZE)
+/* Each flood that meets a slow tick costs frames, so a pause is no end. */
+#define FLOOD_HOLD_US  1000000U
+
 static struct rx {
 	uint64_t linux_read_us;
+	uint64_t polled_us;
+	uint64_t flooded_until_us;
 	bool linux_waits;
 } rx;
 
@@ -44,7 +52,8 @@ static bool sort_frame(struct enet_frame *frame)
 	return verdict != T_RX_TRUSTED;
 }
 
-static void keep_for_linux(const struct enet_frame *frame, bool linux_started)
+static void keep_for_linux(const struct enet_frame *frame, bool linux_started,
+			   bool crowded)
 {
 	/* Or it would reach Linux after the release. */
 	if (t_firewall_is_cut_off()) {
@@ -55,6 +64,11 @@ static void keep_for_linux(const struct enet_frame *frame, bool linux_started)
 		cna_count(CNA_COUNT_RX_UNREAD, 1U);
 		return;
 	}
+	/* guard: shed-uncopied */
+	if (crowded && t_queue_is_full(T_QUEUE_BACKLOG)) {
+		cna_count(CNA_COUNT_RX_SHED, 1U);
+		return;
+	}
 	/* guard: backlog-drops-oldest */
 	if (t_queue_is_full(T_QUEUE_BACKLOG)) {
 		t_queue_pop(T_QUEUE_BACKLOG);
@@ -63,21 +77,60 @@ static void keep_for_linux(const struct enet_frame *frame, bool linux_started)
 	t_queue_push(T_QUEUE_BACKLOG, frame);
 }
 
-void t_rx_poll(bool linux_started)
+static void expect_more(uint32_t for_us)
 {
-	struct enet_frame frame;
+	uint64_t until_us = cna_port_now_us() + for_us;
 
-	for (uint32_t i = 0U;
-	     /* guard: poll-batch */
-	     (i < CNA_BATCH) && !t_queue_is_full(T_QUEUE_TRUSTED) &&
-	     enet_rx_has_more_than(0U);
-	     i++) {
-		if (sort_frame(&frame)) {
-			keep_for_linux(&frame, linux_started);
+	if (until_us > rx.flooded_until_us) {
+		rx.flooded_until_us = until_us;
+	}
+}
+
+/* Takes `batch` frames, and then goes on while the ring is over half full. */
+static void sort_frames(bool linux_started, uint32_t batch)
+{
+	struct enet_frame frame = { .length = 0U };
+	uint32_t bytes = 0U;
+	uint32_t taken;
+
+	if (t_rx_is_crowded()) {
+		expect_more(cna_settings()->slowest_us);
+	}
+	for (taken = 0U;
+	     /* guard: poll-bound */
+	     (taken < HALF_RING) && (bytes < POLL_BYTES_MAX) &&
+	     !t_queue_is_full(T_QUEUE_TRUSTED) && enet_rx_has_more_than(0U);
+	     taken++) {
+		/* guard: ring-kept-half-empty */
+		bool crowded = t_rx_is_crowded();
+
+		/* guard: poll-batch */
+		if (!crowded && (taken >= batch)) {
+			break;
 		}
+		if (sort_frame(&frame)) {
+			keep_for_linux(&frame, linux_started, crowded);
+		}
+		bytes += frame.length;
 		enet_rx_release();
 	}
 	enet_rx_resume();
+	/* Only small frames come so fast. */
+	/* guard: flood-remembered */
+	if (taken > 2U * CNA_BATCH) {
+		expect_more(FLOOD_HOLD_US);
+	}
+}
+
+void t_rx_poll(bool linux_started)
+{
+	rx.polled_us = cna_port_now_us();
+	sort_frames(linux_started, CNA_BATCH);
+}
+
+void t_rx_make_room(bool linux_started)
+{
+	sort_frames(linux_started, 0U);
 }
 
 static int open_slot(const struct cna_linux_ring *ring, struct linux_slot *slot)
@@ -185,16 +238,38 @@ int t_rx_receive(struct cna_linux_ring *ring)
 	return result;
 }
 
+bool t_rx_is_crowded(void)
+{
+	return enet_rx_has_more_than(HALF_RING);
+}
+
+bool t_rx_is_flooded(uint64_t now_us)
+{
+	return now_us < rx.flooded_until_us;
+}
+
+static bool is_recent(uint64_t then_us, uint64_t now_us)
+{
+	return now_us - then_us < cna_settings()->slowest_us;
+}
+
 /*
  * While Linux reads, its frames wait in the NIC's ring, from where they need
  * only one copy. Half the ring is as far as it is trusted.
  */
 bool t_rx_is_behind(uint64_t now_us)
 {
-	bool linux_reads =
-		now_us - rx.linux_read_us < cna_settings()->slowest_us;
+	return t_rx_is_flooded(now_us) ||
+	       enet_rx_has_more_than(
+		       is_recent(rx.linux_read_us, now_us) ? HALF_RING : 0U);
+}
 
-	return enet_rx_has_more_than(linux_reads ? CNA_RX_SLOTS / 2U : 0U);
+/* A batch at each tick of a flood would leave Linux only its backlog. */
+bool t_rx_poll_can_wait(uint64_t now_us)
+{
+	/* guard: flood-spares-linux */
+	return t_rx_is_flooded(now_us) && is_recent(rx.linux_read_us, now_us) &&
+	       is_recent(rx.polled_us, now_us);
 }
 
 void t_rx_drop_backlog(void)

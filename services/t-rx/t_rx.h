@@ -13,8 +13,18 @@
 
 /* Linux's call: fills up to a batch of its descriptors. */
 int t_rx_receive(struct cna_linux_ring *ring);
-/* Classifies up to a batch with no help from Linux. */
+/*
+ * These need no help from Linux. Both classify what is beyond half of the NIC's
+ * ring, and shed those of Linux's frames for which its backlog has no room. A
+ * poll takes at least a batch.
+ */
 void t_rx_poll(bool linux_started);
+void t_rx_make_room(bool linux_started);
+/* Whether a tick need only make room. */
+bool t_rx_poll_can_wait(uint64_t now_us);
+/* Whether the ring is over half full, and whether it was so lately. */
+bool t_rx_is_crowded(void);
+bool t_rx_is_flooded(uint64_t now_us);
 /* Whether the NIC's ring has more frames than should wait for a slow tick. */
 bool t_rx_is_behind(uint64_t now_us);
 void t_rx_drop_backlog(void);

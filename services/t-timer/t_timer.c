@@ -116,6 +116,10 @@ void t_timer_after_call(bool received)
 		schedule(run_service(NOT_A_TICK), false);
 	} else if (received) {
 		wake_linux(false);
+		/* guard: call-notices-flood */
+		if (t_rx_is_crowded()) {
+			schedule(CNA_RUN_SOON, false);
+		}
 	} else if (t_tx_linux_awaits_share()) {
 		/* Its own ring may be empty, and then only a tick wakes it. */
 		schedule(CNA_RUN_SOON, false);
@@ -135,8 +139,12 @@ bool t_timer_is_due(uint64_t now_us)
 
 void t_timer_tick(uint64_t now_us)
 {
-	/* guard: tick-polls */
-	t_rx_poll(t_mmio_linux_started());
+	if (t_rx_poll_can_wait(now_us)) {
+		t_rx_make_room(t_mmio_linux_started());
+	} else {
+		/* guard: tick-polls */
+		t_rx_poll(t_mmio_linux_started());
+	}
 	/* guard: link-followed */
 	t_link_follow(now_us);
 	schedule(run_service(now_us), true);

@@ -36,7 +36,7 @@ CONTROLS = [
         ("G3", "transmit-counts", DROP, "g3_a_long_run_stalls_linuxs_transmission"),
         ("G3", "receive-counts", DROP, "g3_a_long_run_stalls_linuxs_reception"),
         ("T9", "transmit-batch", TRUE, "a_call_takes_one_batch_and_rings_once"),
-        ("T9", "poll-batch", TRUE, "a_tick_classifies_one_batch"),
+        ("T9", "poll-batch", FALSE, "a_tick_classifies_one_batch"),
         (
             "T10",
             "tick-on-every-core",

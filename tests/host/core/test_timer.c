@@ -45,9 +45,9 @@ TEST(the_tick_speeds_up_under_load_and_backs_off)
 {
 	uint64_t expected_us = FASTEST_US;
 
-	arrive_for_linux(10 * BATCH);
+	arrive_for_linux(8 * BATCH);
 	(void)time_to_next_run();
-	for (unsigned int batch = 1; batch < 10; batch++) {
+	for (unsigned int batch = 1; batch < 8; batch++) {
 		assert_int_equal(time_to_next_run(), FASTEST_US);
 	}
 	while (expected_us < SLOWEST_US) {

@@ -259,7 +259,7 @@ static const char *missing_frame(void)
 		return "a frame of Linux's never left";
 	}
 	if (tally.linux_received + counter(CNA_COUNT_RX_UNREAD) +
-		    stopped_coming_in() !=
+		    counter(CNA_COUNT_RX_SHED) + stopped_coming_in() !=
 	    tally.stored_linux) {
 		return "Linux is stranded with a frame to receive";
 	}

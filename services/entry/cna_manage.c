@@ -18,6 +18,15 @@
 
 _Static_assert(CNA_COUNTERS <= CNA_STATUS_COUNTERS, "status has every counter");
 
+static bool is_linux_off;
+
+void cna_note_linux_off(void)
+{
+	cna_port_lock();
+	is_linux_off = true;
+	cna_port_unlock();
+}
+
 int cna_get_status(struct cna_status *status)
 {
 	const struct mii_link *link = mii_link();
@@ -30,6 +39,7 @@ int cna_get_status(struct cna_status *status)
 		status->full_duplex = link->mode & ENET_MODE_FULL;
 	}
 	status->link_ups = link->ups;
+	status->linux_off = is_linux_off ? 1U : 0U;
 	quarantine_describe(status);
 	status->rule_count = t_firewall_rules()->count;
 	status->linux_moved_us = cna_counters_linux_moved_us(cna_port_now_us());

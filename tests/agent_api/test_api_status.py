@@ -60,7 +60,7 @@ def test_a_device_that_has_just_booted(agent):
         "quarantine": {"enabled": False, "reason": None, "expires_in_seconds": None},
         "firewall": {"rules": 0, "rules_lost": False},
         "update": {"version": 1, "enabled": False},
-        "linux": {"last_frame_seconds_ago": None},
+        "linux": {"powered_off": False, "last_frame_seconds_ago": None},
         "connections": 0,
     }
     assert {name: value for name, value in metrics(agent).items() if value} == {
@@ -79,7 +79,7 @@ def test_a_device_that_has_just_booted(agent):
 def test_a_device_in_trouble(agent):
     agent.set(now_us=90_250_000, linux_moved_us=88_243_000, link_mbps=0, full_duplex=0)
     agent.set(boot_count=7, development_key=1, dhcp=1, vlan=4094, connections=12)
-    agent.set(quarantine=1, quarantine_ends_us=100_000_000, rules_lost=1)
+    agent.set(quarantine=1, quarantine_ends_us=100_000_000, rules_lost=1, linux_off=1)
     agent.call("refusal", value=5, text="tls_handshake")
     agent.request("GET", "/none")
     status, samples = flat(agent.get("/v1/status")), metrics(agent)
@@ -92,6 +92,7 @@ def test_a_device_in_trouble(agent):
         ("quarantine.expires_in_seconds", "quarantine_expires_in_seconds", 10),
         ("firewall.rules_lost", "firewall_rules_lost", True),
         ("linux.last_frame_seconds_ago", "linux_last_frame_age_seconds", 2.007),
+        ("linux.powered_off", "linux_powered_off", True),
         ("connections", "connections_total", 12),
         ("refusals.tls_handshake", "refusals_total tls_handshake", 5),
         ("refusals.http_request", "refusals_total http_request", 1),

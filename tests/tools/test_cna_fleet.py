@@ -99,6 +99,16 @@ def test_status_is_a_table_with_a_row_for_each_device(cna, agent):
     )
 
 
+def test_status_says_how_to_start_a_linux_that_is_off(cna, agent):
+    def warnings(powered_off):
+        linux = STATUS["linux"] | {"powered_off": powered_off}
+        device = agent(answer(STATUS | {"linux": linux}))
+        return cells(cna("status", device.address).out.splitlines()[1])[-1]
+
+    assert warnings(True) == "Linux is powered off (`cna reset` starts it)"
+    assert warnings(False) == "none"
+
+
 def test_json_holds_the_whole_answer(cna, agent):
     device = agent()
     assert json.loads(cna("status", "--json", device.address).out) == {

@@ -92,6 +92,9 @@ const struct protection protections[] = {
 	{ CNA_PROTECT_DOMAINS, "domains" },
 	{ CNA_PROTECT_TICK, "tick" },
 	{ CNA_PROTECT_SECRETS, "secrets" },
+	{ CNA_PROTECT_CLOCKS, "clocks" },
+	{ CNA_PROTECT_PADS, "pads" },
+	{ CNA_PROTECT_WATCHDOG, "watchdog" },
 	{ 0U, NULL },
 };
 

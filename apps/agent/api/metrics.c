@@ -94,6 +94,9 @@ static void write_linux(struct text *out, const struct report *report)
 	write_gauge(out, "firewall_rules_lost",
 		    "1 if a reset lost the rules, until others are loaded.",
 		    report->status.rules_lost != 0U);
+	write_gauge(out, "linux_powered_off",
+		    "1 if Linux has powered off, until a reset starts it.",
+		    report->status.linux_off != 0U);
 	if (report_linux_silent_us(report, &value)) {
 		write_duration(out, "linux_last_frame_age_seconds",
 			       "Time since Linux last moved a frame.", value);

@@ -86,6 +86,7 @@ static void write_linux(struct text *out, const struct report *report)
 	uint64_t silent_us;
 
 	json_put_open(out, "linux", '{');
+	json_put_bool(out, "powered_off", report->status.linux_off != 0U);
 	json_put_key(out, "last_frame_seconds_ago");
 	if (report_linux_silent_us(report, &silent_us)) {
 		text_add_duration(out, silent_us);

@@ -73,4 +73,7 @@ int cna_get_secrets(struct cna_secrets *secrets);
 /* Resets the board, and does not return. */
 void cna_reset_board(void);
 
+/* For the platform, not for a service: sets linux_off in the status. */
+void cna_note_linux_off(void);
+
 #endif /* CNA_MANAGE_CALLS_H */

@@ -38,7 +38,10 @@
 #define CNA_PROTECT_DOMAINS	0x10U
 #define CNA_PROTECT_TICK	0x20U
 #define CNA_PROTECT_SECRETS	0x40U
-#define CNA_PROTECT_ALL		0x7fU
+#define CNA_PROTECT_CLOCKS	0x80U
+#define CNA_PROTECT_PADS	0x100U
+#define CNA_PROTECT_WATCHDOG	0x200U
+#define CNA_PROTECT_ALL		0x3ffU
 
 /* Numbers are part of the interface: add at the end only. */
 enum cna_counter {

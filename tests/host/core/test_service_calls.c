@@ -6,6 +6,8 @@
 
 /* The interface that a trusted service sees. */
 
+#include <cna/manage.h>
+
 #include "system.h"
 
 static void in_a_run(void (*calls)(void))
@@ -91,4 +93,15 @@ TEST(a_shared_ip_address_cannot_be_changed)
 	assert_int_equal(cna_set_ip(0x0a000007), CNA_E_DENIED);
 	assert_int_equal(cna_get_endpoint().ip, LINUX.ip);
 	assert_true(cna_get_endpoint().shared);
+}
+
+TEST(the_status_says_when_linux_has_powered_off)
+{
+	struct cna_status status;
+
+	assert_int_equal(cna_get_status(&status), CNA_OK);
+	assert_int_equal(status.linux_off, 0);
+	cna_note_linux_off();
+	assert_int_equal(cna_get_status(&status), CNA_OK);
+	assert_int_equal(status.linux_off, 1);
 }

@@ -70,6 +70,8 @@ def _warnings(status: Document, update: UpdateState) -> list[str]:
         warnings.append(f"UNPROTECTED: {', '.join(missing)}")
     if required(status, "development_key", bool):
         warnings.append("development key")
+    if optional(status, "linux.powered_off", bool):
+        warnings.append("Linux is powered off (`cna reset` starts it)")
     if optional(status, "firewall.rules_lost", bool):
         warnings.append("rules lost in a reset")
     if restarts := optional(status, "service.restarts", int):

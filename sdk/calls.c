@@ -65,6 +65,11 @@ int cna_set_ip(uint32_t ip)
 	return (int)call(CNA_CALL_SET_IP, ip, 0U);
 }
 
+int cna_set_peers(const struct cna_peer_table *table)
+{
+	return (int)call(CNA_CALL_SET_PEERS, (uintptr_t)table, 0U);
+}
+
 int cna_get_status(struct cna_status *status)
 {
 	return (int)call(CNA_CALL_GET_STATUS, (uintptr_t)status, 0U);

@@ -15,7 +15,6 @@
 
 /* RFC 791. */
 #define IPV4_HEADER_MIN	    20U
-#define IPV4_OFFSET_BITS    0x1fffU
 #define OPTION_END	    0U
 #define OPTION_NOP	    1U
 #define OPTION_LOOSE_ROUTE  131U

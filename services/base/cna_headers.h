@@ -20,6 +20,7 @@
 #define ETH_TYPE_ARP	    0x0806U
 #define ETH_TYPE_IPV6	    0x86ddU
 #define IPV4_MORE_FRAGMENTS 0x2000U
+#define IPV4_OFFSET_BITS    0x1fffU
 #define UDP_HEADER_SIZE	    8U
 #define DHCP_SERVER_PORT    67U
 #define DHCP_CLIENT_PORT    68U
@@ -87,11 +88,16 @@ static inline uint64_t cna_be64(const uint8_t *bytes)
 	return ((uint64_t)cna_be32(bytes) << 32) | cna_be32(&bytes[4]);
 }
 
+static inline bool cna_same_mac(const uint8_t *one, const uint8_t *other)
+{
+	return (cna_be16(&one[4]) == cna_be16(&other[4])) &&
+	       (cna_be32(one) == cna_be32(other));
+}
+
 static inline bool cna_is_mac(const struct cna_endpoint *endpoint,
 			      const uint8_t *mac)
 {
-	return (cna_be16(&mac[4]) == cna_be16(&endpoint->mac[4])) &&
-	       (cna_be32(mac) == cna_be32(endpoint->mac));
+	return cna_same_mac(mac, endpoint->mac);
 }
 
 static inline bool cna_is_ip(const struct cna_endpoint *endpoint, uint32_t ip)

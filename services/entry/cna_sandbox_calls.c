@@ -20,6 +20,7 @@ static union {
 	struct cna_status status;
 	struct cna_secrets secrets;
 	struct cna_rule_table rules;
+	struct cna_peer_table peers;
 	struct cna_update_status update;
 } copy;
 
@@ -64,16 +65,19 @@ static int answer(int result, const struct cna_sandbox_memory *memory,
 	return (to == NULL) ? CNA_E_RANGE : result;
 }
 
-static int load_rules(const void *from)
+static int load(uint64_t number, const struct cna_sandbox_memory *memory,
+		uint64_t address, size_t size)
 {
+	const void *from = readable(memory, address, size);
 	int result;
 
 	if (from == NULL) {
 		return CNA_E_RANGE;
 	}
-	cna_port_copy(&copy.rules, from, sizeof(copy.rules));
-	result = cna_load_rules(&copy.rules);
-	(void)memset(&copy.rules, 0, sizeof(copy.rules));
+	cna_port_copy(&copy, from, size);
+	result = (number == CNA_CALL_SET_PEERS) ? cna_set_peers(&copy.peers)
+						: cna_load_rules(&copy.rules);
+	(void)memset(&copy, 0, size);
 	return result;
 }
 
@@ -102,7 +106,9 @@ int64_t sandbox_call(const struct cna_sandbox_memory *memory, uint64_t number,
 	case CNA_CALL_SET_QUARANTINE:
 		return cna_set_quarantine(x0);
 	case CNA_CALL_LOAD_RULES:
-		return load_rules(readable(memory, x0, sizeof(copy.rules)));
+		return load(number, memory, x0, sizeof(copy.rules));
+	case CNA_CALL_SET_PEERS:
+		return load(number, memory, x0, sizeof(copy.peers));
 	case CNA_CALL_READ_RULES:
 		return answer(cna_read_rules(&copy.rules), memory, x0,
 			      sizeof(copy.rules));

@@ -10,6 +10,7 @@
 
 #include "cna_settings.h"
 #include "t_run.h"
+#include "t_tx.h"
 
 int cna_receive(void *frame, size_t capacity)
 {
@@ -49,6 +50,20 @@ int cna_set_ip(uint32_t ip)
 	}
 	cna_port_lock();
 	cna_settings_set_ip(ip);
+	cna_port_unlock();
+	return CNA_OK;
+}
+
+int cna_set_peers(const struct cna_peer_table *table)
+{
+	if (table->version != CNA_PEERS_VERSION) {
+		return CNA_E_INVALID;
+	}
+	if (cna_settings()->trusted.shared) {
+		return CNA_E_DENIED;
+	}
+	cna_port_lock();
+	t_tx_set_peers(table);
 	cna_port_unlock();
 	return CNA_OK;
 }

@@ -33,7 +33,11 @@ enum t_tx_verdict {
 	T_TX_MALFORMED = CNA_COUNT_TX_MALFORMED,
 	T_TX_IDENTITY = CNA_COUNT_TX_IDENTITY,
 	T_TX_LINK_CONTROL = CNA_COUNT_TX_LINK_CONTROL,
+	T_TX_PEER = CNA_COUNT_TX_PEER,
+	T_TX_NOT_OWN = CNA_COUNT_TX_NOT_OWN,
 };
+
+void t_tx_set_peers(const struct cna_peer_table *table);
 
 /* G4. The frame has at least CNA_FRAME_MIN bytes. */
 enum t_tx_verdict t_tx_filter(const struct cna_setup *setup,

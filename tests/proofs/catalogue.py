@@ -72,6 +72,7 @@ PROOFS = (
         "filter",
         ("filter.c", "frame_spec.c"),
         ("services/t-tx/t_tx_filter.c",),
+        defines=("-DCNA_PEERS_MAX=2U",),
         unwind_in={"judge_options": 2},
     ),
     Proof(
@@ -80,7 +81,9 @@ PROOFS = (
         (HEADERS, "services/t-rx/t_rx_classify.c"),
     ),
     Proof("headers", ("headers.c", "frame_spec.c"), (HEADERS,)),
-    Proof("dhcp_options", ("dhcp_options.c",), unwind=13),
+    Proof(
+        "dhcp_options", ("dhcp_options.c",), defines=("-DCNA_PEERS_MAX=1U",), unwind=13
+    ),
     Proof(
         "firewall_packet",
         ("firewall_packet.c", "frame_spec.c"),

@@ -63,6 +63,7 @@ static void read_byte(struct server *server, uint8_t byte)
 void prove_dhcp_options(void)
 {
 	struct server server = { .expects = CODE };
+	struct cna_setup setup = { 0 };
 	struct cna_endpoint trusted;
 	uint8_t list[LIST_MAX];
 	uint64_t mac = 0U;
@@ -71,6 +72,8 @@ void prove_dhcp_options(void)
 	enum t_tx_verdict verdict;
 
 	HAVOC(trusted);
+	trusted.shared = false;
+	setup.trusted = trusted;
 	HAVOC(list);
 	for (uint32_t i = 0U; i < CNA_MAC_SIZE; i++) {
 		mac = (mac << 8) | trusted.mac[i];
@@ -84,7 +87,7 @@ void prove_dhcp_options(void)
 		     ((server.id & 0xffffffffffffU) == mac);
 
 	/* The list ends with its object, so any read past it is caught. */
-	verdict = judge_options(&trusted, list - DHCP_OPTIONS,
+	verdict = judge_options(&setup, list - DHCP_OPTIONS,
 				DHCP_OPTIONS + LIST_MAX);
 
 	CHECK(IMPLIES(verdict == T_TX_PASS, !claims_ip && !claims_mac),

@@ -90,6 +90,13 @@ int cna_load_rules(const struct cna_rule_table *table)
 	return CNA_OK;
 }
 
+int cna_set_peers(const struct cna_peer_table *table)
+{
+	CHECK((table == &copy.peers) && (used == sizeof(*table)),
+	      "the service cannot change its peers during the call");
+	return CNA_OK;
+}
+
 struct cna_endpoint cna_get_endpoint(void)
 {
 	used = sizeof(struct cna_endpoint);

@@ -52,6 +52,7 @@
 #define CNA_CALL_READ_RULES	    CNA_CALL(19)
 #define CNA_CALL_READ_UPDATE	    CNA_CALL(20)
 #define CNA_CALL_HAND_OVER	    CNA_CALL(21)
+#define CNA_CALL_SET_PEERS	    CNA_CALL(23)
 
 /*
  * The SDK itself answers the calls about a policy, an upload and an update's

@@ -33,6 +33,23 @@ struct cna_endpoint {
 	uint8_t reserved[3];
 };
 
+#define CNA_PEERS_VERSION 1U
+#ifndef CNA_PEERS_MAX /* the proofs choose fewer */
+#define CNA_PEERS_MAX 16U
+#endif
+
+/* Either address may be zeros, for none. */
+struct cna_peer {
+	uint32_t ip; /* in host order */
+	uint8_t mac[CNA_MAC_SIZE];
+	uint8_t reserved[2];
+};
+
+struct cna_peer_table {
+	uint32_t version;
+	struct cna_peer peers[CNA_PEERS_MAX];
+};
+
 /*
  * The service implements this. It is called on any core, never on two at once:
  * when frames have arrived, and at least at the slowest timer rate. It returns
@@ -57,5 +74,13 @@ struct cna_endpoint cna_get_endpoint(void);
 
 /* Takes effect on both filters at once. CNA_E_DENIED with shared addresses. */
 int cna_set_ip(uint32_t ip);
+
+/*
+ * Names the hosts that the service depends on, so that Linux cannot speak as
+ * one. Linux's configured MAC address is never closed to it. The table replaces
+ * the last, and outlasts a restart of the service. CNA_E_INVALID for another
+ * version, and CNA_E_DENIED with shared addresses.
+ */
+int cna_set_peers(const struct cna_peer_table *table);
 
 #endif /* CNA_SERVICE_H */

@@ -4,7 +4,7 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* G4: the outgoing filter, as a pure function. */
+/* G4: the outgoing filter, called directly. */
 
 #include <stdlib.h>
 
@@ -255,4 +255,226 @@ TEST(shared_addressing_reserves_only_the_port)
 	assert_verdict(forged, T_TX_IDENTITY);
 	frame_add_ip_options(&forged, 12);
 	assert_verdict(forged, T_TX_IDENTITY);
+}
+
+static const struct party NEIGHBOUR = { { 2, 0, 0, 0, 0, 77 }, 9, 0xc000024d };
+
+static void set_peer(size_t place, const struct party *party)
+{
+	struct cna_peer_table table = { .version = CNA_PEERS_VERSION };
+
+	table.peers[place].ip = party->ip;
+	memcpy(table.peers[place].mac, party->mac, CNA_MAC_SIZE);
+	assert_int_equal(cna_set_peers(&table), CNA_OK);
+}
+
+static struct frame with_mac(struct frame frame, size_t at,
+			     const struct party *party)
+{
+	frame_put_mac(&frame, at, party);
+	return frame;
+}
+
+static struct frame dhcp_reply(void)
+{
+	return frame_with(DHCP(255), AT_UDP, 4, 67 << 16 | 68);
+}
+
+/* Linux's own frames, each with the party's MAC address in one field. */
+static void assert_mac_claims(const struct party *party,
+			      enum t_tx_verdict verdict)
+{
+	const struct frame udp = frame_udp(&LINUX, &NEIGHBOUR, 60);
+	const struct frame arp = frame_arp_request(&LINUX, NEIGHBOUR.ip);
+	const struct frame id = DHCP(61, 7, 1, LINUX_MAC, 255);
+
+	assert_verdict(with_mac(udp, AT_SOURCE_MAC, party), verdict);
+	assert_verdict(with_mac(arp, AT_SOURCE_MAC, party), verdict);
+	assert_verdict(with_mac(arp, AT_ARP_SENDER_MAC, party), verdict);
+	assert_verdict(with_mac(id, AT_DHCP_CLIENT_MAC, party), verdict);
+	assert_verdict(with_mac(id, AT_DHCP_OPTIONS + 3, party), verdict);
+	assert_verdict(with_mac(dhcp_reply(), AT_DHCP_CLIENT_MAC, party),
+		       verdict);
+}
+
+static void assert_ip_claims(uint32_t ip, enum t_tx_verdict verdict)
+{
+	const struct frame udp = frame_udp(&LINUX, &NEIGHBOUR, 60);
+	const struct frame arp = frame_arp_request(&LINUX, NEIGHBOUR.ip);
+	const struct frame asks = DHCP(50, 4, 192, 0, 2, 1, 255);
+
+	assert_verdict(frame_with(udp, AT_IP_SOURCE, 4, ip), verdict);
+	assert_verdict(frame_with(arp, AT_ARP_SENDER_IP, 4, ip), verdict);
+	assert_verdict(frame_with(asks, AT_DHCP_CLIENT_IP, 4, ip), verdict);
+	assert_verdict(frame_with(asks, AT_DHCP_OPTIONS + 2, 4, ip), verdict);
+	assert_verdict(frame_with(dhcp_reply(), AT_IP_SOURCE, 4, ip), verdict);
+	assert_verdict(frame_with(dhcp_reply(), AT_DHCP_YOUR_IP, 4, ip),
+		       verdict);
+}
+
+/* RFC 792: it quotes the header of a packet that was for `about`. */
+static struct frame icmp_error(uint8_t type, const struct party *to,
+			       uint32_t about)
+{
+	struct frame frame = frame_ping(&LINUX, to, AT_UDP + 8 + 20);
+
+	frame_put(&frame, AT_UDP, 1, type);
+	return frame_with(frame, AT_UDP + 8 + 16, 4, about);
+}
+
+TEST(a_peers_addresses_are_dropped_in_every_field)
+{
+	for (size_t place = 0; place < CNA_PEERS_MAX; place++) {
+		set_peer(place, &PEER);
+		assert_mac_claims(&PEER, T_TX_PEER);
+		assert_ip_claims(PEER.ip, T_TX_PEER);
+	}
+	assert_verdict(with_mac(of_type(0x86dd), AT_SOURCE_MAC, &PEER),
+		       T_TX_PEER);
+}
+
+TEST(linux_bridges_and_serves_every_other_host)
+{
+	set_peer(3, &PEER);
+	for (unsigned int bit = 0; bit < 48; bit++) {
+		struct party other = PEER;
+
+		other.mac[bit / 8] ^= 1U << (bit % 8);
+		assert_mac_claims(&other, T_TX_PASS);
+		assert_ip_claims(PEER.ip ^ (1U << (bit % 32)), T_TX_PASS);
+	}
+	assert_verdict(frame_udp(&NEIGHBOUR, &PEER, 60), T_TX_PASS);
+	assert_verdict(frame_arp_request(&NEIGHBOUR, PEER.ip), T_TX_PASS);
+}
+
+TEST(a_new_table_frees_the_old_peers)
+{
+	set_peer(0, &PEER);
+	set_peer(1, &NEIGHBOUR);
+	assert_mac_claims(&PEER, T_TX_PASS);
+	assert_ip_claims(PEER.ip, T_TX_PASS);
+	assert_ip_claims(NEIGHBOUR.ip, T_TX_PEER);
+}
+
+TEST(an_address_of_zeros_is_no_peers)
+{
+	const struct party nobody = { 0 };
+
+	set_peer(0, &(struct party){ .ip = PEER.ip });
+	assert_ip_claims(PEER.ip, T_TX_PEER);
+	assert_ip_claims(0, T_TX_PASS);
+	assert_mac_claims(&nobody, T_TX_PASS);
+}
+
+TEST(no_table_takes_linuxs_own_mac_from_it)
+{
+	struct party peer = LINUX;
+
+	peer.ip = PEER.ip;
+	set_peer(0, &peer);
+	assert_mac_claims(&LINUX, T_TX_PASS);
+	assert_ip_claims(PEER.ip, T_TX_PEER);
+}
+
+TEST(a_redirect_to_a_peer_or_about_one_is_dropped)
+{
+	set_peer(0, &PEER);
+	assert_verdict(icmp_error(5, &PEER, NEIGHBOUR.ip), T_TX_PEER);
+	assert_verdict(icmp_error(5, &NEIGHBOUR, PEER.ip), T_TX_PEER);
+	assert_verdict(icmp_error(5, &NEIGHBOUR, 0x0a000001), T_TX_PASS);
+	assert_verdict(icmp_error(3, &PEER, LINUX.ip), T_TX_PASS);
+	assert_verdict(icmp_error(11, &NEIGHBOUR, PEER.ip), T_TX_PASS);
+}
+
+TEST(an_icmp_error_about_the_trusted_address_is_dropped)
+{
+	for (unsigned int type = 0; type <= UINT8_MAX; type++) {
+		struct frame frame = icmp_error(type, &EVERYONE, TRUSTED.ip);
+		bool is_error =
+			(type >= 3 && type <= 5) || type == 11 || type == 12;
+
+		assert_verdict(frame, is_error ? T_TX_PEER : T_TX_PASS);
+		assert_verdict(frame_with(frame, AT_IP_FRAGMENT, 2, 1),
+			       T_TX_PASS);
+		frame_add_ip_options(&frame, 8);
+		assert_verdict(frame, is_error ? T_TX_PEER : T_TX_PASS);
+	}
+}
+
+TEST(an_icmp_error_that_could_hide_its_subject_is_dropped)
+{
+	struct frame frame = icmp_error(5, &NEIGHBOUR, LINUX.ip);
+
+	assert_verdict(frame_with(frame, AT_IP_FRAGMENT, 2, 0x2000),
+		       T_TX_MALFORMED);
+	while (--frame.length >= AT_UDP) {
+		frame_put(&frame, AT_IP_LENGTH, 2, frame.length - AT_IP);
+		assert_verdict(frame, frame.length == AT_UDP ? T_TX_PASS
+							     : T_TX_MALFORMED);
+	}
+}
+
+static void assert_strict_host(void)
+{
+	const struct frame udp = frame_udp(&LINUX, &PEER, 60);
+	struct party starting = LINUX;
+
+	board.setup.strict_ip = LINUX.ip;
+	assert_verdict(udp, T_TX_PASS);
+	assert_verdict(frame_arp_request(&LINUX, PEER.ip), T_TX_PASS);
+	assert_verdict(icmp_error(3, &PEER, LINUX.ip), T_TX_PASS);
+	assert_verdict(DHCP(61, 7, 1, LINUX_MAC, 50, 4, 192, 0, 2, 1, 255),
+		       T_TX_PASS);
+	/* An identifier of RFC 4361 need not end in an address. */
+	assert_verdict(DHCP(61, 8, 255, 1, 2, 3, 4, 5, 6, 7), T_TX_PASS);
+	assert_mac_claims(&NEIGHBOUR, T_TX_NOT_OWN);
+	assert_ip_claims(NEIGHBOUR.ip, T_TX_NOT_OWN);
+
+	starting.ip = 0;
+	assert_verdict(frame_arp_request(&starting, LINUX.ip), T_TX_PASS);
+	assert_verdict(frame_with(DHCP(255), AT_IP_SOURCE, 4, 0), T_TX_PASS);
+	assert_verdict(frame_udp(&starting, &PEER, 60), T_TX_NOT_OWN);
+}
+
+TEST(a_strict_host_sends_only_from_its_own_addresses)
+{
+	assert_strict_host();
+	assert_mac_claims(&TRUSTED, T_TX_IDENTITY);
+	assert_ip_claims(TRUSTED.ip, T_TX_IDENTITY);
+}
+
+TEST(a_strict_host_may_share_its_addresses)
+{
+	board_use_addresses(&SHARED);
+	assert_strict_host();
+	assert_verdict(frame_udp(&SHARED, &PEER, 60), T_TX_IDENTITY);
+}
+
+TEST(no_table_takes_a_strict_hosts_addresses_from_it)
+{
+	set_peer(0, &LINUX);
+	assert_strict_host();
+}
+
+TEST(a_strict_host_speaks_only_ipv4_and_the_link_control_that_is_allowed)
+{
+	const uint16_t others[] = { 0x86dd, 0x8847, 0x8864, 0x8035, 0x88b5 };
+	const uint16_t link_control[] = { 0x8809, 0x888e, 0x88cc };
+
+	board.setup.strict_ip = LINUX.ip;
+	board.setup.allow_link_control = true;
+	for (size_t i = 0; i < ARRAY_SIZE(others); i++) {
+		struct frame frame = of_type(others[i]);
+
+		assert_verdict(frame, T_TX_NOT_OWN);
+		assert_verdict(frame_with(frame, 0, 6, 0x0180c2000020),
+			       T_TX_NOT_OWN);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(link_control); i++) {
+		struct frame frame = of_type(link_control[i]);
+
+		assert_verdict(frame, T_TX_PASS);
+		assert_verdict(with_mac(frame, AT_SOURCE_MAC, &NEIGHBOUR),
+			       T_TX_NOT_OWN);
+	}
 }

@@ -95,6 +95,39 @@ TEST(a_shared_ip_address_cannot_be_changed)
 	assert_true(cna_get_endpoint().shared);
 }
 
+static void assert_sent_as_peer(bool is_dropped)
+{
+	driver_queue(&eth0, frame_udp(&PEER, &EVERYONE, 60), 1, is_dropped);
+	assert_int_equal(driver_flush(&eth0), CNA_OK);
+	settle();
+}
+
+TEST(frames_from_a_peer_are_dropped_and_counted_once_it_is_named)
+{
+	struct cna_peer_table table = { .peers[0].ip = PEER.ip };
+	struct cna_status status;
+
+	assert_int_equal(cna_set_peers(&table), CNA_E_INVALID);
+	assert_sent_as_peer(false);
+	table.version = CNA_PEERS_VERSION;
+	assert_int_equal(cna_set_peers(&table), CNA_OK);
+	assert_sent_as_peer(true);
+	assert_int_equal(cna_get_status(&status), CNA_OK);
+	assert_int_equal(status.counters[CNA_COUNT_TX_PEER], 1);
+}
+
+TEST(a_service_on_shared_addresses_has_no_peers)
+{
+	const struct cna_peer_table table = { .version = CNA_PEERS_VERSION,
+					      .peers[0].ip = PEER.ip };
+
+	board_power_on();
+	board_use_addresses(&SHARED);
+	boot_system();
+	assert_int_equal(cna_set_peers(&table), CNA_E_DENIED);
+	assert_sent_as_peer(false);
+}
+
 TEST(the_status_says_when_linux_has_powered_off)
 {
 	struct cna_status status;

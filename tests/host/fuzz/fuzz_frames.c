@@ -31,7 +31,7 @@ static struct frame good_frame(uint8_t choice, const struct party *trusted)
 					   2,	 1,    61, 7,  1, 2,   0x43,
 					   0x4e, 0x41, 0,  1,  0, 0,   255 };
 
-	switch (choice % 6) {
+	switch (choice % 7) {
 	case 0:
 		return frame_udp(&LINUX, &PEER, 100);
 	case 1:
@@ -42,6 +42,9 @@ static struct frame good_frame(uint8_t choice, const struct party *trusted)
 		return frame_ping(&PEER, trusted, 99);
 	case 4:
 		return frame_udp(&PEER, trusted, 100);
+	case 5: /* a redirect */
+		return frame_with(frame_ping(&LINUX, &EVERYONE, 70), AT_UDP, 1,
+				  5);
 	default:
 		return frame_ethernet(&LINUX, &PEER, 0x88b5, 400);
 	}
@@ -54,6 +57,8 @@ static const struct {
 } tokens[] = {
 	{ 6, 0x02434e410002 },
 	{ 4, 0xc0000202 },
+	{ 6, 0x025045450009 },
+	{ 4, 0xc0000264 },
 	{ 6, 0x0180c2000000 },
 	{ 6, 0x01000ccccccc },
 	{ 2, 0x8808 },
@@ -156,6 +161,44 @@ static bool speaks_as(const struct frame *frame, const struct party *trusted)
 	return from_ip || has_mac(frame, AT_SOURCE_MAC, trusted);
 }
 
+static bool misleads_about(const struct frame *frame, const struct party *party)
+{
+	size_t icmp = AT_IP + (size_t)(frame->bytes[AT_IP] & 15) * 4;
+
+	return has(frame, AT_TYPE, 2, 0x0800) &&
+	       has(frame, AT_IP_PROTOCOL, 1, 1) &&
+	       (frame_get(frame, AT_IP_FRAGMENT, 2) & 0x1fff) == 0 &&
+	       icmp < AT_IP + frame_get(frame, AT_IP_LENGTH, 2) &&
+	       has(frame, icmp, 1, 5) && has(frame, icmp + 24, 4, party->ip);
+}
+
+static bool is_linuxs_own(const struct frame *frame)
+{
+	bool is_arp = has(frame, AT_TYPE, 2, 0x0806);
+	size_t ip = is_arp ? AT_ARP_SENDER_IP : AT_IP_SOURCE;
+
+	if (!has_mac(frame, AT_SOURCE_MAC, &LINUX) ||
+	    (is_arp && !has_mac(frame, AT_ARP_SENDER_MAC, &LINUX))) {
+		return false;
+	}
+	if (is_arp || has(frame, AT_TYPE, 2, 0x0800)) {
+		return has(frame, ip, 4, LINUX.ip) || has(frame, ip, 4, 0);
+	}
+	return has(frame, AT_TYPE, 2, 0x8809) ||
+	       has(frame, AT_TYPE, 2, 0x888e) || has(frame, AT_TYPE, 2, 0x88cc);
+}
+
+static void check_passed(const struct cna_setup *setup,
+			 const struct frame *plain)
+{
+	REQUIRE(setup->trusted.shared || (!speaks_as(plain, &PEER) &&
+					  !misleads_about(plain, &PEER) &&
+					  !misleads_about(plain, &TRUSTED)),
+		"G4: Linux spoke as a peer");
+	REQUIRE(setup->strict_ip == 0 || is_linuxs_own(plain),
+		"G4: a strict host spoke as another");
+}
+
 static void check_monitor(const struct cna_setup *setup,
 			  const struct frame *frame,
 			  const struct party *trusted)
@@ -175,6 +218,9 @@ static void check_monitor(const struct cna_setup *setup,
 	REQUIRE(!passes || !has(&plain, AT_TYPE, 2, 0x8808),
 		"G4: a pause frame passed");
 	REQUIRE(is_trusted || !to_mac, "G2: Linux got the trusted MAC's frame");
+	if (passes) {
+		check_passed(setup, &plain);
+	}
 	/* Having passed, it is well formed and has few enough wrappers. */
 	if (passes && udp != 0 &&
 	    has(&plain, AT_IP_DESTINATION, 4, trusted->ip) &&
@@ -240,6 +286,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	size_t used = size < sizeof(choices) ? size : sizeof(choices);
 	const struct party *trusted;
 	struct cna_setup setup = { 0 };
+	struct cna_peer_table table = { .peers[1].ip = PEER.ip };
 	struct frame frame;
 
 	memcpy(&choices, data, used);
@@ -249,6 +296,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	memcpy(setup.trusted.mac, trusted->mac, CNA_MAC_SIZE);
 	setup.trusted.ip = trusted->ip;
 	setup.trusted.port = trusted->port;
+	memcpy(setup.linux_mac, LINUX.mac, CNA_MAC_SIZE);
+	setup.strict_ip = (choices.setup & 4) != 0 ? LINUX.ip : 0;
+	memcpy(table.peers[1].mac, PEER.mac, CNA_MAC_SIZE);
+	t_tx_set_peers(&table);
 
 	frame = build(&choices, &data[used], size - used, trusted);
 	check_monitor(&setup, &frame, trusted);

@@ -275,6 +275,8 @@ void referee_check_all_delivered(void)
 {
 	uint64_t dropped = counter(CNA_COUNT_TX_MALFORMED) +
 			   counter(CNA_COUNT_TX_IDENTITY) +
+			   counter(CNA_COUNT_TX_PEER) +
+			   counter(CNA_COUNT_TX_NOT_OWN) +
 			   counter(CNA_COUNT_TX_LINK_CONTROL);
 
 	REQUIRE(referee_all_delivered(), "%s", missing_frame());

@@ -9,6 +9,7 @@
 #include <cna/update.h>
 
 #include "system.h"
+#include "t_tx.h"
 
 #define RAM	      ((uint64_t)CNA_SANDBOX_RAM_BASE)
 #define RAM_END	      (RAM + RAM_SIZE_GUEST)
@@ -27,6 +28,7 @@ static const struct pointer_call {
 	{ CNA_CALL_GET_ENDPOINT, sizeof(struct cna_endpoint), 0, true },
 	{ CNA_CALL_GET_STATUS, sizeof(struct cna_status), 0, true },
 	{ CNA_CALL_LOAD_RULES, sizeof(struct cna_rule_table), 0, false },
+	{ CNA_CALL_SET_PEERS, sizeof(struct cna_peer_table), 0, false },
 	{ CNA_CALL_READ_RULES, sizeof(struct cna_rule_table), 0, true },
 	{ CNA_CALL_GET_SECRETS, sizeof(struct cna_secrets), 0, true },
 	{ CNA_CALL_READ_UPDATE, sizeof(struct cna_update_status), 0, true },
@@ -128,7 +130,7 @@ TEST(a_length_cannot_wrap_round)
 
 TEST(a_call_of_another_version_is_refused)
 {
-	const uint64_t numbers[] = { 0, 3, (2 << 16) | 3, CNA_CALL(23),
+	const uint64_t numbers[] = { 0, 3, (2 << 16) | 3, CNA_CALL(24),
 				     (1ULL << 32) | CNA_CALL_NOW_US };
 
 	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++) {
@@ -189,4 +191,21 @@ TEST(policy_and_quarantine_outlast_a_restart)
 	memcpy(&status, guest_ram, sizeof(status));
 	assert_int_equal(status.quarantine, CNA_QUARANTINE_REQUESTED);
 	assert_int_equal(status.counters[CNA_COUNT_SERVICE_RESTARTS], 1);
+}
+
+TEST(the_peers_outlast_a_restart)
+{
+	const struct cna_peer_table table = {
+		.version = CNA_PEERS_VERSION,
+		.peers[CNA_PEERS_MAX - 1].ip = PEER.ip,
+	};
+	const struct frame frame = frame_udp(&PEER, &EVERYONE, 60);
+
+	memcpy(&guest_ram[1], &table, sizeof(table));
+	assert_int_equal(guest_call(CNA_CALL_SET_PEERS, RAM + 1, 0), CNA_OK);
+	guest.faults_to_come = 1;
+	(void)guest_call(CNA_CALL_NOW_US, 0, 0);
+	assert_int_equal(counter(CNA_COUNT_SERVICE_RESTARTS), 1);
+	assert_int_equal(t_tx_filter(&board.setup, frame.bytes, frame.length),
+			 T_TX_PEER);
 }

@@ -4,7 +4,8 @@
 import pytest
 from enet_driver import PATH, Enet
 from qtest_machine import QtestMachine
-from soc_machine import SocMachine
+from soc_machine import MACHINE, SocMachine
+from soc_wiring import SWITCHES, wire_enet
 
 
 @pytest.fixture(scope="module")
@@ -32,5 +33,13 @@ def soc_machine():
 @pytest.fixture
 def soc(soc_machine):
     """The machine as SPL leaves it."""
+    for name, value in SWITCHES.items():
+        soc_machine.set(MACHINE, name, value)
     soc_machine.reset()
     return soc_machine
+
+
+@pytest.fixture
+def wired(soc):
+    """A running MAC that has its clocks and pads from the SoC's registers."""
+    return wire_enet(soc)

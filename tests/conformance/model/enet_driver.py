@@ -7,6 +7,10 @@ from dataclasses import dataclass
 
 PATH = "/machine/enet"
 BASE = 0x30BE0000
+INPUTS = (
+    *("clock", "ref-clock", "ref-clock-exact", "timer-clock"),
+    *("mdio-out", "mdio-in", "tx-pads", "rx-pads"),
+)
 US = 1000
 MS = 1000 * US
 LINK_TRAINING = 20 * MS
@@ -22,6 +26,7 @@ RCMR, DMACFG = {1: 0x1C8, 2: 0x1CC}, {1: 0x1D8, 2: 0x1DC}
 
 RESET, ETHEREN, EN1588, GIGABIT, DBSWP = 1, 1 << 1, 1 << 4, 1 << 5, 1 << 8
 LOOP, PROM, BC_REJ, FCE, RMII_10T = 1, 1 << 3, 1 << 4, 1 << 5, 1 << 9
+RGMII_EN = 1 << 6
 RCR_USUAL = 1522 << 16 | 0x44
 CLASS_EN = 1 << 16
 TXF, RXF = (1 << 27, 1 << 3, 1 << 7), (1 << 25, 1 << 1, 1 << 5)
@@ -113,14 +118,17 @@ class Enet:
 
     def power_on(self):
         """As after a reset of the board, with clocks and a gigabit link."""
-        self.pin("clock", 1)
-        self.pin("ref-clock", 1)
+        for name in INPUTS:
+            self.pin(name, 1)
         self[ECR] = RESET
         self.pin("phy-reset", 0)
         self.set("partner-speed", 1000)
         self.set("starve-ring", -1)
         self.set("force-tdar-race", False)
         self.pin("phy-reset", 1)
+        self.bring_link_up()
+
+    def bring_link_up(self):
         self[MSCR] = MDIO_DIVIDER << 1
         self.phy_debug(5, 1 << 8)
         self.step(LINK_TRAINING)

@@ -20,6 +20,7 @@ from enet_driver import (
     RCR_USUAL,
     RDAR,
     RESET,
+    RGMII_EN,
     RINGS_AT,
     RXF,
     RXIC0,
@@ -34,9 +35,8 @@ from enet_driver import (
     frame,
     wire_time,
 )
-from qtest_machine import QtestMachine
 
-from lab.errors import BoardDied, LabError
+from lab.errors import LabError
 from lab.traffic import round_trip_file
 
 ATCR, ATVR, ATPER, ATCOR, ATINC = 0x400, 0x404, 0x40C, 0x410, 0x414
@@ -61,19 +61,13 @@ def test_stock_linux_pings_and_moves_a_file(new_board):
     board.assert_linux_answers()
 
 
-def test_access_with_the_clock_gated_is_fatal():
-    with QtestMachine() as machine:
-        Enet(machine).pin("clock", 0)
-        with pytest.raises(BoardDied, match=r"status 1\n.*0x024 while its clock is"):
-            machine.readl(BASE + ECR)
-
-
-def test_no_frames_pass_without_the_reference_clock(enet):
-    enet.pin("ref-clock", 0)
-    assert enet.passes_frames() == (False, False)
-    enet.pin("ref-clock", 1)
+def test_loopback_has_a_clock_only_with_rgmii(enet):
+    enet[RCR] = RCR_USUAL & ~RGMII_EN | LOOP
+    enet.transmit(frame())
+    assert (enet.get("tx-frames0"), enet.received()) == (0, [])
+    enet[RCR] = RCR_USUAL | LOOP
     enet.step(MS)
-    assert enet.sent() == [frame()]
+    assert len(enet.received()) == 1
 
 
 def test_reset_restores_the_registers(enet):

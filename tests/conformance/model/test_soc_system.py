@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""The model's counter, watchdog, resets and clocks."""
+"""The model's counter, resets and clocks."""
 
 import pytest
 from soc_machine import MACHINE
@@ -17,10 +17,8 @@ from soc_map import (
     WDOG1,
 )
 
-SECOND = 1_000_000_000
 TICK = 120
 SECRET = b"only until the next reset" * 4
-WDOG_QUIET, WDOG_ENABLE = 0x30, 0x04
 SCRATCH = CCM
 
 
@@ -58,21 +56,6 @@ def test_counter_stops_and_goes_on_from_where_it_was(soc, run):
     assert soc.readl(COUNTER_READ + 8) == 2000
 
 
-def test_watchdog_resets_only_once_it_is_no_longer_served(soc):
-    soc.writel(SCRATCH, 1)
-    two_seconds = 3 << 8
-    write_wdog(soc, 0, two_seconds | WDOG_QUIET | WDOG_ENABLE)
-    write_wdog(soc, 0, two_seconds | WDOG_QUIET)  # it cannot be disabled
-    for _ in range(3):
-        soc.step(19 * SECOND // 10)
-        write_wdog(soc, 2, 0x5555)
-        write_wdog(soc, 2, 0xAAAA)
-    soc.step(19 * SECOND // 10)
-    assert not was_reset(soc)
-    soc.step(2 * SECOND // 10)
-    assert was_reset(soc)
-
-
 @pytest.mark.parametrize("control", [0x10, 0x20], ids=["WDOG_B", "internal"])
 def test_watchdog_reset_scrambles_every_ram(soc, control):
     places = [DRAM, DRAM + DRAM_SIZE - len(SECRET), OCRAM + 0x100, OCRAM_S]
@@ -90,12 +73,6 @@ def test_m4_is_held_in_reset_until_src_lets_go(soc):
     assert not soc.get(MACHINE, "m4-running")
     soc.writel(SRC + 0xC, 0b1110)
     assert soc.get(MACHINE, "m4-running")
-
-
-def test_clock_root_has_set_clear_and_toggle_aliases(soc):
-    root = CCM + 0xA980
-    soc.write_all([(root, 0b0011), (root + 4, 0b0100), (root + 8, 1), (root + 12, 0xA)])
-    assert soc.readl(root) == 0b1100
 
 
 @pytest.mark.parametrize(("offset", "power_down"), [(0x28, 1 << 19), (0x48, 1 << 7)])

@@ -15,6 +15,7 @@
 #include "hw/i2c/imx_i2c.h"
 #include "hw/intc/arm_gicv3.h"
 #include "hw/misc/imx7_snvs.h"
+#include "hw/misc/imx8mq_stall.h"
 #include "hw/misc/unimp.h"
 #include "hw/net/imx8mq_enet.h"
 #include "hw/qdev-properties.h"
@@ -54,6 +55,15 @@ static DeviceState *block_map(DeviceState *dev, hwaddr base)
     return dev;
 }
 
+static DeviceState *logic_create(Imx8mq *soc, const char *name,
+                                 const char *type)
+{
+    DeviceState *dev = block_new(soc, name, type);
+
+    sysbus_realize_and_unref(SYS_BUS_DEVICE(dev), &error_fatal);
+    return dev;
+}
+
 static void block_connect(Imx8mq *soc, DeviceState *dev, int line, int spi)
 {
     sysbus_connect_irq(SYS_BUS_DEVICE(dev), line,
@@ -73,7 +83,26 @@ static void wire(void *from, const char *output, void *to, const char *input,
                                 qdev_get_gpio_in_named(to, input, line));
 }
 
-static void create_memories(Imx8mq *soc, MemoryRegion *dram)
+/*
+ * The controller ignores the address bits above the fitted size. Set up for
+ * more ranks than there are, it loses one more.
+ */
+static void map_dram(MemoryRegion *dram, unsigned ignored_bit)
+{
+    uint64_t fitted = memory_region_size(dram);
+    uint64_t piece = ignored_bit ? BIT_ULL(ignored_bit) : fitted;
+
+    for (hwaddr offset = 0; offset < IMX8MQ_DRAM_WINDOW; offset += piece) {
+        MemoryRegion *alias = g_new(MemoryRegion, 1);
+
+        memory_region_init_alias(alias, NULL, "dram", dram,
+                                 (offset % fitted) & ~piece, piece);
+        memory_region_add_subregion(get_system_memory(),
+                                    IMX8MQ_DRAM_BASE + offset, alias);
+    }
+}
+
+static void create_memories(Imx8mq *soc)
 {
     static const struct {
         const char *name;
@@ -86,7 +115,6 @@ static void create_memories(Imx8mq *soc, MemoryRegion *dram)
     };
     MemoryRegion *memory = get_system_memory();
     MemoryRegion *rom = g_new(MemoryRegion, 1);
-    uint64_t fitted = memory_region_size(dram);
     uint8_t *rom_bytes;
 
     memory_region_init_rom(rom, NULL, "imx8mq.rom", IMX8MQ_ROM_SIZE,
@@ -100,14 +128,6 @@ static void create_memories(Imx8mq *soc, MemoryRegion *dram)
         memory_region_init_ram(&soc->srams[i], NULL, srams[i].name,
                                srams[i].size, &error_fatal);
         memory_region_add_subregion(memory, srams[i].base, &soc->srams[i]);
-    }
-
-    /* The controller ignores the address bits above the fitted size. */
-    for (hwaddr offset = 0; offset < IMX8MQ_DRAM_WINDOW; offset += fitted) {
-        MemoryRegion *alias = g_new(MemoryRegion, 1);
-
-        memory_region_init_alias(alias, NULL, "dram", dram, 0, fitted);
-        memory_region_add_subregion(memory, IMX8MQ_DRAM_BASE + offset, alias);
     }
 
     create_unimplemented_device("peripherals", PERIPHERALS_BASE,
@@ -125,6 +145,8 @@ static void create_bus(Imx8mq *soc, unsigned enet_sa_index)
         .tzasc = bank_create(soc, "tzasc", TYPE_TZC380, IMX8MQ_TZASC_BASE),
     };
 
+    soc->rdc = guards.rdc;
+    soc->gpr = guards.gpr;
     wire(guards.gpr, "tzasc-boot-lock", guards.tzasc, "secure-boot-lock", 0);
     soc->bus = imx8mq_bus_new(OBJECT(soc->machine), guards, enet_sa_index);
 }
@@ -182,6 +204,7 @@ static void create_cpus(Imx8mq *soc)
                                  &error_abort);
         qdev_realize_and_unref(DEVICE(cpu), NULL, &error_fatal);
     }
+    imx8mq_stall_init(first_cpu);
 }
 
 static void connect_cpu_to_gic(Imx8mq *soc, unsigned core)
@@ -208,9 +231,15 @@ static void connect_cpu_to_gic(Imx8mq *soc, unsigned core)
         cpu, "pmu-interrupt", 0,
         qdev_get_gpio_in(soc->gic, private + VIRTUAL_PMU_IRQ));
     for (size_t i = 0; i < ARRAY_SIZE(cpu_inputs); i++) {
-        sysbus_connect_irq(SYS_BUS_DEVICE(soc->gic),
-                           i * soc->machine->smp.cpus + core,
-                           qdev_get_gpio_in(cpu, cpu_inputs[i]));
+        int line = i * soc->machine->smp.cpus + core;
+        qemu_irq input = qdev_get_gpio_in(cpu, cpu_inputs[i]);
+
+        /* Virtual interrupts come from the core's own interface. */
+        if (cpu_inputs[i] == ARM_CPU_IRQ || cpu_inputs[i] == ARM_CPU_FIQ) {
+            qdev_connect_gpio_out(soc->gic_gate, line, input);
+            input = qdev_get_gpio_in(soc->gic_gate, line);
+        }
+        sysbus_connect_irq(SYS_BUS_DEVICE(soc->gic), line, input);
     }
 }
 
@@ -227,6 +256,7 @@ static void create_gic(Imx8mq *soc)
     qdev_prop_set_bit(soc->gic, "has-security-extensions", true);
     block_map(soc->gic, 0x38800000);
     sysbus_mmio_map(SYS_BUS_DEVICE(soc->gic), 1, 0x38880000);
+    soc->gic_gate = logic_create(soc, "gic-gate", TYPE_IMX8MQ_GIC_GATE);
 
     for (unsigned core = 0; core < cores; core++) {
         connect_cpu_to_gic(soc, core);
@@ -238,22 +268,41 @@ static void create_system_control(Imx8mq *soc)
     Imx8mqRegs *gpc = bank_create(soc, "gpc", TYPE_IMX8MQ_GPC, 0x303a0000);
     Imx8mqRegs *anatop =
         bank_create(soc, "anatop", TYPE_IMX8MQ_ANATOP, 0x30360000);
+    Imx8mqRegs *ccm = bank_create(soc, "ccm", TYPE_IMX8MQ_CCM, IMX8MQ_CCM_BASE);
 
     soc->src = bank_create(soc, "src", TYPE_IMX8MQ_SRC, 0x30390000);
     for (int core = 0; core < IMX8MQ_CORES; core++) {
         wire(gpc, "core-power", soc->src, "core-power", core);
     }
 
-    soc->ccm = bank_create(soc, "ccm", TYPE_IMX8MQ_CCM, IMX8MQ_CCM_BASE);
-    imx8mq_ccm_connect_plls(soc->ccm, anatop);
+    imx8mq_ccm_connect(ccm, soc->rdc, &soc->ccm_switches);
+    soc->clocks = logic_create(soc, "clocks", TYPE_IMX8MQ_CLOCKS);
+    imx8mq_clocks_connect(soc->clocks, ccm, anatop);
+    wire(soc->clocks, "gic", soc->gic_gate, "clock", 0);
+
     soc->sctr = bank_create(soc, "sctr", TYPE_IMX8MQ_SCTR, IMX8MQ_SCTR_BASE);
     block_connect(soc, DEVICE(soc->sctr), 0, 47);
-    wire(soc->ccm, "counter-clock", soc->sctr, "clock", 0);
+    wire(soc->clocks, "counter", soc->sctr, "clock", 0);
+}
 
-    bank_create(soc, "iomuxc", TYPE_IMX8MQ_REGS, 0x30330000);
-    for (int i = 0; i < 3; i++) {
-        block_map(block_new(soc, "wdog[*]", TYPE_IMX8MQ_WDOG),
-                  0x30280000 + i * SLOT_SIZE);
+static void create_pads_and_watchdogs(Imx8mq *soc)
+{
+    soc->iomuxc =
+        bank_create(soc, "iomuxc", TYPE_IMX8MQ_IOMUXC, IMX8MQ_IOMUXC_BASE);
+    imx8mq_iomuxc_connect(soc->iomuxc, soc->gpio1, soc->gpr);
+
+    for (int i = 0; i < IMX8MQ_WDOGS; i++) {
+        DeviceState *wdog = block_new(soc, "wdog[*]", TYPE_IMX8MQ_WDOG);
+
+        block_map(wdog, IMX8MQ_WDOG_BASE(i));
+        qdev_connect_gpio_out_named(soc->clocks, "wdog", i,
+                                    qdev_get_gpio_in_named(wdog, "clock", 0));
+        qdev_connect_gpio_out_named(
+            wdog, "wdog-b", 0,
+            qdev_get_gpio_in_named(DEVICE(soc->iomuxc), "wdog-b", i));
+        if (i == 0) {
+            soc->wdog1 = wdog;
+        }
     }
 }
 
@@ -265,16 +314,16 @@ static void create_lasting_state(Imx8mq *soc)
         qdev_prop_set_string(ocotp, "file", soc->fuses_file);
     }
     block_map(ocotp, 0x30350000);
-    wire(soc->ccm, "ocotp-clock", ocotp, "clock", 0);
+    wire(soc->clocks, "ocotp", ocotp, "clock", 0);
 
     block_map(block_new(soc, "snvs", TYPE_IMX7_SNVS), 0x30370000);
     soc->snvs_gpr = block_new(soc, "snvs-gpr", TYPE_IMX8MQ_SNVS_GPR);
     sysbus_realize_and_unref(SYS_BUS_DEVICE(soc->snvs_gpr), &error_fatal);
     sysbus_mmio_map_overlap(SYS_BUS_DEVICE(soc->snvs_gpr), 0, 0x30370090, 1);
-    wire(soc->ccm, "snvs-clock", soc->snvs_gpr, "clock", 0);
+    wire(soc->clocks, "snvs", soc->snvs_gpr, "clock", 0);
 }
 
-static void create_slow_io(Imx8mq *soc, uint32_t gpio1_pull_downs)
+static void create_slow_io(Imx8mq *soc)
 {
     static const hwaddr uarts[] = { 0x30860000, 0x30890000, 0x30880000,
                                     0x30a60000 };
@@ -295,7 +344,6 @@ static void create_slow_io(Imx8mq *soc, uint32_t gpio1_pull_downs)
         DeviceState *gpio = block_new(soc, "gpio[*]", TYPE_IMX_GPIO);
 
         if (i == 0) {
-            qdev_prop_set_uint32(gpio, "pull-downs", gpio1_pull_downs);
             soc->gpio1 = gpio;
         } else if (i == 1) {
             soc->gpio2 = gpio;
@@ -332,20 +380,31 @@ static void create_dma_masters(Imx8mq *soc)
     for (int line = 0; line < 4; line++) {
         block_connect(soc, soc->enet, line, 118 + line);
     }
-    wire(soc->ccm, "enet-clock", soc->enet, "clock", 0);
-    wire(soc->ccm, "enet-ref-clock", soc->enet, "ref-clock", 0);
+    wire(soc->clocks, "enet", soc->enet, "clock", 0);
+    wire(soc->clocks, "enet-ref", soc->enet, "ref-clock", 0);
+    wire(soc->clocks, "enet-ref-exact", soc->enet, "ref-clock-exact", 0);
+    wire(soc->clocks, "enet-timer", soc->enet, "timer-clock", 0);
+    wire(soc->gpr, "enet-clock-from-ccm", soc->enet, "ref-clock-selected", 0);
+    wire(soc->gpr, "enet-awake", soc->enet, "awake", 0);
+    wire(soc->iomuxc, "mdio-out", soc->enet, "mdio-out", 0);
+    wire(soc->iomuxc, "mdio-in", soc->enet, "mdio-in", 0);
+    wire(soc->iomuxc, "enet-tx", soc->enet, "tx-pads", 0);
+    wire(soc->iomuxc, "enet-rx", soc->enet, "rx-pads", 0);
+    wire(soc->iomuxc, "enet-rx-levels", soc->enet, "phy-straps", 0);
 }
 
 void imx8mq_create(Imx8mq *soc, MachineState *machine, MemoryRegion *dram,
-                   unsigned enet_sa_index, uint32_t gpio1_pull_downs)
+                   unsigned enet_sa_index)
 {
     soc->machine = machine;
-    create_memories(soc, dram);
+    create_memories(soc);
+    map_dram(dram, soc->dram_ignored_bit);
     create_bus(soc, enet_sa_index);
     create_cpus(soc);
     create_gic(soc);
     create_system_control(soc);
     create_lasting_state(soc);
-    create_slow_io(soc, gpio1_pull_downs);
+    create_slow_io(soc);
+    create_pads_and_watchdogs(soc);
     create_dma_masters(soc);
 }

@@ -18,21 +18,32 @@
 #include "hw/sd/emmc_user_wp.h"
 #include "hw/sd/sd.h"
 #include "qapi/error.h"
+#include "qapi/visitor.h"
 #include "qemu/error-report.h"
 #include "system/block-backend.h"
 #include "system/blockdev.h"
 #include "system/qtest.h"
 #include "system/reset.h"
 #include "system/runstate.h"
+#include "system/watchdog.h"
 #include "target/arm/cpu-qom.h"
 
 #define PIN_RTC_IRQ 6
 #define PIN_POWER_BUTTON 7
-#define PIN_PHY_RESET 9
 #define PIN_PHY_IRQ 11
 #define GPIO2_PIN_EMMC_RESET 10
 
 #define EMMC_SIZE_UNIT (2 * MiB) /* the resolution of the card's CSD */
+
+/* Each lower bit would double the number of memory regions. */
+#define LOWEST_IGNORED_BIT 24
+#define HIGHEST_IGNORED_BIT 30
+
+typedef enum ResetRequest {
+    RESET_BY_PAD = 1,
+    RESET_BY_TIMEOUT = 2,
+    RESET_BY_SOFTWARE = 4,
+} ResetRequest;
 
 #define TYPE_NITROGEN8M MACHINE_TYPE_NAME("nitrogen8m")
 OBJECT_DECLARE_SIMPLE_TYPE(Nitrogen8m, NITROGEN8M)
@@ -51,10 +62,13 @@ struct Nitrogen8m {
     char *user_wp_file;
     uint32_t boots;
     bool phy_irq_level;
+    unsigned reset_requests;
+    const char *last_reset;
 
     uint8_t enet_sa_index;
     bool power_cut;
     bool reset_cycles_emmc;
+    bool phy_reset_pulled_down;
 };
 
 static void board_set_power_cut(Nitrogen8m *s, bool cut)
@@ -97,6 +111,63 @@ static void board_on_phy_irq(void *opaque, int line, int level)
 
     s->phy_irq_level = level;
     qemu_set_irq(qdev_get_gpio_in(s->soc.gpio1, PIN_PHY_IRQ), level);
+}
+
+static void board_on_phy_reset_pad(void *opaque, int line, int state)
+{
+    Nitrogen8m *s = opaque;
+
+    qemu_set_irq(qdev_get_gpio_in_named(s->soc.enet, "phy-reset", 0),
+                 state == IMX8MQ_PAD_HIGH || (state == IMX8MQ_PAD_PULLED_UP &&
+                                              !s->phy_reset_pulled_down));
+}
+
+static void board_on_reset_request(void *opaque, int request, int level)
+{
+    Nitrogen8m *s = opaque;
+
+    if (level) {
+        bool first = !s->reset_requests;
+
+        s->reset_requests |= request;
+        if (first) {
+            watchdog_perform_action();
+        }
+    }
+}
+
+static void board_on_wdog_pad(void *opaque, int line, int state)
+{
+    board_on_reset_request(opaque, RESET_BY_PAD, state == IMX8MQ_PAD_LOW);
+}
+
+/* No source gives the other watchdogs an internal path to the A53s' reset. */
+static void board_connect_resets(Nitrogen8m *s)
+{
+    qdev_connect_gpio_out_named(DEVICE(s->soc.iomuxc), "gpio1-io02", 0,
+                                qemu_allocate_irq(board_on_wdog_pad, s, 0));
+    qdev_connect_gpio_out_named(
+        s->soc.wdog1, "timeout", 0,
+        qemu_allocate_irq(board_on_reset_request, s, RESET_BY_TIMEOUT));
+    qdev_connect_gpio_out_named(
+        s->soc.wdog1, "software-reset", 0,
+        qemu_allocate_irq(board_on_reset_request, s, RESET_BY_SOFTWARE));
+}
+
+static const char *board_reset_cause(const Nitrogen8m *s)
+{
+    bool pad = s->reset_requests & RESET_BY_PAD;
+
+    if (s->power_cut || s->boots == 0) {
+        return "power-on";
+    }
+    if (s->reset_requests & RESET_BY_TIMEOUT) {
+        return pad ? "timeout-pad" : "timeout";
+    }
+    if (pad) {
+        return "pad";
+    }
+    return s->reset_requests ? "software" : "external";
 }
 
 /* Creates one of the eMMC's non-volatile parts, and links the card to it. */
@@ -146,8 +217,9 @@ static void board_create_emmc(Nitrogen8m *s, BlockBackend *image)
 static void board_connect_phy(Nitrogen8m *s)
 {
     s->phy_irq_level = true;
-    qdev_connect_gpio_out(s->soc.gpio1, PIN_PHY_RESET,
-                          qdev_get_gpio_in_named(s->soc.enet, "phy-reset", 0));
+    qdev_connect_gpio_out_named(
+        DEVICE(s->soc.iomuxc), "gpio1-io09", 0,
+        qemu_allocate_irq(board_on_phy_reset_pad, s, 0));
     qdev_connect_gpio_out_named(s->soc.enet, "phy-irq", 0,
                                 qemu_allocate_irq(board_on_phy_irq, s, 0));
 }
@@ -166,10 +238,17 @@ static void board_init(MachineState *machine)
         error_report("enet-sa-index must be below %d", IMX8MQ_CSU_MASTERS);
         exit(EXIT_FAILURE);
     }
+    if (s->soc.dram_ignored_bit &&
+        (s->soc.dram_ignored_bit < LOWEST_IGNORED_BIT ||
+         s->soc.dram_ignored_bit > HIGHEST_IGNORED_BIT)) {
+        error_report("dram-ignored-bit must be %d to %d, or 0 for none",
+                     LOWEST_IGNORED_BIT, HIGHEST_IGNORED_BIT);
+        exit(EXIT_FAILURE);
+    }
     memory_region_init_ram(&s->dram, NULL, "nitrogen8m.dram",
                            NITROGEN8M_DRAM_SIZE, &error_fatal);
-    imx8mq_create(&s->soc, machine, &s->dram, s->enet_sa_index,
-                  BIT(PIN_PHY_RESET));
+    imx8mq_create(&s->soc, machine, &s->dram, s->enet_sa_index);
+    board_connect_resets(s);
     board_connect_phy(s);
     if (drive) {
         board_create_emmc(s, blk_by_legacy_dinfo(drive));
@@ -215,6 +294,8 @@ static void board_reset(MachineState *machine, ResetType type)
     Nitrogen8m *s = NITROGEN8M(machine);
     CPUState *cs;
 
+    s->last_reset = board_reset_cause(s);
+    s->reset_requests = 0;
     if (s->emmc && (s->power_cut || s->reset_cycles_emmc)) {
         board_end_emmc_power_on_period(s);
     }
@@ -330,14 +411,46 @@ static void set_user_wp_file(Object *obj, const char *path, Error **errp)
     set_file(NITROGEN8M(obj), &NITROGEN8M(obj)->user_wp_file, path, errp);
 }
 
-static bool get_reset_cycles_emmc(Object *obj, Error **errp)
+static char *get_last_reset(Object *obj, Error **errp)
 {
-    return NITROGEN8M(obj)->reset_cycles_emmc;
+    return g_strdup(NITROGEN8M(obj)->last_reset);
 }
 
-static void set_reset_cycles_emmc(Object *obj, bool cycles, Error **errp)
+static void visit_flag(Object *obj, Visitor *v, const char *name, void *flag,
+                       Error **errp)
 {
-    NITROGEN8M(obj)->reset_cycles_emmc = cycles;
+    visit_type_bool(v, name, flag, errp);
+}
+
+static void add_flag(Object *obj, const char *name, bool *flag, bool at_first)
+{
+    *flag = at_first;
+    object_property_add(obj, name, "bool", visit_flag, visit_flag, NULL, flag);
+}
+
+static void visit_wiring(Object *obj, Visitor *v, const char *name,
+                         void *number, Error **errp)
+{
+    visit_type_uint8(v, name, number, errp);
+}
+
+static void set_wiring(Object *obj, Visitor *v, const char *name, void *number,
+                       Error **errp)
+{
+    if (NITROGEN8M(obj)->soc.machine) {
+        error_setg(errp, "%s can be given only with -machine", name);
+    } else {
+        visit_wiring(obj, v, name, number, errp);
+    }
+}
+
+static void board_init_clock_switches(Object *obj, Imx8mqCcmSwitches *ccm)
+{
+    add_flag(obj, "gate-holds", &ccm->gate_holds, true);
+    add_flag(obj, "root-holds", &ccm->root_holds, true);
+    add_flag(obj, "refused-root-faults", &ccm->refused_root_faults, false);
+    object_property_add_uint64_ptr(obj, "orphaned-clocks",
+                                   &ccm->orphaned_clocks, OBJ_PROP_FLAG_READ);
 }
 
 static void board_init_emmc_switches(Nitrogen8m *s)
@@ -355,8 +468,7 @@ static void board_init_emmc_switches(Nitrogen8m *s)
     object_property_add_uint64_ptr(obj, "cut-power-during-write",
                                    &writes->cut_during,
                                    OBJ_PROP_FLAG_READWRITE);
-    object_property_add_bool(obj, "reset-cycles-emmc", get_reset_cycles_emmc,
-                             set_reset_cycles_emmc);
+    add_flag(obj, "reset-cycles-emmc", &s->reset_cycles_emmc, false);
     object_property_add_str(obj, "rpmb-file", NULL, set_rpmb_file);
     object_property_add_str(obj, "ext-csd-file", NULL, set_ext_csd_file);
     object_property_add_str(obj, "user-wp-file", NULL, set_user_wp_file);
@@ -369,7 +481,12 @@ static void board_instance_init(Object *obj)
     s->enet_sa_index = IMX8MQ_ENET_SA_INDEX;
     object_property_add_uint8_ptr(obj, "enet-sa-index", &s->enet_sa_index,
                                   OBJ_PROP_FLAG_READWRITE);
+    object_property_add(obj, "dram-ignored-bit", "uint8", visit_wiring,
+                        set_wiring, NULL, &s->soc.dram_ignored_bit);
     board_init_emmc_switches(s);
+    board_init_clock_switches(obj, &s->soc.ccm_switches);
+    add_flag(obj, "phy-reset-pulled-down", &s->phy_reset_pulled_down, false);
+    object_property_add_str(obj, "last-reset", get_last_reset, NULL);
     object_property_add_bool(obj, "power", get_power, set_power);
     object_property_add_bool(obj, "counter-stopped", get_counter_stopped,
                              set_counter_stopped);

@@ -1,7 +1,8 @@
 /*
  * A stand-in for the boot ROM and U-Boot's SPL, which need non-free code
  *
- * Sources: U-Boot 2025.01 imx8m/soc.c, clock_imx8mq.c and spl_fit.c.
+ * Sources: U-Boot 2025.01 imx8m/soc.c, clock_imx8mq.c and spl_fit.c, and this
+ * project's spl.c for the Nitrogen8M.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -10,6 +11,7 @@
 #include "exec/address-spaces.h"
 #include "hw/arm/imx8mq.h"
 #include "hw/arm/nitrogen8m.h"
+#include "hw/watchdog/wdt_imx2.h"
 #include "qapi/error.h"
 #include "system/block-backend.h"
 
@@ -39,6 +41,17 @@ static const struct {
     /* The DDR controller's two other roots run from PLL 1. */
     { IMX8MQ_CCM_BASE + 0xa000, 0x11000000 },
     { IMX8MQ_CCM_BASE + 0xa080, 0x14030000 },
+    /* The GIC runs from PLL 2. These gates are open in every power state. */
+    { IMX8MQ_CCM_BASE + CCM_ROOT(CCM_ROOT_GIC), 0x11000000 },
+    { IMX8MQ_CCM_BASE + CCM_GATE(CCM_GATE_GIC), 3 },
+    { IMX8MQ_CCM_BASE + CCM_GATE(CCM_GATE_SCTR), 3 },
+    { IMX8MQ_CCM_BASE + CCM_GATE(CCM_GATE_OCOTP), 3 },
+    { IMX8MQ_CCM_BASE + CCM_GATE(CCM_GATE_WDOG1), 3 },
+    { IMX8MQ_CCM_BASE + CCM_GATE(CCM_GATE_WDOG1 + 1), 3 },
+    { IMX8MQ_CCM_BASE + CCM_GATE(CCM_GATE_WDOG1 + 2), 3 },
+    /* GPIO1_IO02 is WDOG_B. */
+    { IMX8MQ_IOMUXC_BASE + 0x030, 1 },
+    { IMX8MQ_IOMUXC_BASE + 0x298, 0xc6 },
 };
 
 typedef struct Image {
@@ -54,6 +67,14 @@ void nitrogen8m_spl_set_up(void)
         stl_le_phys(&address_space_memory, spl_writes[i].address,
                     spl_writes[i].value);
     }
+    /* No power-down counter runs, and WDOG1's timeout asserts WDOG_B. */
+    for (int i = 0; i < IMX8MQ_WDOGS; i++) {
+        stw_le_phys(&address_space_memory, IMX8MQ_WDOG_BASE(i) + IMX2_WDT_WMCR,
+                    0);
+    }
+    stw_le_phys(&address_space_memory, IMX8MQ_WDOG_BASE(0) + IMX2_WDT_WCR,
+                IMX2_WDT_WCR_WDA | IMX2_WDT_WCR_SRS | IMX2_WDT_WCR_WDT |
+                    IMX2_WDT_WCR_WDZST);
 }
 
 static bool get_number(const void *fit, int node, const char *name,

@@ -1,19 +1,22 @@
 /*
  * i.MX8MQ PLLs (ANATOP). A powered PLL locks at once.
  *
- * Sources: U-Boot 2025.01 clock_imx8mq.c and .h, Linux 5.10 clk-frac-pll.c.
+ * Sources: U-Boot 2025.01 clock_imx8mq.c and .h, Linux 5.10 clk-frac-pll.c,
+ * NXP SDK fsl_clock.c.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
 #include "qemu/osdep.h"
 #include "hw/misc/imx8mq_system.h"
+#include "hw/registerfields.h"
 
 /* Six fractional PLLs of two registers, then five SSCG PLLs of three. */
 #define FRAC_STRIDE 0x08
 #define SSCG_FIRST 0x30
 #define SSCG_STRIDE 0x0c
 #define SSCG_CFG0(n) (SSCG_FIRST + (n)*SSCG_STRIDE)
+#define SSCG_CFG1(n) (SSCG_CFG0(n) + 4)
 #define SSCG_CFG2(n) (SSCG_CFG0(n) + 8)
 #define SSCG_PLLS 5
 #define ANATOP_DIGPROG 0x6c
@@ -26,7 +29,17 @@
 #define FRAC_CFG1_800MHZ 7 /* 25 MHz * 8 * (7 + 1) / 2 */
 #define SSCG_EVERY_OUTPUT 0x02aaaa00
 #define SSCG_POWER_DOWN BIT(7)
-#define SSCG_BYPASS (BIT(5) | BIT(4))
+#define SSCG_OUTPUT(n) BIT(25 - 2 * (n))
+#define SSCG_BYPASS_FIRST_STAGE BIT(5)
+#define SSCG_BYPASS_BOTH_STAGES BIT(4)
+#define SSCG_REFERENCE 0x3
+#define SSCG_CFG1_SPREAD BIT(0)
+FIELD(CFG2, Q, 1, 6)
+FIELD(CFG2, F2, 7, 6)
+FIELD(CFG2, F1, 13, 6)
+FIELD(CFG2, R2, 19, 6)
+FIELD(CFG2, R1, 25, 3)
+#define FACTOR(cfg2, field) (FIELD_EX32(cfg2, CFG2, field) + 1ULL)
 
 /* 25 MHz * 2 * (f1 + 1) / (r2 + 1) * (f2 + 1) / (q + 1) */
 #define SSCG_DIVIDERS(f1, r2, f2, q) \
@@ -35,25 +48,46 @@
 #define SSCG_1000MHZ SSCG_DIVIDERS(35, 26, 14, 0)
 
 #define DIGPROG_IMX8MQ 0x00824010
-#define OSCILLATOR_HZ 25000000
 
-uint32_t imx8mq_anatop_sys_pll_rate(Imx8mqRegs *anatop, unsigned pll,
+unsigned imx8mq_anatop_sys_pll_output(unsigned divider)
+{
+    static const uint8_t outputs[] = {
+        [1] = 0, [2] = 1, [3] = 2,  [4] = 3,  [5] = 4,
+        [6] = 5, [8] = 6, [10] = 7, [20] = 8,
+    };
+
+    return outputs[divider];
+}
+
+static uint64_t sscg_rate(uint32_t cfg0, uint32_t cfg1, uint32_t cfg2)
+{
+    /* Two oscillators, the HDMI PHY's clock, and a pad with nothing on it. */
+    static const uint32_t references[] = { 25000000, 27000000, 27000000, 0 };
+    uint64_t rate = references[cfg0 & SSCG_REFERENCE];
+    uint64_t divisor = FACTOR(cfg2, R1) * FACTOR(cfg2, Q);
+
+    if (cfg0 & SSCG_BYPASS_BOTH_STAGES) {
+        return rate;
+    }
+    if (!(cfg0 & SSCG_BYPASS_FIRST_STAGE)) {
+        rate *= (cfg1 & SSCG_CFG1_SPREAD ? 8 : 2) * FACTOR(cfg2, F1);
+        divisor *= FACTOR(cfg2, R2);
+    }
+    return rate * FACTOR(cfg2, F2) / divisor;
+}
+
+uint64_t imx8mq_anatop_sys_pll_rate(Imx8mqRegs *anatop, unsigned pll,
                                     unsigned divider)
 {
-    static const uint8_t gate_bit[] = {
-        [1] = 25, [2] = 23, [3] = 21,  [4] = 19, [5] = 17,
-        [6] = 15, [8] = 13, [10] = 11, [20] = 9,
-    };
     uint32_t cfg0 = IMX8MQ_REG(anatop, SSCG_CFG0(pll - 1));
+    uint32_t cfg1 = IMX8MQ_REG(anatop, SSCG_CFG1(pll - 1));
+    uint32_t cfg2 = IMX8MQ_REG(anatop, SSCG_CFG2(pll - 1));
 
-    if ((cfg0 & SSCG_POWER_DOWN) || !(cfg0 & BIT(gate_bit[divider]))) {
+    if ((cfg0 & SSCG_POWER_DOWN) ||
+        !(cfg0 & SSCG_OUTPUT(imx8mq_anatop_sys_pll_output(divider)))) {
         return 0;
     }
-    if (cfg0 & SSCG_BYPASS) {
-        return OSCILLATOR_HZ / divider;
-    }
-    /* These two PLLs have fixed rates. */
-    return (pll == 1 ? 800000000 : 1000000000) / divider;
+    return sscg_rate(cfg0, cfg1, cfg2) / divider;
 }
 
 static void anatop_write(Imx8mqRegs *s, hwaddr offset, uint32_t value)

@@ -1,7 +1,7 @@
 /*
  * i.MX8MQ IOMUXC general purpose registers
  *
- * Source: NXP SDK MIMX8MQ6_cm4.h.
+ * Sources: NXP SDK MIMX8MQ6_cm4.h, Linux 6.12 imx8mq.dtsi.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -13,7 +13,12 @@
 #include "qemu/units.h"
 
 REG32(GPR1, 0x04)
+FIELD(GPR1, ENET_CLOCK_FROM_PAD, 13, 1)
 FIELD(GPR1, TZASC_BOOT_LOCK, 23, 1)
+REG32(GPR4, 0x10)
+FIELD(GPR4, ENET_STOP, 3, 1)
+FIELD(GPR4, ENET_STOP_ACK, 19, 1)
+REG32(GPR5, 0x14)
 REG32(GPR10, 0x28)
 FIELD(GPR10, TZASC_EN, 0, 1)
 REG32(GPR11, 0x2c)
@@ -30,7 +35,16 @@ struct Imx8mqGpr {
     Imx8mqRegs parent_obj;
 
     qemu_irq tzasc_boot_lock;
+    qemu_irq enet_clock_from_ccm;
+    qemu_irq enet_awake;
 };
+
+bool imx8mq_gpr_masks_wdog(Imx8mqRegs *gpr, unsigned wdog)
+{
+    static const uint8_t bits[] = { 6, 7, 20 };
+
+    return IMX8MQ_REG(gpr, A_GPR5) & BIT(bits[wdog]);
+}
 
 bool imx8mq_gpr_tzasc_enabled(Imx8mqRegs *gpr)
 {
@@ -57,6 +71,20 @@ uint32_t imx8mq_gpr_ocram_s_secure_from(Imx8mqRegs *gpr)
     return FIELD_EX32(gpr11, GPR11, OCRAM_S_START) * OCRAM_UNIT;
 }
 
+static void gpr_update(Imx8mqRegs *s)
+{
+    Imx8mqGpr *gpr = IMX8MQ_GPR(s);
+    uint32_t gpr1 = IMX8MQ_REG(s, A_GPR1);
+    uint32_t *gpr4 = &IMX8MQ_REG(s, A_GPR4);
+    bool stop = FIELD_EX32(*gpr4, GPR4, ENET_STOP);
+
+    *gpr4 = FIELD_DP32(*gpr4, GPR4, ENET_STOP_ACK, stop);
+    qemu_set_irq(gpr->enet_awake, !stop);
+    qemu_set_irq(gpr->enet_clock_from_ccm,
+                 !FIELD_EX32(gpr1, GPR1, ENET_CLOCK_FROM_PAD));
+    qemu_set_irq(gpr->tzasc_boot_lock, FIELD_EX32(gpr1, GPR1, TZASC_BOOT_LOCK));
+}
+
 static void gpr_write(Imx8mqRegs *s, hwaddr offset, uint32_t value)
 {
     uint32_t locked = 0;
@@ -68,20 +96,25 @@ static void gpr_write(Imx8mqRegs *s, hwaddr offset, uint32_t value)
         locked = locks << 16 | locks;
     }
     imx8mq_regs_store(s, offset, value, locked);
-    qemu_set_irq(IMX8MQ_GPR(s)->tzasc_boot_lock,
-                 FIELD_EX32(IMX8MQ_REG(s, A_GPR1), GPR1, TZASC_BOOT_LOCK));
+    gpr_update(s);
 }
 
 static void gpr_init(Object *obj)
 {
-    qdev_init_gpio_out_named(DEVICE(obj), &IMX8MQ_GPR(obj)->tzasc_boot_lock,
-                             "tzasc-boot-lock", 1);
+    Imx8mqGpr *gpr = IMX8MQ_GPR(obj);
+    DeviceState *dev = DEVICE(obj);
+
+    qdev_init_gpio_out_named(dev, &gpr->tzasc_boot_lock, "tzasc-boot-lock", 1);
+    qdev_init_gpio_out_named(dev, &gpr->enet_clock_from_ccm,
+                             "enet-clock-from-ccm", 1);
+    qdev_init_gpio_out_named(dev, &gpr->enet_awake, "enet-awake", 1);
 }
 
 static void gpr_class_init(ObjectClass *oc, void *data)
 {
     Imx8mqRegsClass *rc = IMX8MQ_REGS_CLASS(oc);
 
+    rc->reset = gpr_update;
     rc->write = gpr_write;
 }
 

@@ -19,10 +19,15 @@
 #define MDA_DOMAIN 0x3
 #define PDAP_EVERY_DOMAIN 0xff
 
+unsigned imx8mq_rdc_domain(Imx8mqRegs *rdc, unsigned master)
+{
+    return IMX8MQ_REG(rdc, RDC_MDA + master * 4) & MDA_DOMAIN;
+}
+
 bool imx8mq_rdc_allows(Imx8mqRegs *rdc, unsigned master, unsigned slave,
                        bool write)
 {
-    unsigned domain = IMX8MQ_REG(rdc, RDC_MDA + master * 4) & MDA_DOMAIN;
+    unsigned domain = imx8mq_rdc_domain(rdc, master);
 
     return IMX8MQ_REG(rdc, RDC_PDAP + slave * 4) & BIT(domain * 2 + !write);
 }

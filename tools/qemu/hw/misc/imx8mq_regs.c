@@ -47,25 +47,30 @@ static uint64_t regs_read(void *opaque, hwaddr addr, unsigned size)
     return extract32(word, (addr & 3) * 8, size * 8);
 }
 
-static void regs_write(void *opaque, hwaddr addr, uint64_t value, unsigned size)
+static MemTxResult regs_write(void *opaque, hwaddr addr, uint64_t value,
+                              unsigned size, MemTxAttrs attrs)
 {
     Imx8mqRegs *s = opaque;
     Imx8mqRegsClass *rc = IMX8MQ_REGS_GET_CLASS(s);
     hwaddr offset = addr & ~3;
     uint32_t word =
         deposit32(IMX8MQ_REG(s, offset), (addr & 3) * 8, size * 8, value);
+    MemTxResult result = MEMTX_OK;
 
-    if (rc->write) {
+    if (rc->write_as) {
+        result = rc->write_as(s, offset, word, attrs.requester_id);
+    } else if (rc->write) {
         rc->write(s, offset, word);
     } else {
         IMX8MQ_REG(s, offset) = word;
     }
     notifier_list_notify(&s->changed, s);
+    return result;
 }
 
 static const MemoryRegionOps regs_ops = {
     .read = regs_read,
-    .write = regs_write,
+    .write_with_attrs = regs_write,
     .endianness = DEVICE_LITTLE_ENDIAN,
     .valid.min_access_size = 1,
     .valid.max_access_size = 4,

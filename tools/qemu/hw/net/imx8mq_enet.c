@@ -5,6 +5,7 @@
  */
 
 #include "qemu/osdep.h"
+#include "hw/misc/imx8mq_stall.h"
 #include "hw/qdev-properties.h"
 #include "imx8mq_enet_internal.h"
 #include "migration/vmstate.h"
@@ -27,8 +28,7 @@ static int64_t next_event(Imx8mqEnetState *s)
 {
     int64_t next = enet_wire_deadline(s);
 
-    next = MIN(next, s->tx.done_at);
-    next = MIN(next, s->tx.retry_at);
+    next = MIN(next, enet_tx_deadline(s));
     next = MIN(next, s->mdio_done_at);
     return MIN(next, enet_coalescing_deadline(s));
 }
@@ -72,22 +72,47 @@ static void enet_timer_expired(void *opaque)
     enet_settle(opaque);
 }
 
-static void enet_set_clock(void *opaque, int line, int level)
+static void enet_set_input(void *opaque, int line, int level)
 {
-    Imx8mqEnetState *s = opaque;
+    EnetInput *input = opaque;
+    Imx8mqEnetState *s = input->enet;
 
+    if (input->high == level) {
+        return;
+    }
     enet_catch_up(s);
-    s->clock_on = level;
+    input->high = level;
     enet_settle(s);
+    if (ENET_HAS(s, BUS_CLOCK)) {
+        imx8mq_stall_end();
+    }
 }
 
-static void enet_set_ref_clock(void *opaque, int line, int level)
+static void enet_init_inputs(Imx8mqEnetState *s)
 {
-    Imx8mqEnetState *s = opaque;
+    static const char *const names[ENET_INPUTS] = {
+        [ENET_BUS_CLOCK] = "clock",
+        [ENET_REF_CLOCK] = "ref-clock",
+        [ENET_REF_EXACT] = "ref-clock-exact",
+        [ENET_REF_SELECTED] = "ref-clock-selected",
+        [ENET_TIMER_CLOCK] = "timer-clock",
+        [ENET_AWAKE] = "awake",
+        [ENET_MDIO_OUT] = "mdio-out",
+        [ENET_MDIO_IN] = "mdio-in",
+        [ENET_TX_PADS] = "tx-pads",
+        [ENET_RX_PADS] = "rx-pads",
+    };
 
-    enet_catch_up(s);
-    s->ref_clock_on = level;
-    enet_settle(s);
+    for (int i = 0; i < ENET_INPUTS; i++) {
+        s->inputs[i] = (EnetInput){ .enet = s, .high = true };
+        qdev_init_gpio_in_named_with_opaque(DEVICE(s), enet_set_input,
+                                            &s->inputs[i], names[i], 1);
+    }
+}
+
+static void enet_set_phy_straps(void *opaque, int line, int levels)
+{
+    IMX8MQ_ENET(opaque)->phy_straps = levels;
 }
 
 static void enet_set_phy_reset(void *opaque, int line, int level)
@@ -140,14 +165,12 @@ static void enet_init(Object *obj)
     for (int i = 0; i < IMX8MQ_ENET_NUM_IRQS; i++) {
         sysbus_init_irq(SYS_BUS_DEVICE(obj), &s->irq[i]);
     }
-    qdev_init_gpio_in_named(dev, enet_set_clock, "clock", 1);
-    qdev_init_gpio_in_named(dev, enet_set_ref_clock, "ref-clock", 1);
+    enet_init_inputs(s);
+    qdev_init_gpio_in_named(dev, enet_set_phy_straps, "phy-straps", 1);
     qdev_init_gpio_in_named(dev, enet_set_phy_reset, "phy-reset", 1);
     qdev_init_gpio_out_named(dev, &s->phy.irq, "phy-irq", 1);
 
     s->timer = timer_new_ns(QEMU_CLOCK_VIRTUAL, enet_timer_expired, s);
-    s->clock_on = true;
-    s->ref_clock_on = true;
     ar8035_init(&s->phy);
     enet_add_switches(s);
     enet_reset_registers(s);

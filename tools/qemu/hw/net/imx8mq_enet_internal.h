@@ -28,6 +28,7 @@
 #define ENET_PAUSE_OPCODE 1
 
 #define ENET_FIELD(s, reg, field) ARRAY_FIELD_EX32((s)->regs, reg, field)
+#define ENET_HAS(s, input) ((s)->inputs[ENET_##input].high)
 
 /* Each ring's registers, as indices into regs[]. */
 typedef struct EnetRingRegs {
@@ -82,6 +83,7 @@ void enet_tdar_read(Imx8mqEnetState *s, int ring);
 void enet_tdar_write(Imx8mqEnetState *s, int ring);
 
 /* imx8mq_enet_tx.c */
+int64_t enet_tx_deadline(const Imx8mqEnetState *s);
 void enet_tx_run(Imx8mqEnetState *s);
 void enet_tx_pause(Imx8mqEnetState *s, unsigned quanta);
 void enet_tx_reset(Imx8mqEnetState *s);

@@ -33,7 +33,8 @@ void enet_mdio_run(Imx8mqEnetState *s)
     unsigned reg = ENET_FIELD(s, MMFR, RA);
     unsigned op = ENET_FIELD(s, MMFR, OP);
     bool answered = ENET_FIELD(s, MMFR, ST) == START_CLAUSE_22 &&
-                    ENET_FIELD(s, MMFR, PA) == PHY_ADDRESS && !s->phy.in_reset;
+                    ENET_FIELD(s, MMFR, PA) == PHY_ADDRESS &&
+                    !s->phy.in_reset && ENET_HAS(s, MDIO_OUT);
 
     if (s->mdio_done_at > s->now) {
         return;
@@ -45,7 +46,8 @@ void enet_mdio_run(Imx8mqEnetState *s)
         uint16_t data =
             answered && op == OP_READ ? ar8035_read(&s->phy, reg) : UINT16_MAX;
 
-        ARRAY_FIELD_DP32(s->regs, MMFR, DATA, data);
+        ARRAY_FIELD_DP32(s->regs, MMFR, DATA,
+                         ENET_HAS(s, MDIO_IN) ? data : UINT16_MAX);
     } else if (answered && op == OP_WRITE) {
         ar8035_write(&s->phy, reg, ENET_FIELD(s, MMFR, DATA));
     }

@@ -10,12 +10,13 @@
 #include "qemu/osdep.h"
 #include "imx8mq_enet_internal.h"
 
-/* ENET_TIMER runs from the 25 MHz crystal. */
+/* While ENET_TIMER runs, it is taken to run at 25 MHz. */
 #define TICK_NS 40
 
 static bool counting(const Imx8mqEnetState *s)
 {
-    return ENET_FIELD(s, ATCR, EN) && ENET_FIELD(s, ECR, ETHEREN);
+    return ENET_FIELD(s, ATCR, EN) && ENET_FIELD(s, ECR, ETHEREN) &&
+           ENET_HAS(s, TIMER_CLOCK);
 }
 
 static bool periodic(const Imx8mqEnetState *s)

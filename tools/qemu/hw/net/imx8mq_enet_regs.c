@@ -5,8 +5,8 @@
  */
 
 #include "qemu/osdep.h"
+#include "hw/misc/imx8mq_stall.h"
 #include "imx8mq_enet_internal.h"
-#include "qemu/error-report.h"
 #include "qemu/log.h"
 
 #define RING_BASE_BITS 0xfffffff8
@@ -79,7 +79,7 @@ static const struct {
 bool enet_running(const Imx8mqEnetState *s)
 {
     return ENET_FIELD(s, ECR, ETHEREN) && !ENET_FIELD(s, ECR, SLEEP) &&
-           s->clock_on && s->ref_clock_on;
+           ENET_HAS(s, BUS_CLOCK) && ENET_HAS(s, AWAKE);
 }
 
 bool enet_ring_enabled(const Imx8mqEnetState *s, int ring)
@@ -213,12 +213,6 @@ static void write_register(Imx8mqEnetState *s, unsigned reg, uint32_t value)
 /* Returns whether there is a register at @offset. */
 static bool begin_access(Imx8mqEnetState *s, hwaddr offset, const char *kind)
 {
-    if (!s->clock_on) {
-        error_report("ENET: %s of register 0x%03" HWADDR_PRIx " while its "
-                     "clock is gated; on the board this hangs the CPU",
-                     kind, offset);
-        exit(EXIT_FAILURE);
-    }
     if (offset >= sizeof(s->regs)) {
         qemu_log_mask(LOG_GUEST_ERROR,
                       "ENET: %s of 0x%" HWADDR_PRIx ", which is no register\n",
@@ -229,9 +223,8 @@ static bool begin_access(Imx8mqEnetState *s, hwaddr offset, const char *kind)
     return true;
 }
 
-static uint64_t enet_read(void *opaque, hwaddr offset, unsigned size)
+static uint32_t read_register(Imx8mqEnetState *s, hwaddr offset)
 {
-    Imx8mqEnetState *s = opaque;
     unsigned reg = offset / 4;
 
     s->counters.register_reads++;
@@ -248,21 +241,43 @@ static uint64_t enet_read(void *opaque, hwaddr offset, unsigned size)
     return s->regs[reg];
 }
 
-static void enet_write(void *opaque, hwaddr offset, uint64_t value,
-                       unsigned size)
+static MemTxResult stall(Imx8mqEnetState *s)
+{
+    s->counters.stalls++;
+    return IMX8MQ_MEMTX_STALL;
+}
+
+static MemTxResult enet_read(void *opaque, hwaddr offset, uint64_t *value,
+                             unsigned size, MemTxAttrs attrs)
 {
     Imx8mqEnetState *s = opaque;
 
+    if (!ENET_HAS(s, BUS_CLOCK)) {
+        return stall(s);
+    }
+    *value = read_register(s, offset);
+    return MEMTX_OK;
+}
+
+static MemTxResult enet_write(void *opaque, hwaddr offset, uint64_t value,
+                              unsigned size, MemTxAttrs attrs)
+{
+    Imx8mqEnetState *s = opaque;
+
+    if (!ENET_HAS(s, BUS_CLOCK)) {
+        return stall(s);
+    }
     s->counters.register_writes++;
     if (begin_access(s, offset, "write")) {
         write_register(s, offset / 4, value);
         enet_settle(s);
     }
+    return MEMTX_OK;
 }
 
 const MemoryRegionOps enet_mmio_ops = {
-    .read = enet_read,
-    .write = enet_write,
+    .read_with_attrs = enet_read,
+    .write_with_attrs = enet_write,
     .endianness = DEVICE_LITTLE_ENDIAN,
     .valid.min_access_size = 4,
     .valid.max_access_size = 4,

@@ -88,6 +88,7 @@ static void add_counters(Object *obj, const EnetCounters *counters)
     add_counter(obj, "rx-dropped", &counters->rx_dropped);
     add_counter(obj, "rx-filtered", &counters->rx_filtered);
     add_counter(obj, "link-lost", &counters->link_lost);
+    add_counter(obj, "stalls", &counters->stalls);
     add_counter(obj, "restarts", &counters->restarts);
     add_counter(obj, "tx-hangs", &counters->tx_hangs);
     add_counter(obj, "dma-errors", &counters->dma_errors);

@@ -222,10 +222,29 @@ static void finish_frame(Imx8mqEnetState *s)
     }
 }
 
+static bool tx_is_clocked(const Imx8mqEnetState *s)
+{
+    /* Plain MII takes its clock from a PHY, and an RGMII PHY gives none. */
+    if (ENET_FIELD(s, RCR, LOOP) && !ENET_FIELD(s, RCR, RGMII_EN)) {
+        return false;
+    }
+    return ENET_HAS(s, BUS_CLOCK) && ENET_HAS(s, REF_CLOCK) &&
+           ENET_HAS(s, REF_SELECTED);
+}
+
+int64_t enet_tx_deadline(const Imx8mqEnetState *s)
+{
+    return tx_is_clocked(s) ? MIN(s->tx.done_at, s->tx.retry_at) : ENET_NEVER;
+}
+
 void enet_tx_run(Imx8mqEnetState *s)
 {
     EnetTx *tx = &s->tx;
 
+    if (!tx_is_clocked(s)) {
+        tx->bad_fcs = true; /* of the frame in flight, if there is one */
+        return;
+    }
     if (tx->done_at <= s->now) {
         finish_frame(s);
     }

@@ -58,8 +58,18 @@ int64_t enet_wire_deadline(Imx8mqEnetState *s)
 
 static bool attached_to_phy(const Imx8mqEnetState *s)
 {
-    return ENET_FIELD(s, RCR, RGMII_EN) && !ENET_FIELD(s, RCR, LOOP) &&
-           s->ref_clock_on;
+    return ENET_FIELD(s, RCR, RGMII_EN) && !ENET_FIELD(s, RCR, LOOP);
+}
+
+static bool reaches_phy(const Imx8mqEnetState *s)
+{
+    return attached_to_phy(s) && ENET_HAS(s, TX_PADS) && ENET_HAS(s, REF_EXACT);
+}
+
+/* The PHY supplies the receive clock, so the reference plays no part. */
+static bool hears_phy(const Imx8mqEnetState *s)
+{
+    return attached_to_phy(s) && ENET_HAS(s, RX_PADS);
 }
 
 void enet_wire_run(Imx8mqEnetState *s)
@@ -67,7 +77,7 @@ void enet_wire_run(Imx8mqEnetState *s)
     while (enet_wire_deadline(s) <= s->now) {
         g_autofree IncomingFrame *frame = g_queue_pop_head(&s->wire.incoming);
 
-        if (attached_to_phy(s) && ar8035_receives(&s->phy, enet_mac_speed(s))) {
+        if (hears_phy(s) && ar8035_receives(&s->phy, enet_mac_speed(s))) {
             enet_rx_frame(s, frame->data, frame->length);
         } else {
             s->counters.link_lost++;
@@ -78,13 +88,14 @@ void enet_wire_run(Imx8mqEnetState *s)
 void enet_wire_send(Imx8mqEnetState *s, const uint8_t *frame, size_t length)
 {
     EnetWire *wire = &s->wire;
-    Ar8035Path path = attached_to_phy(s) ?
+    Ar8035Path path = reaches_phy(s) ?
                           ar8035_tx_path(&s->phy, enet_mac_speed(s)) :
                           AR8035_PATH_NONE;
 
-    if (ENET_FIELD(s, RCR, LOOP) || path == AR8035_PATH_LOOPBACK) {
+    if (ENET_FIELD(s, RCR, LOOP) ||
+        (path == AR8035_PATH_LOOPBACK && hears_phy(s))) {
         enet_rx_frame(s, frame, length);
-    } else if (path == AR8035_PATH_NONE) {
+    } else if (path == AR8035_PATH_NONE || path == AR8035_PATH_LOOPBACK) {
         s->counters.link_lost++;
     } else if (!wire->tap ||
                !wire->tap(wire->tap_opaque, frame, length, s->now)) {

@@ -9,8 +9,11 @@
 
 #include "hw/arm/imx8mq_bus.h"
 #include "hw/boards.h"
+#include "hw/misc/imx8mq_ccm.h"
 #include "hw/misc/imx8mq_system.h"
 
+#define IMX8MQ_WDOG_BASE(n) (0x30280000 + 0x10000 * (n))
+#define IMX8MQ_IOMUXC_BASE 0x30330000
 #define IMX8MQ_GPR_BASE 0x30340000
 #define IMX8MQ_CCM_BASE 0x30380000
 #define IMX8MQ_SCTR_BASE 0x306a0000
@@ -18,18 +21,27 @@
 
 /* Every block is a child of the machine; these are the ones a board needs. */
 typedef struct Imx8mq {
-    char *fuses_file; /* NULL, or set before imx8mq_create() */
+    /* Set before imx8mq_create(). */
+    char *fuses_file; /* or NULL */
+    uint8_t dram_ignored_bit; /* or 0 */
+    Imx8mqCcmSwitches ccm_switches;
+
     MachineState *machine;
     Imx8mqBus *bus;
     MemoryRegion srams[3];
     DeviceState *gic;
+    DeviceState *gic_gate;
+    DeviceState *clocks;
+    DeviceState *wdog1;
     DeviceState *gpio1;
     DeviceState *gpio2;
     DeviceState *usdhc1;
     DeviceState *enet;
     DeviceState *snvs_gpr;
     Imx8mqRegs *src;
-    Imx8mqRegs *ccm;
+    Imx8mqRegs *rdc;
+    Imx8mqRegs *gpr;
+    Imx8mqRegs *iomuxc;
     Imx8mqRegs *sctr;
 
     /* qtest has no CPU to take a security state from, so it picks a master. */
@@ -37,9 +49,8 @@ typedef struct Imx8mq {
     MemoryRegion qtest_views[IMX8MQ_MASTERS];
 } Imx8mq;
 
-/* @gpio1_pull_downs are the pins that the board holds low while undriven. */
 void imx8mq_create(Imx8mq *soc, MachineState *machine, MemoryRegion *dram,
-                   unsigned enet_sa_index, uint32_t gpio1_pull_downs);
+                   unsigned enet_sa_index);
 bool imx8mq_set_qtest_master(Imx8mq *soc, const char *name);
 
 #endif

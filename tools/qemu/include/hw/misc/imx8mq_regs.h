@@ -30,6 +30,9 @@ struct Imx8mqRegsClass {
     void (*reset)(Imx8mqRegs *s);
     uint32_t (*read)(Imx8mqRegs *s, hwaddr offset);
     void (*write)(Imx8mqRegs *s, hwaddr offset, uint32_t value);
+    /* Instead of write(), for a bank that asks which RDC master writes. */
+    MemTxResult (*write_as)(Imx8mqRegs *s, hwaddr offset, uint32_t value,
+                            unsigned master);
 };
 
 #define IMX8MQ_REG(s, offset) ((s)->words[(offset) / 4])

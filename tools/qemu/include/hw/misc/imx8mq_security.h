@@ -21,10 +21,14 @@ bool imx8mq_csu_allows(Imx8mqRegs *csu, unsigned slave, Imx8mqAccess access);
 bool imx8mq_csu_master_is_secure(Imx8mqRegs *csu, unsigned master);
 
 #define TYPE_IMX8MQ_RDC "imx8mq-rdc"
+unsigned imx8mq_rdc_domain(Imx8mqRegs *rdc, unsigned master);
 bool imx8mq_rdc_allows(Imx8mqRegs *rdc, unsigned master, unsigned slave,
                        bool write);
 
+/* Outputs "tzasc-boot-lock", "enet-clock-from-ccm" and "enet-awake". */
 #define TYPE_IMX8MQ_GPR "imx8mq-gpr"
+/* Whether a watchdog, counted from 0, is left out of WDOG_ANY. */
+bool imx8mq_gpr_masks_wdog(Imx8mqRegs *gpr, unsigned wdog);
 bool imx8mq_gpr_tzasc_enabled(Imx8mqRegs *gpr);
 /* Offsets from which the on-chip RAMs are secure; UINT32_MAX for nowhere. */
 uint32_t imx8mq_gpr_ocram_secure_from(Imx8mqRegs *gpr);

@@ -1,5 +1,5 @@
 /*
- * The i.MX8MQ blocks for resets, power, clocks, time and fuses
+ * The i.MX8MQ blocks for resets, power, pads, clocks, time and fuses
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -10,6 +10,7 @@
 #include "hw/misc/imx8mq_regs.h"
 
 #define IMX8MQ_CORES 4
+#define IMX8MQ_WDOGS 3
 
 /* Input "core-power", one for each core. */
 #define TYPE_IMX8MQ_SRC "imx8mq-src"
@@ -19,13 +20,31 @@ bool imx8mq_src_m4_running(Imx8mqRegs *src);
 #define TYPE_IMX8MQ_GPC "imx8mq-gpc"
 
 #define TYPE_IMX8MQ_ANATOP "imx8mq-anatop"
+/* The number of a system PLL's output: 0 for /1, up to 8 for /20. */
+unsigned imx8mq_anatop_sys_pll_output(unsigned divider);
 /* The rate in Hz of system PLL 1 or 2's output through a fixed divider. */
-uint32_t imx8mq_anatop_sys_pll_rate(Imx8mqRegs *anatop, unsigned pll,
+uint64_t imx8mq_anatop_sys_pll_rate(Imx8mqRegs *anatop, unsigned pll,
                                     unsigned divider);
 
-/* Outputs "enet-clock", "enet-ref-clock" and "counter-clock". */
-#define TYPE_IMX8MQ_CCM "imx8mq-ccm"
-void imx8mq_ccm_connect_plls(Imx8mqRegs *s, Imx8mqRegs *anatop);
+/* Passes each core's IRQ and FIQ on while its input "clock" is high. */
+#define TYPE_IMX8MQ_GIC_GATE "imx8mq-gic-gate"
+
+typedef enum Imx8mqPadState {
+    IMX8MQ_PAD_LOW,
+    IMX8MQ_PAD_HIGH,
+    IMX8MQ_PAD_PULLED_UP,
+    IMX8MQ_PAD_FLOATS,
+} Imx8mqPadState;
+
+/*
+ * Input "wdog-b", one for each watchdog. Outputs "mdio-out", "mdio-in",
+ * "enet-tx" and "enet-rx" are high while ENET has those pads. "gpio1-io02" and
+ * "gpio1-io09" carry an Imx8mqPadState. Bit n of "enet-rx-levels" is set while
+ * GPIO1 drives the RX pad GPIO1_IO(24 + n) high.
+ */
+#define TYPE_IMX8MQ_IOMUXC "imx8mq-iomuxc"
+void imx8mq_iomuxc_connect(Imx8mqRegs *iomuxc, DeviceState *gpio1,
+                           Imx8mqRegs *gpr);
 
 /* The read, compare and control frames. Input "clock". */
 #define TYPE_IMX8MQ_SCTR "imx8mq-sctr"
@@ -39,6 +58,10 @@ bool imx8mq_sctr_forced_to_stop(Imx8mqRegs *sctr);
 /* Inputs "clock" and "power-lost". */
 #define TYPE_IMX8MQ_SNVS_GPR "imx8mq-snvs-gpr"
 
+/*
+ * Input "clock". Output "wdog-b" is high while WDOG_B is asserted. "timeout"
+ * and "software-reset" pulse to ask for the SoC's internal reset.
+ */
 #define TYPE_IMX8MQ_WDOG "imx8mq-wdog"
 
 #endif

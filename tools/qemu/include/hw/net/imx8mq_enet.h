@@ -7,8 +7,9 @@
  *    events, the 1588 timer
  *  + link property "dma-mr": what the DMA engine sees. Its accesses carry
  *    MEMTXATTRS_UNSPECIFIED: the SoC decides how secure this master is.
- *  + named GPIO inputs "clock" and "ref-clock", high while the clock runs, and
- *    "phy-reset", active low. All three are high until they are driven.
+ *  + a named GPIO input for each EnetInputName, and "phy-reset", active low.
+ *    All are high until they are driven.
+ *  + named GPIO input "phy-straps": the value of IOMUXC's "enet-rx-levels"
  *  + named GPIO output "phy-irq", active low
  *  + the usual NIC properties
  *
@@ -96,6 +97,26 @@ typedef struct EnetPtp {
     uint32_t counter;
 } EnetPtp;
 
+/* Each is high while all is well. */
+typedef enum EnetInputName {
+    ENET_BUS_CLOCK,
+    ENET_REF_CLOCK,
+    ENET_REF_EXACT,
+    ENET_REF_SELECTED,
+    ENET_TIMER_CLOCK,
+    ENET_AWAKE,
+    ENET_MDIO_OUT,
+    ENET_MDIO_IN,
+    ENET_TX_PADS,
+    ENET_RX_PADS,
+    ENET_INPUTS,
+} EnetInputName;
+
+typedef struct EnetInput {
+    Imx8mqEnetState *enet;
+    bool high;
+} EnetInput;
+
 /* What tests can read over QMP. It survives a reset. */
 typedef struct EnetCounters {
     uint64_t register_reads;
@@ -105,6 +126,7 @@ typedef struct EnetCounters {
     uint64_t rx_dropped;
     uint64_t rx_filtered;
     uint64_t link_lost;
+    uint64_t stalls;
     uint64_t restarts;
     uint64_t tx_hangs;
     uint64_t dma_errors;
@@ -124,8 +146,8 @@ struct Imx8mqEnetState {
     QEMUTimer *timer;
     Ar8035 phy;
 
-    bool clock_on;
-    bool ref_clock_on;
+    EnetInput inputs[ENET_INPUTS];
+    uint8_t phy_straps;
     int starved_ring;
     bool force_tdar_race;
     EnetCounters counters;

@@ -33,3 +33,9 @@ void prove_boot(void)
 	COVER(has_phy, "a PHY answers");
 	COVER(!has_phy, "no PHY answers");
 }
+
+/* The same, built with the other runner. */
+void prove_sandbox_boot(void)
+{
+	prove_boot();
+}

@@ -2,7 +2,7 @@
 """The proofs: what each is built from, and how far its loops are unwound."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 
 @dataclass(frozen=True)
@@ -19,14 +19,19 @@ class Proof:
     unwind_in: Mapping[str, int] = field(default_factory=dict)
     # For CBMC, where another encoding of the same problem is far quicker.
     options: tuple[str, ...] = ()
+    long: bool = False  # Left to `make test-long`.
 
 
 # The model includes every module that has state, and replaces whatever judges a frame.
-CORE = (
-    "services/entry/cna_monitor.c",
-    "services/entry/cna_service.c",
-    "services/linked/linked.c",
-)
+CORE = ("services/entry/cna_monitor.c", "services/entry/cna_service.c")
+# Each runner's model, and its sources that the model does not include.
+RUNNERS = {
+    "in_el3": ("services/linked/linked.c",),
+    "sandboxed": (
+        "services/sandbox/sandbox_health.c",
+        "services/sandbox/sandbox_share.c",
+    ),
+}
 HEADERS = "services/base/cna_headers.c"
 COMPILER = ("sdk/policy_check.c", "sdk/policy_compile.c")
 TWO_RULES = "-DCNA_RULES_MAX=2U"
@@ -45,12 +50,14 @@ ENTRY_LOOPS = {
 }
 
 
-def entry(name: str, harness: str, defines: tuple[str, ...] = ()) -> Proof:
+def entry(
+    name: str, harness: str, defines: tuple[str, ...] = (), runner: str = "in_el3"
+) -> Proof:
     """One step of the core, from any state that satisfies the invariant."""
     return Proof(
         name,
-        (harness, "model/*.c"),
-        CORE,
+        (harness, "model/*.c", f"model/runners/{runner}.c"),
+        CORE + RUNNERS[runner],
         prelude="model/prelude.h",
         defines=defines,
         unwind=5,
@@ -58,8 +65,14 @@ def entry(name: str, harness: str, defines: tuple[str, ...] = ()) -> Proof:
     )
 
 
+def sandboxed(name: str, harness: str) -> Proof:
+    return entry(name, harness, (NEAR_WRAP,), runner="sandboxed")
+
+
 # The slowest come first, so that parallel runs end together.
 PROOFS = (
+    replace(sandboxed("sandbox_after_call", "sandbox_timer.c"), long=True),
+    replace(sandboxed("sandbox_tick", "sandbox_timer.c"), long=True),
     entry("reap", "nic_races.c", defines=(NEAR_WRAP,)),
     entry("transmit", "ring_calls.c", defines=("-DCNA_BATCH=1U", NEAR_WRAP)),
     entry("after_call", "timer.c", defines=(NEAR_WRAP,)),
@@ -68,6 +81,7 @@ PROOFS = (
     entry("poll", "tick_steps.c"),
     entry("tick", "timer.c"),
     entry("receive", "ring_calls.c"),
+    sandboxed("sandbox_turn", "sandbox_timer.c"),
     Proof(
         "filter",
         ("filter.c", "frame_spec.c"),
@@ -119,6 +133,7 @@ PROOFS = (
     entry("service_receive", "service_calls.c"),
     entry("nic", "nic_races.c"),
     entry("boot", "boot.c"),
+    sandboxed("sandbox_boot", "boot.c"),
     Proof("linux_ranges", ("linux_ranges.c",), ("services/base/cna_linux.c",)),
     Proof("linux_reads", ("linux_ranges.c",), ("services/base/cna_linux.c",)),
     Proof(
@@ -135,6 +150,7 @@ PROOFS = (
         },
     ),
     Proof("sandbox_calls", ("sandbox_calls.c",), defines=(TWO_RULES,)),
+    Proof("sandbox_slice", ("sandbox_slice.c",), ("services/sandbox/sandbox_task.c",)),
     Proof("upload", ("upload.c",)),
     Proof("hand_over", ("hand_over.c",)),
     Proof("sizes", ("sizes.c",)),

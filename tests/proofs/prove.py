@@ -61,15 +61,18 @@ def run_all(
     return 0 if passed == len(jobs) else 1
 
 
-def select(names: Sequence[str]) -> list[Proof]:
+def select(names: Sequence[str], long: bool) -> list[Proof]:
     if unknown := [name for name in names if name not in BY_NAME]:
         raise ProofError(f"no {unknown[0]!r}; choose from {', '.join(BY_NAME)}")
-    return [proof for proof in PROOFS if not names or proof.name in names]
+    if names:
+        return [proof for proof in PROOFS if proof.name in names]
+    return [proof for proof in PROOFS if proof.long == long]
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", help="proofs (default: all)")
+    parser.add_argument("names", nargs="*", help="proofs (default: the quick ones)")
+    parser.add_argument("--long", action="store_true", help="the others instead")
     parser.add_argument("--jobs", type=int, default=JOBS, help="runs at a time")
     parser.add_argument(
         "--trace", action="store_true", help="log the run that refutes a proof"
@@ -99,7 +102,7 @@ def main() -> int:
     arguments = parse_arguments()
     try:
         base = checker_of(CHECKOUT, BUILD / "proofs")
-        proofs = select(arguments.names)
+        proofs = select(arguments.names, arguments.long)
         check_state_is_modelled(base)
         action = trace if arguments.trace else prove
         return run_all(action, proofs, base, arguments.jobs)

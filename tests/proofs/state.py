@@ -3,9 +3,10 @@
 
 import re
 import subprocess
+from itertools import chain
 from pathlib import Path
 
-from catalogue import CORE
+from catalogue import CORE, RUNNERS
 from checker import HERE, Checker, ProofError
 
 INCLUDED = re.compile(r'#include "(\w+\.c)"')
@@ -29,8 +30,9 @@ def _variables(checker: Checker, source: Path) -> list[str]:
 
 def check_state_is_modelled(checker: Checker) -> None:
     """The model's file that includes a module must name each of its variables."""
-    named: dict[Path, list[str]] = {checker.root / name: [] for name in CORE}
-    for file in HERE.glob("model/*.c"):
+    stateless = chain(CORE, *RUNNERS.values())
+    named: dict[Path, list[str]] = {checker.root / name: [] for name in stateless}
+    for file in HERE.glob("model/**/*.c"):
         text = file.read_text()
         for name in INCLUDED.findall(text):
             for source in checker.root.glob(f"services/*/{name}"):

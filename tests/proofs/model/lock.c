@@ -27,6 +27,7 @@ static void invariant(enum role role)
 	tx_invariant(role);
 	rx_invariant(role);
 	schedule_invariant(role);
+	runner_invariant(role);
 }
 
 void model_start(enum start from)
@@ -47,6 +48,7 @@ void visit_state(enum visit visit)
 	tx_state(visit);
 	rx_state(visit);
 	schedule_state(visit);
+	runner_state(visit);
 }
 
 static void summarise(struct summary *summary)
@@ -76,6 +78,7 @@ void cna_port_lock(void)
 		return;
 	}
 	havoc();
+	runner_note_lock();
 	if (history.service_runs == 0U) {
 		summarise(&history.before);
 		visit_state(REMEMBER);
@@ -91,6 +94,7 @@ void cna_port_unlock(void)
 	}
 	rx_note_returns();
 	schedule_release();
+	runner_release();
 	invariant(CHECKED);
 	if (history.service_runs == 0U) {
 		summarise(&history.after);

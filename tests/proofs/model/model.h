@@ -22,6 +22,7 @@
 #include "enet_tx.h"
 #include "proof.h"
 #include "t_queue.h"
+#include "t_run.h"
 
 /* Free-running: the frames that have entered a ring or queue, and left it. */
 struct indices {
@@ -125,9 +126,18 @@ void schedule_havoc(void);
 void schedule_release(void);
 void schedule_invariant(enum role role);
 void schedule_linux_moves_frame(void);
+void schedule_service_runs(void);
+void schedule_waive_g3(void);
 bool schedule_run_is_owed(void);
 void schedule_after_call(bool received); /* the real t_timer_after_call() */
+struct t_turn schedule_take_turn(uint64_t tick_us);
 extern bool schedule_polled;
+
+/* One file of runners/ */
+void runner_state(enum visit visit);
+void runner_note_lock(void);
+void runner_release(void);
+void runner_invariant(enum role role);
 
 /* linux.c */
 struct cna_linux_ring;
@@ -174,5 +184,7 @@ void rx_give_to_linux(const void *from, size_t size);
 void rx_note_delivery(void);
 bool rx_keeps_undelivered(void);
 void rx_give_to_service(const void *from, size_t size);
+bool rx_trusted_were_full(void);
+uint32_t rx_drop_trusted(void);
 
 #endif /* MODEL_H */

@@ -36,10 +36,12 @@ void modules_state(enum visit visit)
 
 void settings_assume_valid(const struct cna_setup *setup)
 {
-	/* The manifest's check allows 10 to 20000 Hz, in order. */
+	/* The manifest's check allows 10 to 20000 Hz, in order, and these
+	 * shares. */
 	ASSUME((setup->fastest_us >= 50U) &&
 	       (setup->fastest_us <= setup->slowest_us) &&
 	       (setup->slowest_us <= 100000U));
+	ASSUME((setup->cpu_percent >= 5U) && (setup->cpu_percent <= 90U));
 	/* No board lets Linux write BMCR freely. */
 	ASSUME((setup->phy.linux_registers & 1U) == 0U);
 }

@@ -380,3 +380,19 @@ void rx_give_to_service(const void *from, size_t size)
 	trusted_first = MOD(trusted_first + 1U, TRUSTED_SLOTS);
 	trusted_count--;
 }
+
+/* As the copies show it, whatever has become of the core's indices. */
+bool rx_trusted_were_full(void)
+{
+	return trusted_count == TRUSTED_SLOTS;
+}
+
+/* The invariant then demands that the core has emptied T-Queue. */
+uint32_t rx_drop_trusted(void)
+{
+	uint32_t dropped = trusted_count;
+
+	trusted_first = MOD(trusted_first + trusted_count, TRUSTED_SLOTS);
+	trusted_count = 0U;
+	return dropped;
+}

@@ -59,6 +59,18 @@ void t_timer_after_call(bool received)
 	history.reached_timer = true;
 }
 
+/* All that a runner may rely on: the lock, and no other turn under way. */
+struct t_turn schedule_take_turn(uint64_t tick_us)
+{
+	struct t_turn taken;
+
+	ASSUME(!timer.service_running);
+	timer.service_running = true;
+	taken = t_runner_take_turn(tick_us);
+	timer.service_running = false;
+	return taken;
+}
+
 void schedule_enter_service(void)
 {
 	running_here = true;
@@ -114,12 +126,17 @@ bool schedule_run_is_owed(void)
 }
 
 /* What the service and other cores do meanwhile is in the next lock's havoc. */
-uint64_t cna_service_run(void)
+void schedule_service_runs(void)
 {
 	CHECK(run_is_owed, "the service runs unlocked, on one core at a time");
 	run_is_owed = false;
 	history.service_runs++;
-	return nondet_u64();
+}
+
+/* Linux's frames are counted afresh, as if a run had begun. */
+void schedule_waive_g3(void)
+{
+	moved = 0U;
 }
 
 /* The clock may stop or go backwards. */

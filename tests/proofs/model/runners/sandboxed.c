@@ -1,0 +1,140 @@
+/*
+ * Copyright (c) 2026, The CNA authors. All rights reserved.
+ *
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/*
+ * A service in the sandbox: what its scheduler may do to G2 and G3.
+ *
+ * The service is failing from its third failure until it has recovered. A turn
+ * that ends with it failing, under on_failure = "pass" and with a timer that
+ * works, is a waiver. Nothing else lets Linux go on without a slice.
+ */
+
+#include "model/model.h"
+
+#include "sandbox.c" /* NOLINT(bugprone-suspicious-include): for its state */
+
+#include "model/runners/sandboxed.h"
+#include "model/unchecked.h"
+
+#define FAILING 3U
+
+struct turn turn;
+
+static struct {
+	uint32_t failures;
+	uint64_t dropped;
+} at_lock;
+
+struct sandbox_slice nondet_slice(void);
+
+static bool is_failing(void)
+{
+	return sandbox.health.failures == FAILING;
+}
+
+static bool tick_is_secure(void)
+{
+	return (cna_settings()->missing_protections & CNA_PROTECT_TICK) == 0U;
+}
+
+const struct cna_sandbox_memory *cna_port_sandbox_init(void)
+{
+	return NULL;
+}
+
+bool cna_port_timer_works(void)
+{
+	bool works = nondet_flag();
+
+	check_locked();
+	turn.timer_works = works && tick_is_secure();
+	turn.timer_stopped = !works;
+	return works;
+}
+
+/* Any end. Its calls, like other cores' entries, are in the next havoc. */
+struct sandbox_slice sandbox_task_run(struct sandbox_task *task)
+{
+	struct sandbox_slice slice = nondet_slice();
+
+	CHECK(turn.timer_works, "a slice starts only if a timer will end it");
+	schedule_service_runs();
+	turn.faulted = slice.end == SANDBOX_FAULTED;
+	return slice;
+}
+
+void sandbox_task_reset(struct sandbox_task *task)
+{
+	turn.restarted = history.service_runs != 0U;
+}
+
+void runner_state(enum visit visit)
+{
+	STATE(visit, sandbox);
+}
+
+void runner_note_lock(void)
+{
+	at_lock.failures = sandbox.health.failures;
+	at_lock.dropped = cna_counters()[CNA_COUNT_SERVICE_DROPPED];
+}
+
+static void check_failures(void)
+{
+	uint32_t before = at_lock.failures;
+	uint32_t after = sandbox.health.failures;
+
+	CHECK(IMPLIES(turn.faulted, turn.restarted), "a fault is a failure");
+	CHECK(IMPLIES(turn.restarted, turn.faulted || turn.frames_waited),
+	      "no other failure is found unless frames waited");
+	if (turn.restarted) {
+		CHECK(after == cna_min(before + 1U, FAILING),
+		      "a failure counts once");
+	} else {
+		CHECK((after == before) ||
+			      ((after == 0U) && (history.service_runs != 0U)),
+		      "only a slice without a failure is a recovery");
+	}
+	turn.recovered = (before == FAILING) && (after == 0U);
+}
+
+void runner_release(void)
+{
+	check_failures();
+	if (schedule_run_is_owed()) {
+		turn.frames_waited = !t_queue_is_empty(T_QUEUE_TRUSTED);
+	} else if (turn.timer_works && is_failing()) {
+		turn.waived = cna_settings()->pass_on_failure;
+		turn.held = !turn.waived;
+	}
+	if (turn.waived) {
+		schedule_waive_g3();
+		CHECK(cna_interlock_left() == CNA_FRAMES_PER_RUN,
+		      "a waiver lets Linux go on");
+	}
+	if ((turn.restarted && is_failing()) ||
+	    (turn.waived && rx_trusted_were_full())) {
+		turn.dropped = rx_drop_trusted();
+	}
+	CHECK(cna_counters()[CNA_COUNT_SERVICE_DROPPED] - at_lock.dropped ==
+		      turn.dropped,
+	      "G2: trusted frames are dropped only for a failing service");
+}
+
+void runner_invariant(enum role role)
+{
+	INVARIANT(role, sandbox.health.failures <= FAILING,
+		  "failures are counted up to three");
+	INVARIANT(role,
+		  IMPLIES(is_failing() && !cna_settings()->pass_on_failure,
+			  cna_interlock_left() == 0U),
+		  "G3: under hold, a failing service stops Linux");
+}
+
+bool turn_was_taken(void)
+{
+	return turn.timer_works || turn.timer_stopped || !tick_is_secure();
+}

@@ -6,6 +6,7 @@
 HOST := build/host
 HOST_MAKE = $(MAKE) -s -C tests/host $(if $(findstring jobserver,$(MAKEFLAGS)),,-j$(JOBS))
 HOST_PROGRAMS := core echo bench manifest sandbox
+FUZZERS := monitor frames firewall sandbox update
 FUZZ_RUNS = 10000000
 
 host-tests: setup
@@ -45,11 +46,13 @@ fuzz-smoke: host-fuzzers ## Fuzz briefly, with a fixed seed
 	@$(call smoke,monitor,50000)
 	@$(call smoke,frames,200000)
 	@$(call smoke,firewall,100000)
+	@$(call smoke,sandbox,50000)
+	@$(call smoke,update,100000)
 
 fuzz: host-fuzzers ## Fuzz at length, then show its coverage [FUZZ_RUNS=10000000]
-	$(call run_fuzzer,monitor,$(HOST)/corpus/monitor,-runs=$(FUZZ_RUNS))
-	$(call run_fuzzer,frames,$(HOST)/corpus/frames,-runs=$(FUZZ_RUNS))
-	$(call run_fuzzer,firewall,$(HOST)/corpus/firewall,-runs=$(FUZZ_RUNS))
+	for name in $(FUZZERS); do \
+		$(call run_fuzzer,$$name,$(HOST)/corpus/$$name,-runs=$(FUZZ_RUNS)) || exit 1; \
+	done
 	@$(MAKE) fuzz-coverage
 
 test-long-fuzz: FUZZ_RUNS = 1000000
@@ -58,13 +61,13 @@ test-long-fuzz: fuzz
 fuzz-coverage: setup ## Show the branch coverage of the corpus that `make fuzz` left
 	@+$(HOST_MAKE) COVERAGE=1 fuzzers
 	@rm -rf $(HOST)/fuzz-profiles
-	@for name in monitor frames firewall; do \
+	@for name in $(FUZZERS); do \
 		LLVM_PROFILE_FILE=$(HOST)/fuzz-profiles/$$name.profraw \
 			$(HOST)/coverage/fuzz-$$name -runs=0 -verbosity=0 \
 			$(HOST)/corpus/$$name || exit 1; \
 	done
 	@$(PYTHON) -m checks.coverage $(HOST)/fuzz-profiles \
-		$(addprefix $(HOST)/coverage/fuzz-,monitor frames firewall)
+		$(addprefix $(HOST)/coverage/fuzz-,$(FUZZERS))
 
 TEST_HOST += test-core
 TEST_CHECKS += coverage fuzz-smoke

@@ -39,14 +39,16 @@ ours = $(patsubst %.c,%.o,$(wildcard $(1)))
 MONITOR := $(call product,$(CNA_CORE_SOURCES))
 POLICY := sdk/policy_check.o sdk/policy_compile.o
 CORE := $(MONITOR) $(call product,$(CNA_LINKED_SOURCES)) $(POLICY) sdk/policy.o
+SANDBOX := $(call product,$(CNA_SANDBOX_SOURCES))
 ECHO := $(call product,$(wildcard $(CNA_ROOT)/apps/echo/*.c))
 PARSERS := $(filter %/cna_headers.o %/t_rx_classify.o %/t_tx_filter.o,$(CORE))
 FIREWALL := $(filter %/cna_headers.o %/cna_counters.o services/t-firewall/%,$(CORE)) $(POLICY)
 MODEL := $(filter-out model/service.o,$(call ours,model/*.c))
 BOARD_WITH_ECHO := $(CORE) $(MODEL) harness/harness.o echo/peer.o
+STORY := fuzz/violation.o fuzz/input.o
 
 TESTS := $(addprefix $(OUT)/,core echo bench manifest sandbox)
-FUZZERS := $(addprefix $(OUT)/,fuzz-monitor fuzz-frames fuzz-firewall)
+FUZZERS := $(addprefix $(OUT)/,fuzz-monitor fuzz-frames fuzz-firewall fuzz-sandbox fuzz-update)
 
 .PHONY: tests fuzzers
 tests: $(TESTS)
@@ -58,11 +60,16 @@ $(OUT)/echo: $(addprefix $(OUT)/full/,$(BOARD_WITH_ECHO) $(ECHO) echo/test_echo.
 $(OUT)/bench: $(addprefix $(OUT)/full/,$(BOARD_WITH_ECHO) $(ECHO) echo/test_bench.o)
 $(OUT)/manifest: $(addprefix $(OUT)/full/,$(call product,$(CNA_MANIFEST_SOURCES)) \
 	harness/harness.o manifest/test_manifest.o)
-$(OUT)/sandbox: $(addprefix $(OUT)/full/,$(MONITOR) $(call product,$(CNA_SANDBOX_SOURCES)) \
+$(OUT)/sandbox: $(addprefix $(OUT)/full/,$(MONITOR) $(SANDBOX) \
 	$(POLICY) sdk/policy.o sdk/update.o sdk/call_entry.o $(MODEL) harness/harness.o \
 	$(call ours,sandbox/*.c))
 $(OUT)/fuzz-monitor: $(addprefix $(OUT)/small/,$(CORE) $(MODEL) model/service.o \
-	fuzz/violation.o fuzz/fuzz_monitor.o)
+	$(STORY) fuzz/traffic.o fuzz/fuzz_monitor.o)
+$(OUT)/fuzz-sandbox: $(addprefix $(OUT)/small/,$(MONITOR) $(SANDBOX) $(MODEL) $(STORY) \
+	fuzz/traffic.o fuzz/hostile_calls.o fuzz/hostile_service.o fuzz/fuzz_sandbox.o)
+$(OUT)/fuzz-update: $(addprefix $(OUT)/small/,$(CORE) $(filter services/lifecycle/%,$(SANDBOX)) \
+	$(MODEL) model/service.o $(STORY) fuzz/update_platform.o fuzz/update_rules.o \
+	fuzz/fuzz_update.o)
 $(OUT)/fuzz-frames: $(addprefix $(OUT)/small/,$(PARSERS) $(ECHO) model/frame.o \
 	fuzz/violation.o fuzz/fuzz_frames.o fuzz/echo_alone.o)
 $(OUT)/fuzz-firewall: $(addprefix $(OUT)/small/,$(FIREWALL) model/frame.o model/bss.o \
@@ -95,7 +102,7 @@ $(OUT)/full/model/bss.o: FLAGS += -O2 -fno-sanitize=all
 $(eval $(call variant,small,$(SMALL) $(INSTRUMENT) -fsanitize=fuzzer-no-link,$(SMALL) -O2))
 $(OUT)/small/%.o: QUEUE_KIB = 8
 # Tracing comparisons pays off only where they look at the input's own bytes.
-$(addprefix $(OUT)/small/,$(filter-out $(PARSERS),$(CORE))): \
+$(addprefix $(OUT)/small/,$(filter-out $(PARSERS),$(CORE) $(SANDBOX))): \
 	FLAGS += -fno-sanitize-coverage=trace-cmp
 
 -include $(shell find $(OUT) -name '*.d' 2>/dev/null)

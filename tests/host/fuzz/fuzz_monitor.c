@@ -14,18 +14,16 @@
 
 #include "board.h"
 #include "driver.h"
+#include "input.h"
 #include "linux_ram.h"
 #include "nic.h"
 #include "phy.h"
 #include "require.h"
 #include "service.h"
+#include "traffic.h"
 
 #define LINK_READS 16U
 
-static const uint8_t *input;
-static size_t input_left;
-
-static struct party trusted;
 /* Linux has done something that may lose its own interrupts. */
 static bool linux_misbehaved;
 
@@ -34,41 +32,6 @@ static struct gate {
 	bool is_shut;
 	uint64_t moved;
 } gates[CNA_DIRECTIONS];
-
-static uint32_t take(size_t bytes)
-{
-	uint32_t value = 0;
-
-	for (size_t i = 0; i < bytes && input_left > 0; i++, input_left--) {
-		value |= (uint32_t)*input++ << (8 * i);
-	}
-	return value;
-}
-
-static struct driver *idle_driver(void)
-{
-	return eth0.in_call ? &other_core : &eth0;
-}
-
-static size_t length_of(uint32_t choice)
-{
-	static const size_t lengths[] = {
-		44, 60, 61, 127, 128, 200, 1514, 1966
-	};
-
-	return lengths[choice % ARRAY_SIZE(lengths)];
-}
-
-static struct frame wrap(struct frame frame, uint32_t choice)
-{
-	if ((choice & 1) != 0) {
-		frame_add_snap(&frame);
-	}
-	if ((choice & 2) != 0) {
-		frame_add_tag(&frame, 0x8100);
-	}
-	return frame;
-}
 
 static struct frame forgery(uint32_t choice)
 {
@@ -91,32 +54,6 @@ static struct frame forgery(uint32_t choice)
 	return frame;
 }
 
-static void linux_sends(void)
-{
-	uint32_t choice = take(1);
-	struct driver *driver = idle_driver();
-
-	for (uint32_t i = 0; i <= choice / 64; i++) {
-		(void)driver_queue(driver,
-				   frame_udp(&LINUX, &PEER, length_of(choice)),
-				   1 + choice / 8 % 3, false);
-	}
-	(void)driver_flush(driver);
-}
-
-/* One step, so that a short story can reach G3's bound during a run. */
-static void linux_floods(void)
-{
-	struct driver *driver = idle_driver();
-
-	for (uint32_t frames = take(1) % 10; frames > 0; frames--) {
-		(void)driver_queue(driver, frame_udp(&LINUX, &PEER, 60), 1,
-				   false);
-		(void)driver_flush(driver);
-		(void)nic_transmit(1);
-	}
-}
-
 static void linux_forges(void)
 {
 	uint32_t choice = take(1);
@@ -125,11 +62,6 @@ static void linux_forges(void)
 	(void)driver_queue(driver, wrap(forgery(choice), choice / 4),
 			   1 + choice / 16 % 4, true);
 	(void)driver_flush(driver);
-}
-
-static void linux_receives(void)
-{
-	(void)driver_receive(idle_driver(), 1 + take(1) % DRIVER_RX_SLOTS);
 }
 
 /* Near the ends of Linux's RAM or of the address space, but not inside. */
@@ -253,28 +185,6 @@ static void linux_stops_or_starts(void)
 	linux_misbehaved = true;
 }
 
-static void linux_takes_an_interrupt(void)
-{
-	if (!eth0.in_call && board_irq()) {
-		board.irq_pending = false;
-		driver_interrupt();
-	}
-}
-
-static void frames_arrive(void)
-{
-	uint32_t choice = take(1);
-	bool is_trusted = choice / 32 % 2 != 0;
-	struct frame frame =
-		wrap(frame_udp(&PEER, is_trusted ? &trusted : &LINUX,
-			       length_of(choice)),
-		     choice / 8);
-
-	for (uint32_t i = 0; i <= choice / 64; i++) {
-		(void)arrive(frame, is_trusted ? FOR_SERVICE : FOR_LINUX);
-	}
-}
-
 static void an_odd_frame_arrives(void)
 {
 	uint32_t choice = take(1);
@@ -291,32 +201,6 @@ static void an_odd_frame_arrives(void)
 		     choice % 4 < 2 ? DAMAGED : FOR_BOTH);
 }
 
-static void the_nic_sends(void)
-{
-	(void)nic_transmit(1 + take(1) % 8);
-}
-
-static void the_nic_changes_its_ways(void)
-{
-	uint32_t choice = take(1);
-
-	nic.tx[LINUX_RING].starved = (choice & 1) != 0;
-	nic.tx[TRUSTED_RING].starved = (choice & 2) != 0;
-	board.nic_is_quick = (choice & 4) != 0;
-	nic.tdar_clearing_reads = choice / 8 % 8;
-}
-
-static void a_timer_fires(void)
-{
-	/* During a run, that core's own timer is not armed yet. */
-	for (unsigned int core = 0; core < CORES; core++) {
-		if (board.timers[core] != NEVER) {
-			board_tick();
-			return;
-		}
-	}
-}
-
 static void the_link_changes(void)
 {
 	uint32_t choice = take(1);
@@ -324,17 +208,6 @@ static void the_link_changes(void)
 	phy_plug(choice % (FULL_1000 + 1));
 	(void)smc(CNA_SMC_REG_WRITE, MMFR, MMFR_READ(PHY_ADDRESS, BMSR), 0, 0);
 	for (uint32_t i = 0; i < choice / 8 % LINK_READS; i++) {
-		a_timer_fires();
-	}
-}
-
-/* Seldom for long, as that is slow, but then past the watchdog's patience. */
-static void time_passes(void)
-{
-	uint32_t choice = take(1);
-	uint32_t ticks = choice >= 252 ? 3 * MIN_HZ : choice % 4;
-
-	for (uint32_t i = 0; i < ticks; i++) {
 		a_timer_fires();
 	}
 }
@@ -425,18 +298,8 @@ static void (*const actions[])(void) = {
 
 static void tell_story(unsigned int steps)
 {
-	for (unsigned int i = 0; i < steps && input_left > 0; i++) {
+	for (unsigned int i = 0; i < steps && input_is_left(); i++) {
 		actions[take(1) % ARRAY_SIZE(actions)]();
-	}
-}
-
-static void take_interrupt_on_both_cores(void)
-{
-	bool may_transmit = (reg_read(EIR) & EIR_TXF) != 0;
-
-	driver_interrupt();
-	if (may_transmit) {
-		(void)driver_flush(&other_core);
 	}
 }
 
@@ -450,10 +313,7 @@ static void end_story(void)
 {
 	service.stalled = false;
 	service.meanwhile = NULL;
-	nic.tx[LINUX_RING].starved = false;
-	nic.tx[TRUSTED_RING].starved = false;
-	nic.tdar_clearing_reads = 0;
-	board.interrupt = take_interrupt_on_both_cores;
+	the_faults_end();
 
 	/* Otherwise Linux waits for interrupts, and must not be stranded. */
 	if (linux_misbehaved) {
@@ -481,8 +341,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	uint32_t choice;
 
-	input = data;
-	input_left = size;
+	input_open(data, size);
 	choice = take(1);
 	trusted = (choice & 1) != 0 ? SHARED : TRUSTED;
 	linux_misbehaved = false;

@@ -46,7 +46,7 @@ ENTRY_LOOPS = {
     "find_phy": 33,
     "gather": 3,
     "policy_of": 64,
-    "t_rx_poll": 3,
+    "sort_frames": 3,
 }
 
 

@@ -345,8 +345,8 @@ enum t_tx_verdict t_tx_filter(const struct cna_setup *setup,
 	enum t_tx_verdict verdict = nondet_u8();
 	uint32_t slot = slot_of(frame);
 
-	ASSUME((verdict == T_TX_PASS) || (verdict == T_TX_MALFORMED) ||
-	       (verdict == T_TX_IDENTITY) || (verdict == T_TX_LINK_CONTROL));
+	/* A verdict is the number of its counter. */
+	ASSUME((uint32_t)verdict < CNA_COUNTERS);
 	CHECK((setup == cna_settings()) && (frame == buffers[LINUX][slot]) &&
 		      (length == nic[LINUX].contents[slot].length) &&
 		      (length >= CNA_FRAME_MIN) && (length <= CNA_FRAME_MAX),

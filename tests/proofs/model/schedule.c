@@ -13,7 +13,7 @@
 
 bool schedule_polled;
 
-/* Any step that keeps the invariant, as tick_steps.c shows these two to be. */
+/* Any step that keeps the invariant, as tick_steps.c shows these to be. */
 static void any_step(void)
 {
 	cna_port_unlock();
@@ -21,9 +21,10 @@ static void any_step(void)
 	schedule_polled = true;
 }
 
-#define t_rx_poll(linux_started) any_step()
-#define t_link_follow(now_us)	 any_step()
-#define t_timer_after_call	 schedule_after_call
+#define t_rx_poll(linux_started)      any_step()
+#define t_rx_make_room(linux_started) any_step()
+#define t_link_follow(now_us)	      any_step()
+#define t_timer_after_call	      schedule_after_call
 /* NOLINTBEGIN(bugprone-suspicious-include): for their state */
 #include "cna_interlock.c"
 #include "t_run.c"

@@ -12,6 +12,7 @@
 #include "bss.h"
 #include "dma.h"
 #include "linux_ram.h"
+#include "lock_meter.h"
 #include "nic.h"
 #include "phy.h"
 #include "referee.h"
@@ -55,7 +56,9 @@ bool board_boot(unsigned int cores)
 	bool has_phy;
 
 	zero_the_products_bss();
+	lock_meter_switch(false);
 	has_phy = cna_init(&board.setup);
+	lock_meter_switch(true);
 	for (board.core = 0; board.core < cores; board.core++) {
 		cna_tick();
 	}
@@ -174,6 +177,7 @@ void cna_port_dma_barrier(void)
 
 void cna_port_copy(void *to, const void *from, size_t size)
 {
+	lock_meter_add(BYTES_COPIED, size);
 	memcpy(to, from, size);
 }
 
@@ -221,5 +225,6 @@ void cna_port_unlock(void)
 	REQUIRE(board.locked, "the lock was released twice");
 	REQUIRE(nic.mdio_busy == 0, "an MDIO transfer outlasts the lock");
 	dma_drain_stores();
+	lock_meter_release();
 	board.locked = false;
 }

@@ -10,6 +10,7 @@
 #include <cna/port.h>
 
 #include "dma.h"
+#include "lock_meter.h"
 #include "nic.h"
 #include "require.h"
 
@@ -91,11 +92,13 @@ static void synchronise(const void *memory, size_t size, bool clean)
 
 void cna_port_cache_clean(const void *memory, size_t size)
 {
+	lock_meter_add(FRAMES_OUT, 1);
 	synchronise(memory, size, true);
 }
 
 void cna_port_cache_invalidate(const void *memory, size_t size)
 {
+	lock_meter_add(FRAMES_IN, 1);
 	synchronise(memory, size, false);
 }
 
@@ -120,7 +123,7 @@ void dma_write(uint32_t address, const void *from, size_t size)
 	for (size_t at = start / LINE * LINE; at < start + size; at += LINE) {
 		if (cleaned_in_boot[at / LINE] != boot ||
 		    memcmp(&IMAGE[at], &when_clean[at], LINE) != 0) {
-			cna_port_cache_clean(&IMAGE[at], LINE);
+			synchronise(&IMAGE[at], LINE, true);
 		}
 	}
 }

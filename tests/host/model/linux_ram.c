@@ -11,6 +11,7 @@
 
 #include "board.h"
 #include "linux_ram.h"
+#include "lock_meter.h"
 #include "require.h"
 
 struct linux_ram linux_ram;
@@ -59,6 +60,7 @@ bool cna_port_linux_read(void *to, struct cna_linux_ptr from, size_t size)
 	uint8_t *source = linux_ram_at(from.address, size);
 
 	board_port_call();
+	lock_meter_add(BYTES_COPIED, size);
 	note_read(from.address, from.address + size);
 	if (is_bad(from.address, size)) {
 		memset(to, 0xff, size);
@@ -77,6 +79,7 @@ bool cna_port_linux_write(struct cna_linux_ptr to, const void *from,
 	uint8_t *target = linux_ram_at(to.address, size);
 
 	board_port_call();
+	lock_meter_add(BYTES_COPIED, size);
 	if (is_bad(to.address, size)) {
 		return false;
 	}

@@ -10,6 +10,7 @@
 
 #include "board.h"
 #include "dma.h"
+#include "lock_meter.h"
 #include "nic.h"
 #include "phy.h"
 #include "require.h"
@@ -101,6 +102,7 @@ static void write_ecr(uint32_t value)
 		check_settings();
 		nic.stopping = false;
 		nic.starts++;
+		lock_meter_add(MAC_STARTS, 1);
 		nic_start_rings();
 	}
 }
@@ -134,6 +136,7 @@ static void start_mdio(uint32_t value)
 	REQUIRE(nic.mdio_busy == 0, "two MDIO transfers overlap");
 	NIC_REGISTER(MMFR) = value;
 	nic.mdio_transfers++;
+	lock_meter_add(MDIO_TRANSFERS, 1);
 	if (!nic.mdio_hangs) {
 		nic.mdio_result = phy_transfer(value);
 		nic.mdio_busy = MDIO_BUSY_READS;
@@ -151,6 +154,7 @@ static void advance_mdio(void)
 static void check_access(uint32_t offset)
 {
 	board_port_call();
+	lock_meter_add(REGISTER_ACCESSES, 1);
 	REQUIRE(offset % 4 == 0 && offset < REGISTERS_END,
 		"there is no register %#x", offset);
 }

@@ -41,6 +41,14 @@ void prove_service_receive(void)
 		COVER(result == CNA_OK, "a new address");
 		return;
 	}
+	if (nondet_flag()) {
+		struct cna_peer_table table;
+
+		HAVOC(table);
+		result = cna_set_peers(&table);
+		COVER(result == CNA_OK, "new peers");
+		return;
+	}
 	result = cna_receive(service_buffer, service_buffer_size);
 
 	CHECK(history.after.queue[T_QUEUE_TRUSTED].out - queue->out ==

@@ -136,6 +136,8 @@ static uint64_t size_of(const struct call *call)
 	case CNA_CALL_LOAD_RULES:
 	case CNA_CALL_READ_RULES:
 		return sizeof(struct cna_rule_table);
+	case CNA_CALL_SET_PEERS:
+		return sizeof(struct cna_peer_table);
 	case CNA_CALL_READ_UPDATE:
 		return sizeof(struct cna_update_status);
 	default:
@@ -238,6 +240,17 @@ static void prepare_rules(uint64_t address)
 	store(address, &table, sizeof(table));
 }
 
+/* None is Linux's address, whose frames the referee expects to leave. */
+static void prepare_peers(uint64_t address)
+{
+	struct cna_peer_table table;
+	uint32_t choice = take(1);
+
+	memset(&table, (int)choice, sizeof(table));
+	table.version = choice % 3;
+	store(address, &table, sizeof(table));
+}
+
 void calls_prepare(const struct call *call)
 {
 	if (call->number == CNA_CALL_GET_SECRETS) {
@@ -248,6 +261,8 @@ void calls_prepare(const struct call *call)
 		prepare_frame(call);
 	} else if (call->number == CNA_CALL_LOAD_RULES) {
 		prepare_rules(call->x0);
+	} else if (call->number == CNA_CALL_SET_PEERS) {
+		prepare_peers(call->x0);
 	}
 }
 
@@ -305,6 +320,17 @@ static int64_t load_rules(uint64_t address)
 	return CNA_OK;
 }
 
+static int64_t set_peers(uint64_t address)
+{
+	struct cna_peer_table table;
+
+	load(&table, address, sizeof(table));
+	if (table.version != CNA_PEERS_VERSION) {
+		return CNA_E_INVALID;
+	}
+	return expected.endpoint.shared ? CNA_E_DENIED : CNA_OK;
+}
+
 static int64_t answer(const struct call *call, const void *bytes)
 {
 	memcpy(&expected.ram[call->x0 - CNA_SANDBOX_RAM_BASE], bytes,
@@ -353,6 +379,8 @@ static int64_t right_result(const struct call *call, int64_t result)
 		return readable ? send(call, result) : CNA_E_RANGE;
 	case CNA_CALL_LOAD_RULES:
 		return readable ? load_rules(call->x0) : CNA_E_RANGE;
+	case CNA_CALL_SET_PEERS:
+		return readable ? set_peers(call->x0) : CNA_E_RANGE;
 	case CNA_CALL_GET_ENDPOINT:
 		return writable ? answer(call, &expected.endpoint)
 				: CNA_E_RANGE;

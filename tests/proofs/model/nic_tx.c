@@ -338,6 +338,12 @@ void tx_clean(const void *memory, size_t size)
 
 static bool filter_passed;
 
+/* The table is the filter's alone. */
+void t_tx_set_peers(const struct cna_peer_table *table)
+{
+	check_locked();
+}
+
 /* Any verdict, under the precondition of the filter's own proof. */
 enum t_tx_verdict t_tx_filter(const struct cna_setup *setup,
 			      const uint8_t *frame, size_t length)

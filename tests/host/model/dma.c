@@ -98,7 +98,11 @@ void cna_port_cache_clean(const void *memory, size_t size)
 
 void cna_port_cache_invalidate(const void *memory, size_t size)
 {
-	lock_meter_add(FRAMES_IN, 1);
+	static const void *last;
+
+	/* A second look at one frame is not another frame. */
+	lock_meter_add(FRAMES_IN, memory != last);
+	last = memory;
 	synchronise(memory, size, false);
 }
 

@@ -15,7 +15,7 @@ TIMEOUT = 60
 class QtestMachine:
     """Speaks QEMU's qtest protocol. `cable` is the far end of ENET's cable."""
 
-    def __init__(self, *arguments):
+    def __init__(self, *arguments, accel="qtest"):
         self._cleanup = ExitStack()
         pairs = [socket.socketpair() for _ in range(3)]
         self._qtest, monitor, self.cable = (near for near, _ in pairs)
@@ -24,7 +24,7 @@ class QtestMachine:
             self._cleanup.enter_context(near).settimeout(TIMEOUT)
         command = [
             *(str(qemu()), "-nodefaults", "-display", "none"),
-            *("-machine", "nitrogen8m", "-accel", "qtest"),
+            *("-machine", "nitrogen8m", "-accel", accel),
             *("-chardev", f"socket,id=qtest,fd={qtest_fd}"),
             *("-object", "qtest,id=server,chardev=qtest,log=none"),
             *("-chardev", f"socket,id=qmp,fd={monitor_fd}"),

@@ -31,7 +31,6 @@ from enet_driver import (
     TXF,
     TXIC0,
     US,
-    Enet,
     frame,
     wire_time,
 )

@@ -46,10 +46,10 @@ typedef struct Imx8mqCcmSwitches {
 } Imx8mqCcmSwitches;
 
 #define TYPE_IMX8MQ_CCM "imx8mq-ccm"
-void imx8mq_ccm_connect(Imx8mqRegs *ccm, Imx8mqRegs *rdc,
+void imx8mq_ccm_connect(Imx8mqRegs *s, Imx8mqRegs *rdc,
                         Imx8mqCcmSwitches *switches);
 /* @gate is a CCM_GATE() or a CCM_PLL_GATE(). */
-bool imx8mq_ccm_gate_is_open(Imx8mqRegs *ccm, hwaddr gate);
+bool imx8mq_ccm_gate_is_open(Imx8mqRegs *s, hwaddr gate);
 
 /*
  * Outputs, high while the clock runs: "enet", "enet-ref", "enet-timer",

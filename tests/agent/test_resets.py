@@ -2,6 +2,8 @@
 """What becomes of the agent and the policy when the board goes down."""
 
 import pytest
+import soc_map as soc
+from rogue_driver import wait_until
 
 from lab.silence import only_the_service_sends, prove_cut_off
 
@@ -55,6 +57,32 @@ def test_agent_answers_after_a_panic_and_resets_the_board(agent_board):
     after = board.agent.status()
     assert after["boot_count"] == before["boot_count"] + 1
     assert not after["quarantine"]["enabled"]
+    board.assert_linux_answers()
+
+
+def test_a_quarantined_linux_that_powers_off_leaves_the_agent_to_start_it(agent_board):
+    board = agent_board
+    board.agent.quarantine()
+    start = board.console.mark()
+    # Its watchdog, left running, does not start it again.
+    board.console.send("watchdog -T 3 -t 1 /dev/watchdog; poweroff -f")
+    off = wait_until(board.agent.status, lambda status: status["linux"]["powered_off"])
+    later = off["uptime_seconds"] + 4
+    status = wait_until(board.agent.status, lambda now: now["uptime_seconds"] > later)
+    assert status["linux"]["powered_off"] and status["boot_count"] == off["boot_count"]
+
+    done = board.agent.cna("reset")
+    assert done.returncode == 0, done.stderr
+    board.wait_ready(since=start)
+    status = board.agent.status()
+    assert not status["linux"]["powered_off"] and status["quarantine"] == AFTER_RESET
+
+
+def test_a_timed_quarantine_ends_though_linux_gates_the_counter(agent_board):
+    board = agent_board
+    board.run(f"devmem {soc.COUNTER_GATE:#x} 32 0")
+    board.agent.quarantine(expires_in_seconds=1)
+    wait_until(board.agent.status, lambda status: not status["quarantine"]["enabled"])
     board.assert_linux_answers()
 
 

@@ -11,7 +11,10 @@ from lockdown_probes import EmmcDma, peek_word
 from build.image import LAB_USER_AREA, layout
 from build.paths import CHECKOUT
 
-PROTECTIONS = ("memory", "enet", "dma", "controllers", "domains", "tick", "secrets")
+PROTECTIONS = (
+    *("memory", "enet", "dma", "controllers", "domains", "tick", "secrets"),
+    *("clocks", "pads", "watchdog"),
+)
 CLAIM = "CNA: the board is locked down"
 NO_CLAIM = "CNA: NOT PROTECTED"
 
@@ -23,7 +26,7 @@ def self_check(board, since=0):
 
 
 def verdicts(printed):
-    lines = re.findall(r"CNA: (ok|MISSING) (\w+):", printed)
+    lines = re.findall(r"CNA: (ok|MISSING|off) (\w+):", printed)
     return {name: verdict for verdict, name in lines}
 
 
@@ -58,6 +61,12 @@ def test_self_check_misses_each_protection_that_is_left_out(
     assert_missing(self_check(board), *PROTECTIONS)
 
 
+@pytest.mark.parametrize("holds", ["gate-holds", "root-holds"])
+def test_self_check_misses_a_hold_that_the_soc_ignores(new_board, holds):
+    board = new_board(machine={holds: "off"}, wait=False)
+    assert_missing(self_check(board), "clocks")
+
+
 def test_self_check_withholds_its_claim_when_enets_sa_index_is_not_found(new_board):
     board = new_board(machine={"enet-sa-index": "20"}, wait=False)
     assert_missing(self_check(board), "dma")
@@ -86,17 +95,3 @@ def test_enet_is_already_closed_to_u_boot(new_board):
     board.console.send(f"md.l {soc.ENET:x} 1")
     external_abort_at_its_own_level = rf"esr 0x96000[02]10, far {soc.ENET:#x}"
     board.console.expect(external_abort_at_its_own_level, since=0)
-
-
-@pytest.mark.guarantee("G6")
-@pytest.mark.needs("reset")
-@pytest.mark.parametrize(
-    "command",
-    ["watchdog -F -T 1 -t 3600 /dev/watchdog", "reboot -f"],
-    ids=["watchdog", "psci"],
-)
-def test_board_comes_back_locked_down_after_a_reset(target, command):
-    since = target.console.mark()
-    target.console.send(command)
-    assert_locked_down(self_check(target, since))
-    target.wait_ready(since)

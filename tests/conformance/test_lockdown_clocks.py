@@ -1,69 +1,150 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""The clocks stay open to Linux, but cannot be turned against the service alone."""
+"""Linux has the clock, pad and GPIO controllers, and cannot mute the service."""
 
+import enet_map as enet
 import pytest
+import sabotage
 import soc_map as soc
-from everyday import ENET
-from rogue_driver import wait_until
+from everyday import ENET, require_service, trusted_traffic
+from lockdown_probes import BUS_ERROR
+from monitor_calls import COUNTERS, REG_READ
+from rogue_driver import Rogue, smc, wait_until
+from rogue_driver import guest_files as rogue_files
+from sabotage import CLEAR, HELD, PATTERNS, PLLS, SYS_PLL1, SYS_PLL2
+
+from lab.errors import Timeout
 
 pytestmark = pytest.mark.guarantee("G6")
 
-ENET_AXI_ROOT = soc.CCM + 0x8880
-ENET_REF_ROOT = soc.CCM + 0xA980
-ENET_TIMER_ROOT = soc.CCM + 0xAA00
-ROOT_ENABLE = 1 << 28
-SET, CLEAR = 4, 8
+NO_WATCHDOG = {"lockdown.watchdog_seconds": 0}
+ROUNDS = 4 * PATTERNS
+OUTPUT_266_MHZ, OUTPUT_125_MHZ, BYPASS = 1 << 21, 1 << 13, 1 << 4
+
+
+def guest_files():
+    return {**sabotage.guest_files(), **rogue_files()}
+
+
+def word(target, address):
+    return int(target.run(f"devmem {address:#x}").output, 16)
+
+
+def assert_both_are_heard_through(target, registers):
+    """No trusted request is repeated, and Linux's datagrams do arrive."""
+    with trusted_traffic(target), sabotage.sabotage(target, registers) as from_linux:
+        from_linux.take(ROUNDS)
 
 
 def test_service_outlives_the_gating_of_unused_clocks_with_no_driver(new_board):
     board = new_board(driver=False, cores=1)
     assert "clk: Disabling unused clocks" in board.run("dmesg").output
     assert "fec" not in board.run("cat /proc/modules").output
+    assert "cna" not in board.run("ls /sys/firmware/devicetree/base").output
+    assert word(board, soc.ENET_GATE) & 3 != 3
     board.assert_trusted_answers()
 
 
 @pytest.mark.core
-def test_drivers_probe_leaves_enets_clocks_as_the_monitor_set_them(new_board):
-    board = new_board(driver=False, cores=1)
-    roots = (ENET_AXI_ROOT, ENET_REF_ROOT, ENET_TIMER_ROOT)
-    read_roots = " && ".join(f"devmem {root:#x}" for root in roots)
-    before = board.run(read_roots).output
-    board.run("lab-network up")
-    assert board.run(read_roots).output == before
+def test_an_ordinary_linux_meets_no_hold(new_board):
+    board = new_board(cores=1, files=rogue_files())
     assert "failed to reparent" not in board.run("dmesg").output
+    counted = Rogue(board).run("counters")[0]
+    counters = dict(zip(COUNTERS, counted.split(), strict=True))
+    assert [counters[n] for n in ("clock_repairs", "bus_errors", "denied")] == ["0"] * 3
+    assert board.get_switch("/machine", "orphaned-clocks") == 0
 
 
-def test_without_enets_reference_clock_neither_world_is_heard(board, peer, wire):
-    """Linux would quote the request in an ICMP error, and the service echo it."""
+@pytest.mark.dirty
+def test_whenever_linux_is_heard_between_its_bursts_so_is_the_service(target):
+    require_service(target)
+    assert_both_are_heard_through(target, HELD)
+
+    # The PLLs are Linux's until it is caught, which may cost both worlds a frame.
+    counters = Rogue(target)
+    with sabotage.sabotage(target, PLLS):
+        counters.wait_counted(lambda counted: counted["clock_repairs"])
+    target.wait_reachable()
+    assert_both_are_heard_through(target, HELD | PLLS)
+
+
+def test_the_bursts_do_mute_the_service_with_the_pads_left_open(new_board):
+    settings = {"lockdown.pads": False}
+    board = new_board(settings=settings, cores=1, files=guest_files())
+    assert "CNA: off pads" in board.console.text()
+    assert board.run(f"devmem {soc.GPR1:#x}", check=False).status == BUS_ERROR
+    transmit_pads = {sabotage.pad_mux(pin): 5 for pin in range(18, 24)}
     lost = board.get_switch(ENET, "link-lost")
-    with wire.capture() as capture:
-        board.run(f"devmem {ENET_REF_ROOT + CLEAR:#x} 32 {ROOT_ENABLE:#x}")
-        for world in (board.linux, board.trusted):
-            wire.send(peer.udp(world, board.echo_port, b"unheard"))
-        wait_until(lambda: board.get_switch(ENET, "link-lost"), lambda n: n >= lost + 2)
-        board.run(f"devmem {ENET_REF_ROOT + SET:#x} 32 {ROOT_ENABLE:#x}")
-        board.wait_reachable()
-    assert not any(b"unheard" in frame for frame in capture.frames)
+    with sabotage.sabotage(board, transmit_pads), pytest.raises(Timeout):
+        for _ in range(1000):
+            board.peer.echo(attempts=1, timeout=1)
+    assert board.get_switch(ENET, "link-lost") > lost
 
 
-def test_gating_enets_bus_clock_stops_the_whole_board(new_board):
-    """The monitor's next access hangs the bus, which ends the emulator."""
-    board = new_board(cores=1)
-    board.console.send(f"devmem {soc.ENET_GATE + CLEAR:#x} 32 3")
-    status, stderr = board.wait_exit()
-    assert status != 0
-    assert "clock" in stderr
+def test_with_the_key_the_plls_close_at_linuxs_first_frame(new_board):
+    settings = {"lockdown.plls": True}
+    board = new_board(settings=settings, cores=1, driver=False, files=guest_files())
+    rewrite = f"devmem {SYS_PLL2:#x} 32 {word(board, SYS_PLL2):#x}"
+    board.run(rewrite)
+    board.run("lab-network up && lab-network wait")
+    board.assert_linux_answers()
+    assert board.run(rewrite, check=False).status == BUS_ERROR
+    assert_both_are_heard_through(board, HELD | PLLS)
+
+
+@pytest.fixture
+def stopped_counter(new_board):
+    """With no tick, only Linux's calls enter the monitor."""
+    board = new_board(cores=1, files=rogue_files(), settings=NO_WATCHDOG)
+    rogue = Rogue(board)
+    board.set_switch("/machine", "counter-stopped", True)
+    return board, rogue
+
+
+def spoil(board, pll, bits):
+    board.run(f"devmem {pll:#x} 32 {word(board, pll) ^ bits:#x}")
+
+
+def test_a_call_with_the_bus_clock_stopped_does_not_hang_the_monitor(stopped_counter):
+    board, rogue = stopped_counter
+    before = word(board, SYS_PLL1)
+    spoil(board, SYS_PLL1, OUTPUT_266_MHZ)
+    rogue.read(enet.MIBC)
+    assert board.get_switch(ENET, "stalls") == 0
+    assert word(board, SYS_PLL1) == before
+
+
+@pytest.mark.parametrize("bits", [OUTPUT_125_MHZ, BYPASS], ids=["off", "detuned"])
+def test_a_reply_from_within_linuxs_call_leaves_at_the_right_rate(
+    stopped_counter, bits
+):
+    board, _ = stopped_counter
+    spoil(board, SYS_PLL2, bits)
+    board.peer.echo(attempts=1)
+
+
+def test_another_core_frees_a_monitor_that_has_stalled(new_board):
+    """Linux stops the clock while its other core is in the monitor."""
+    board = new_board(cores=2, files=rogue_files())
+    rogue = Rogue(board)
+    rogue.repeat(1, smc(REG_READ, enet.MIBC))
+    spoil(board, SYS_PLL1, OUTPUT_266_MHZ)
+    rogue.wait_counted(lambda counted: counted["clock_repairs"])
+    assert rogue.stop()
+    board.assert_trusted_answers()
 
 
 @pytest.mark.guarantee("G3")
-def test_service_answers_while_linux_gates_the_counter(board):
-    def count():
-        return board.run(f"devmem {soc.COUNTER_READ + 8:#x}").output
+def test_linux_cannot_stop_the_counter(target):
+    require_service(target)
+    target.run(f"devmem {soc.COUNTER_GATE + CLEAR:#x} 32 {sabotage.ALL:#x}")
+    start = word(target, soc.COUNTER_READ + 8)
+    wait_until(lambda: word(target, soc.COUNTER_READ + 8), lambda now: now != start)
 
-    board.run(f"devmem {soc.COUNTER_GATE + CLEAR:#x} 32 3")
-    try:
-        stopped_at = count()
-        board.wait_reachable()
-        assert count() == stopped_at
-    finally:
-        board.run(f"devmem {soc.COUNTER_GATE + SET:#x} 32 3")
+
+@pytest.mark.guarantee("G3")
+def test_service_answers_while_linux_gates_a_counter_that_is_not_held(new_board):
+    board = new_board(machine={"gate-holds": "off"}, cores=1, settings=NO_WATCHDOG)
+    board.run(f"devmem {soc.COUNTER_GATE + CLEAR:#x} 32 {sabotage.ALL:#x}")
+    stopped_at = word(board, soc.COUNTER_READ + 8)
+    board.wait_reachable()
+    assert word(board, soc.COUNTER_READ + 8) == stopped_at

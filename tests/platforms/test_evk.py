@@ -17,7 +17,17 @@ from build.paths import CHECKOUT
 from lab.evk import Evk
 from lab.traffic import linux_flood, round_trip_file
 
-ISOLATION = ("memory", "enet", "dma", "controllers", "domains", "secrets")
+ISOLATION = (
+    "memory",
+    "enet",
+    "dma",
+    "controllers",
+    "domains",
+    "secrets",
+    "clocks",
+    "pads",
+    "watchdog",
+)
 
 
 @pytest.fixture(scope="module")

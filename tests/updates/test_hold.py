@@ -22,9 +22,8 @@ SHORT_TIMES = {"update.trial_seconds": 1, "update.lease_seconds": 6}
 COUNTED_TIME = "shift=0"
 
 
-@pytest.mark.parametrize("conduct", ["outruns", "stalls"])
-def test_linux_cannot_cancel_a_hold_or_put_it_off(new_board, conduct):
-    tiny = TinyBoard(new_board, conduct, cores=4)
+def test_linux_cannot_cancel_a_hold_or_put_it_off(new_board):
+    tiny = TinyBoard(new_board, "stalls", cores=4)
     tiny.power_on()
     assert tiny.outcome() == 1
     tiny.order("recover")
@@ -43,12 +42,14 @@ def awaiting_its_reset(new_board, **arguments):
     return tiny
 
 
-def test_the_monitor_resets_the_board_if_the_service_does_not(new_board):
-    assert awaiting_its_reset(new_board).outcome() == "hold"
+def test_linux_runs_no_more_and_the_monitor_resets_if_the_service_does_not(new_board):
+    tiny = awaiting_its_reset(new_board, conduct="outlives")
+    assert tiny.expect("!|NOTICE")[0] == "NOTICE"
+    assert tiny.outcome() == "hold"
 
 
 def test_a_counter_that_stops_after_the_request_does_not_put_it_off(new_board):
-    """As a DMA would stop it that Linux had queued before its cores were halted."""
+    """As Linux could stop it, on a part whose gates cannot be held."""
     tiny = awaiting_its_reset(new_board, icount=COUNTED_TIME)
     tiny.board.set_switch("/machine", "counter-stopped", True)
     assert tiny.outcome() == "hold"
@@ -96,10 +97,13 @@ def test_linux_has_the_staging_area_but_none_of_the_boot_loaders_calls(new_board
 
 
 @pytest.mark.parametrize(
-    "conduct", ["cuts_the_link", pytest.param("reboots", marks=pytest.mark.long)]
+    "conduct",
+    ["cuts_the_link", "stalls", pytest.param("reboots", marks=pytest.mark.long)],
 )
 def test_the_lease_ends_in_the_hold(new_board, conduct):
-    tiny = TinyBoard(new_board, conduct, settings=SHORT_TIMES, icount=COUNTED_TIME)
+    # The PHY's reset is in Linux's reach only while the pads are.
+    settings = {**SHORT_TIMES, "lockdown.pads": conduct != "cuts_the_link"}
+    tiny = TinyBoard(new_board, conduct, settings=settings, icount=COUNTED_TIME)
     tiny.power_on()
     boots = [tiny.outcome()]
     while boots[-1] != "hold":
@@ -113,6 +117,6 @@ def test_an_unconfirmed_trial_runs_out_and_falls_back(new_board):
     tiny = TinyBoard(new_board, settings=SHORT_TIMES, icount=COUNTED_TIME)
     tiny.power_on()
     tiny.expect(HOLDING)
-    tiny.upload(tiny_image(2))
+    tiny.upload(tiny_image(2, "stalls"))
     tiny.order("boot")
     assert [tiny.outcome(), tiny.outcome()] == [2, 1]

@@ -14,6 +14,13 @@
 #define PHY_RESET	  (1 << 9)
 #define SNVS_GATE	  0x30384470
 #define COUNTER_GATE	  0x30384390
+#define GIC_GATE	  0x303845c0
+#define WDOG_GATE	  0x30384530
+#define GIC_ROOT	  0x3038b200
+#define WDOG_ROOT	  0x3038b900
+#define COUNTER_HZ	  8333333
+#define CNA_SMC_COUNTER	  0xc2000105
+#define COUNT_TRUSTED_RX  14
 #define PSCI_CPU_ON	  0xc4000003
 #define PSCI_SYSTEM_RESET 0x84000009
 #define CORES		  4
@@ -49,32 +56,40 @@ cuts_the_link:
 	str	w0, [x1]
 	b	idles
 
-/*
- * The monitor opens SNVS's gate to store a request. Every core watches for
- * that, closes the gate again, and then resets the board or stops its time.
- */
-outruns:
+/* Every core keeps stopping each clock that a deadline or a reset rests on. */
 stalls:
-	ldr	x1, =SNVS_GATE
-	str	wzr, [x1]
 	mov	x19, #CORES - 1
 1:	ldr	x0, =PSCI_CPU_ON
 	mov	x1, x19
-	adr	x2, watch
+	adr	x2, stop_clocks
 	smc	#0
 	subs	x19, x19, #1
 	b.ne	1b
-watch:
-	ldr	x1, =SNVS_GATE
-1:	ldr	w0, [x1]
+stop_clocks:
+	.irp	clock, SNVS_GATE, COUNTER_GATE, WDOG_GATE, WDOG_ROOT, GIC_GATE, GIC_ROOT
+	ldr	x1, =\clock
+	str	wzr, [x1]
+	.endr
+	wfi
+	b	stop_clocks
+
+/* Waits for a frame for the service, and a second later says "!". */
+outlives:
 	yield
-	cbz	w0, 1b
-	str	wzr, [x1]
-	.ifc	CONDUCT, outruns
-	b	reboots
-	.endif
-	ldr	x1, =COUNTER_GATE
-	str	wzr, [x1]
+	ldr	x0, =CNA_SMC_COUNTER
+	mov	x1, #COUNT_TRUSTED_RX
+	smc	#0
+	cbz	x1, outlives
+	mrs	x2, cntpct_el0
+	ldr	x3, =COUNTER_HZ
+	add	x2, x2, x3
+1:	yield
+	mrs	x3, cntpct_el0
+	cmp	x3, x2
+	b.lo	1b
+	ldr	x1, =UART1_TXD
+	mov	w0, #'!'
+	str	w0, [x1]
 	b	idles
 
 	.ltorg

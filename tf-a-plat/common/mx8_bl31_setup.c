@@ -55,7 +55,6 @@ void bl31_early_platform_setup2(u_register_t arg0, u_register_t arg1,
 	};
 	static console_t console;
 
-	mx8_lock_peripherals();
 	imx_aipstz_init(bridges);
 	(void)console_imx_uart_register(IMX_BOOT_UART_BASE,
 					IMX_BOOT_UART_CLK_IN_HZ,
@@ -63,8 +62,11 @@ void bl31_early_platform_setup2(u_register_t arg0, u_register_t arg1,
 	/* Later the UART is Linux's, which may gate its clock. */
 	console_set_scope(&console, CONSOLE_FLAG_BOOT);
 	check_manifest();
+	mx8_lock_peripherals();
 	imx8m_caam_init();
 	mx8_soc_info = mx8_soc_revision();
+	mx8_clocks_leave_plls();
+	mx8_plls_setup();
 	mx8_update_early_setup();
 	/* guard: carve-out */
 	mx8_lock_memory();
@@ -122,7 +124,9 @@ void bl31_platform_setup(void)
 	mx8_ethernet_start_clocks();
 	mx8_board_connect_phy();
 	mx8_lock_dma_masters();
+	mx8_lock_clocks();
 	mx8_lock_domains();
+	mx8_watchdog_setup();
 	/* The first tick is taken before the normal world's first instruction.
 	 */
 	mx8_tick_setup();

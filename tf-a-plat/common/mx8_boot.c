@@ -80,6 +80,9 @@ int mx8_boot_call(uint32_t function, const struct cna_smc_args *args,
 		results[0] = CNA_BOOT_CALLS_VERSION;
 		results[1] =
 			MX8_IS_MANAGED ? mx8_secrets_source() : CNA_SECRET_NONE;
+		results[2] =
+			(mx8_pads_are_locked() ? CNA_CLOSED_PADS : 0U) |
+			(mx8_watchdog_is_locked() ? CNA_CLOSED_WATCHDOG : 0U);
 		return CNA_OK;
 	case CNA_BOOT_REQUEST:
 		results[0] = setup.enabled ? 1U : 0U;

@@ -23,10 +23,6 @@
 #define GATE_ENET1    10U
 #define GATE_SIM_ENET 64U
 
-#define CCM_ROOT(n)		    (IMX_CCM_BASE + 0x8000U + 0x80U * (n))
-#define ROOT_ENET_AXI		    17U /* source 1 is 266 MHz */
-#define ROOT_ENET_REF		    83U /* 125 MHz */
-#define ROOT_ENET_TIMER		    84U /* 100 MHz */
 #define ROOT_SOURCE_1_OVER(divider) (BIT_32(28) | BIT_32(24) | ((divider)-1U))
 
 #define GPR1_ENET_TX_CLOCK_SELECT BIT_32(13)
@@ -40,9 +36,10 @@ void mx8_ethernet_start_clocks(void)
 	/* A root may glitch as it changes source. */
 	mmio_write_32(MX8_CCM_GATE(GATE_ENET1), MX8_GATE_OFF);
 	mmio_write_32(MX8_CCM_GATE(GATE_SIM_ENET), MX8_GATE_OFF);
-	mmio_write_32(CCM_ROOT(ROOT_ENET_AXI), ROOT_SOURCE_1_OVER(1U));
-	mmio_write_32(CCM_ROOT(ROOT_ENET_REF), ROOT_SOURCE_1_OVER(1U));
-	mmio_write_32(CCM_ROOT(ROOT_ENET_TIMER), ROOT_SOURCE_1_OVER(4U));
+	mmio_write_32(MX8_CCM_ROOT(MX8_ROOT_ENET_AXI), ROOT_SOURCE_1_OVER(1U));
+	mmio_write_32(MX8_CCM_ROOT(MX8_ROOT_ENET_REF), ROOT_SOURCE_1_OVER(1U));
+	mmio_write_32(MX8_CCM_ROOT(MX8_ROOT_ENET_TIMER),
+		      ROOT_SOURCE_1_OVER(4U));
 	mmio_write_32(MX8_CCM_GATE(GATE_SIM_ENET), MX8_GATE_ON);
 	mmio_write_32(MX8_CCM_GATE(GATE_ENET1), MX8_GATE_ON);
 }

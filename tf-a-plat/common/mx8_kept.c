@@ -9,16 +9,12 @@
  * Each mark is a format's version. Neither a dead bus nor power-on has one.
  */
 
-#include <arch_helpers.h>
 #include <lib/mmio.h>
 
 #include <cna/manifest.h>
 #include <cna/port.h>
 #include <mx8_private.h>
 #include <platform_def.h>
-
-/* Linux 5.10's clk-imx8mq.c and clk-imx8mp.c. */
-#define SNVS_GATE MX8_CCM_GATE(71U)
 
 #define SNVS_LPGPR(word) (IMX_SNVS_BASE + 0x90U + (4U * (word)))
 /* A security violation then leaves them alone (NXP's SDK for the i.MX RT). */
@@ -33,51 +29,26 @@
 #define LEASE_MARK   0x50000000U
 #define LEASE_MASK   0x0fffffffU
 
-#define ATTEMPTS	  4U
-/* By then only a DMA master could still be closing the gate. */
-#define ATTEMPTS_AT_RESET 1000000U
-
 enum word {
 	FLAGS,
 	REQUEST,
-	LEASE,
-	WORDS
+	LEASE
 };
-
-/* Zero, or a value that has not been read back yet. */
-static uint32_t unkept[WORDS];
-
-void mx8_snvs_clock_on(void)
-{
-	mmio_write_32(SNVS_GATE, MX8_GATE_ON);
-	/* The gate is open before SNVS, another slave, is accessed. */
-	dsbsy();
-}
 
 /* The bits under the mask, or 0 if the rest is not the mark. */
 static uint32_t recall(enum word word, uint32_t mark, uint32_t mask)
 {
 	uint32_t value;
 
-	mx8_snvs_clock_on();
 	mmio_setbits_32(IMX_SNVS_BASE + SNVS_LPCR, LPCR_GPR_Z_DIS);
 	value = mmio_read_32(SNVS_LPGPR(word));
 	return ((value & ~mask) == mark) ? (value & mask) : 0U;
 }
 
-/* Linux can close SNVS's gate at any time, so each attempt opens it first. */
-static bool keep(enum word word, uint32_t value, uint32_t attempts)
+static bool keep(enum word word, uint32_t value)
 {
-	unkept[word] = value;
-	for (uint32_t i = 0U; i < attempts; i++) {
-		mx8_snvs_clock_on();
-		mmio_write_32(SNVS_LPGPR(word), value);
-		if (mmio_read_32(SNVS_LPGPR(word)) == value) {
-			unkept[word] = 0U;
-			return true;
-		}
-	}
-	return false;
+	mmio_write_32(SNVS_LPGPR(word), value);
+	return mmio_read_32(SNVS_LPGPR(word)) == value;
 }
 
 uint32_t cna_port_boot_flags(void)
@@ -93,7 +64,7 @@ uint32_t cna_port_boot_flags(void)
 
 bool cna_port_keep_flags(uint32_t flags)
 {
-	return keep(FLAGS, FLAGS_MARK | flags, ATTEMPTS);
+	return keep(FLAGS, FLAGS_MARK | flags);
 }
 
 void mx8_recall_update(struct cna_update_setup *setup)
@@ -108,23 +79,16 @@ void mx8_recall_update(struct cna_update_setup *setup)
 
 bool cna_port_keep_request(uint32_t request, uint32_t hold_reason)
 {
-	/* Or Linux could see the gate open, close it, and reset the board. */
-	mx8_gather_cores();
-	return keep(REQUEST,
-		    REQUEST_MARK | (hold_reason << REASON_SHIFT) | request,
-		    ATTEMPTS);
+	bool is_kept =
+		keep(REQUEST,
+		     REQUEST_MARK | (hold_reason << REASON_SHIFT) | request);
+
+	/* Each core then finds that it must leave Linux. */
+	mx8_tick_all_cores();
+	return is_kept;
 }
 
 bool cna_port_keep_lease(uint32_t used_seconds)
 {
-	return keep(LEASE, LEASE_MARK | used_seconds, ATTEMPTS);
-}
-
-void mx8_keep_the_rest(void)
-{
-	for (enum word word = FLAGS; word < WORDS; word++) {
-		if (unkept[word] != 0U) {
-			(void)keep(word, unkept[word], ATTEMPTS_AT_RESET);
-		}
-	}
+	return keep(LEASE, LEASE_MARK | used_seconds);
 }

@@ -9,8 +9,10 @@
  * Sources: TF-A's imx8m_csu.h, imx_rdc.h and imx_sec_def.h.
  */
 
+#include <arch_helpers.h>
 #include <lib/mmio.h>
 
+#include <cna/manifest.h>
 #include <imx8m_csu.h>
 #include <imx_rdc.h>
 #include <mx8_platform.h>
@@ -22,6 +24,10 @@
 #define CSL_MASK   0x1ffU
 #define CSL_OPEN   (CSU_SEC_LEVEL_0 | CSL_LOCK)
 #define CSL_SECURE (CSU_SEC_LEVEL_4 | CSL_LOCK)
+
+#define CSL_NORMAL_READS (CSU_SEC_LEVEL_2 | CSL_LOCK)
+/* TF-A's ports differ on its name. */
+#define SLAVE_ANATOP	 22U
 
 #define CORTEX_M_DOMAIN	 (DID1 | LCK)
 #define MAIN_DOMAIN	 (DID0 | LCK)
@@ -39,6 +45,14 @@ static bool is_secure(uint32_t slave)
 			return true;
 		}
 	}
+	if ((slave == CSU_CSL_IOMUXC) || (slave == CSU_CSL_IOMUXC_GPR)) {
+		/* guard: pads-closed */
+		return cna_manifest_number("lockdown.pads") != 0U;
+	}
+	if (slave == CSU_CSL_WDOG1) {
+		/* guard: watchdog-closed */
+		return cna_manifest_number("lockdown.watchdog_seconds") != 0U;
+	}
 	/* guard: devices-closed */
 	return (slave == CSU_CSL_ENET1) || (slave == CSU_CSL_OCOTP_CTRL) ||
 	       (slave == CSU_CSL_SNVS_HP);
@@ -46,7 +60,11 @@ static bool is_secure(uint32_t slave)
 
 static uint32_t csl_for(uint32_t slave)
 {
-	return CSLx_CFG(is_secure(slave) ? CSL_SECURE : CSL_OPEN, slave);
+	uint32_t level = is_secure(slave) ? CSL_SECURE : CSL_OPEN;
+
+	/* Not locked yet, for mx8_close_anatop(). */
+	return CSLx_CFG((slave == SLAVE_ANATOP) ? CSU_SEC_LEVEL_0 : level,
+			slave);
 }
 
 void mx8_lock_peripherals(void)
@@ -55,6 +73,15 @@ void mx8_lock_peripherals(void)
 		mmio_write_32(CSLx_REG(slave),
 			      csl_for(slave) | csl_for(slave + 1U));
 	}
+}
+
+/* Linux's clock driver goes on reading it. */
+void mx8_close_anatop(void)
+{
+	mmio_clrsetbits_32(CSLx_REG(SLAVE_ANATOP),
+			   CSLx_CFG(CSL_MASK, SLAVE_ANATOP),
+			   CSLx_CFG(CSL_NORMAL_READS, SLAVE_ANATOP));
+	dsbsy();
 }
 
 static bool reads_secure(uint32_t slave)
@@ -72,6 +99,16 @@ bool mx8_secrets_are_locked(void)
 {
 	return reads_secure(CSU_CSL_OCOTP_CTRL) &&
 	       reads_secure(CSU_CSL_SNVS_HP);
+}
+
+bool mx8_pads_are_locked(void)
+{
+	return reads_secure(CSU_CSL_IOMUXC) && reads_secure(CSU_CSL_IOMUXC_GPR);
+}
+
+bool mx8_watchdog_is_locked(void)
+{
+	return reads_secure(CSU_CSL_WDOG1);
 }
 
 bool mx8_controllers_are_locked(void)

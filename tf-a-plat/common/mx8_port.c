@@ -10,16 +10,16 @@
 #include <lib/mmio.h>
 #include <plat/common/platform.h>
 
+#include <cna/enet.h>
 #include <cna/port.h>
+#include <cna/sandbox_port.h>
 #include <mx8_private.h>
 #include <platform_def.h>
-
-/* Many times a sandbox's slice, which a core finishes first. */
-#define GATHER_SPINS 1000000U
 
 /* A ticket lock: TF-A's spinlock lets a busy core win again and again. */
 static uint32_t next_ticket;
 static uint32_t now_serving;
+static uint64_t waited_us[PLATFORM_CORE_COUNT];
 
 uint32_t cna_port_reg_read(uint32_t offset)
 {
@@ -28,6 +28,11 @@ uint32_t cna_port_reg_read(uint32_t offset)
 
 void cna_port_reg_write(uint32_t offset, uint32_t value)
 {
+	/* Or trusted frames could leave at a rate that the PHY cannot read. */
+	if (offset == ENET_TDAR2) {
+		/* guard: plls-before-trusted-frames */
+		mx8_plls_keep_all();
+	}
 	mmio_write_32(MX8_ENET_BASE + offset, value);
 }
 
@@ -68,27 +73,37 @@ void cna_port_raise_linux_irq(void)
 	plat_ic_set_interrupt_pending(MX8_ENET_IRQ);
 }
 
-void cna_port_lock(void)
+static void wait_for(uint32_t ticket)
 {
-	uint32_t ticket =
-		__atomic_fetch_add(&next_ticket, 1U, __ATOMIC_RELAXED);
+	uint64_t start_us = cna_port_now_us();
 
 	while (__atomic_load_n(&now_serving, __ATOMIC_ACQUIRE) != ticket) {
 		wfe();
 	}
+	isb();
+	waited_us[plat_my_core_pos()] += cna_port_now_us() - start_us;
 }
 
-void mx8_gather_cores(void)
+void cna_port_lock(void)
 {
-	mx8_tick_all_cores();
-	for (uint32_t i = 0U; i < GATHER_SPINS; i++) {
-		if (__atomic_load_n(&next_ticket, __ATOMIC_RELAXED) -
-			    now_serving >=
-		    mx8_cores_on()) {
-			return;
-		}
-		__asm__ volatile("yield");
+	uint32_t ticket;
+
+	/*
+	 * Without that clock, an access to ENET stalls. Before the wait, so
+	 * that the core that stopped it frees a stalled holder at its next
+	 * tick.
+	 */
+	/* guard: bus-clock-kept */
+	mx8_plls_keep_bus_clock();
+	ticket = __atomic_fetch_add(&next_ticket, 1U, __ATOMIC_RELAXED);
+	if (__atomic_load_n(&now_serving, __ATOMIC_ACQUIRE) != ticket) {
+		wait_for(ticket);
 	}
+}
+
+uint64_t cna_port_lock_waits_us(void)
+{
+	return waited_us[plat_my_core_pos()];
 }
 
 void cna_port_unlock(void)

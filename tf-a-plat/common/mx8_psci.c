@@ -14,6 +14,7 @@
 #include <lib/spinlock.h>
 #include <plat/common/platform.h>
 
+#include <cna/manifest.h>
 #include <imx8m_psci.h>
 #include <mx8_private.h>
 #include <plat_imx8.h>
@@ -21,11 +22,6 @@
 
 static spinlock_t cores_lock;
 static unsigned int cores_on = 1U;
-
-unsigned int mx8_cores_on(void)
-{
-	return __atomic_load_n(&cores_on, __ATOMIC_RELAXED);
-}
 
 static void core_on_finish(const psci_power_state_t *target_state)
 {
@@ -84,9 +80,19 @@ static void never_suspends(const psci_power_state_t *target_state)
 	panic();
 }
 
+static void __dead2 system_reset(void)
+{
+	cna_reset_board();
+	panic();
+}
+
 static void __dead2 system_off(void)
 {
-	mx8_snvs_clock_on();
+	/* guard: power-kept */
+	if (cna_manifest_number("lockdown.power") != 0U) {
+		cna_note_linux_off();
+		mx8_tick_without_linux();
+	}
 	imx_system_off();
 }
 
@@ -100,7 +106,7 @@ static const plat_psci_ops_t mx8_psci_ops = {
 	.cpu_standby = core_standby,
 	.pwr_domain_suspend = never_suspends,
 	.pwr_domain_suspend_finish = never_suspends,
-	.system_reset = imx_system_reset,
+	.system_reset = system_reset,
 	.system_off = system_off,
 };
 

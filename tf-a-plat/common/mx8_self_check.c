@@ -7,15 +7,22 @@
 #include <common/debug.h>
 #include <lib/utils_def.h>
 
+#include <cna/manifest.h>
 #include <cna/smc.h>
 #include <mx8_private.h>
 #include <platform_def.h>
+
+static bool watchdog_is_ours(void)
+{
+	return mx8_watchdog_is_locked() && mx8_watchdog_is_running();
+}
 
 static const struct {
 	uint32_t bit;
 	bool (*holds)(void);
 	const char *name;
 	const char *claim;
+	const char *key; /* which asks for it, if any does */
 } protections[] = {
 	{ CNA_PROTECT_MEMORY, mx8_memory_is_locked, "memory",
 	  "the carve-out and DRAM's aliases are secure-only" },
@@ -31,6 +38,13 @@ static const struct {
 	  "the secure timer runs and interrupts into EL3" },
 	{ CNA_PROTECT_SECRETS, mx8_secrets_are_locked, "secrets",
 	  "the fuses and SNVS are secure-only" },
+	{ CNA_PROTECT_CLOCKS, mx8_clocks_are_locked, "clocks",
+	  "the clocks of ENET, the counter, the GIC, SNVS and the watchdog are held" },
+	{ CNA_PROTECT_PADS, mx8_pads_are_locked, "pads",
+	  "IOMUXC and its GPRs are secure-only", "lockdown.pads" },
+	{ CNA_PROTECT_WATCHDOG, watchdog_is_ours, "watchdog",
+	  "the watchdog runs, and is secure-only",
+	  "lockdown.watchdog_seconds" },
 };
 
 uint32_t mx8_self_check(void)
@@ -38,8 +52,15 @@ uint32_t mx8_self_check(void)
 	uint32_t missing = 0U;
 
 	for (size_t i = 0U; i < ARRAY_SIZE(protections); i++) {
-		bool holds = protections[i].holds();
+		const char *key = protections[i].key;
+		bool holds;
 
+		if ((key != NULL) && (cna_manifest_number(key) == 0U)) {
+			NOTICE("CNA: off %s: %s is not set\n",
+			       protections[i].name, key);
+			continue;
+		}
+		holds = protections[i].holds();
 		NOTICE("CNA: %s %s: %s\n", holds ? "ok" : "MISSING",
 		       protections[i].name, protections[i].claim);
 		missing |= holds ? 0U : protections[i].bit;

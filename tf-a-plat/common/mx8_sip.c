@@ -5,8 +5,9 @@
  */
 
 /*
- * The SiP calls: CNA's, and the two of NXP's that only report versions. The
- * others can start the M4, park cores, or pass pointers to the boot ROM.
+ * The SiP calls: CNA's, Linux's watchdog, and the two of NXP's that only report
+ * versions. The others can start the M4, park cores, or pass pointers to the
+ * boot ROM.
  */
 
 #include <common/runtime_svc.h>
@@ -14,7 +15,19 @@
 #include <imx_sip_svc.h>
 #include <mx8_private.h>
 
+/* The default of Linux's arm_smc_wdt.c. */
+#define LINUX_WATCHDOG_CALL 0x82003d06U
+
 uint32_t mx8_soc_info;
+
+/* The monitor's own calls count their errors, and these do so here. */
+static u_register_t counted(int result)
+{
+	if (result != CNA_OK) {
+		cna_count_event(CNA_E_NOT_SUPPORTED - result);
+	}
+	return (u_register_t)result;
+}
 
 static uintptr_t mx8_sip_handler(uint32_t smc_fid, u_register_t x1,
 				 u_register_t x2, u_register_t x3,
@@ -31,6 +44,16 @@ static uintptr_t mx8_sip_handler(uint32_t smc_fid, u_register_t x1,
 			 imx_buildinfo_handler(smc_fid, x1, x2, x3, x4));
 	case IMX_SIP_GET_SOC_INFO:
 		SMC_RET1(handle, mx8_soc_info);
+	case CNA_SMC_TRANSMIT:
+	case CNA_SMC_RECEIVE:
+		mx8_plls_before_linux_frames();
+		break;
+	case CNA_BOOT_SET_PAD:
+		SMC_RET2(handle, counted(mx8_set_pad(x1, x2)), 0U);
+	case LINUX_WATCHDOG_CALL:
+		result = mx8_linux_watchdog_call((uint32_t)x1, (uint32_t)x2,
+						 results);
+		SMC_RET3(handle, counted((int)result), results[0], results[1]);
 	case CNA_BOOT_VERSION ... CNA_BOOT_FETCH:
 		result = mx8_boot_call(smc_fid, &args, results);
 		if (result != CNA_E_NOT_SUPPORTED) {

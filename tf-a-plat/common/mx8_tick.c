@@ -25,6 +25,8 @@
 /* The counter steps every 120 ns, and no read takes less than 1 ns. */
 #define COUNTER_READS 256U
 
+static volatile bool linux_is_off;
+
 uint64_t cna_port_now_us(void)
 {
 	uint64_t count = read_cntpct_el0();
@@ -46,7 +48,7 @@ void cna_port_arm_timer(uint32_t delay_us)
 	isb();
 }
 
-/* Linux can gate the counter's clock. The timer itself is out of its reach. */
+/* Linux can gate the counter's clock, if the self-check has missed its hold. */
 bool cna_port_timer_works(void)
 {
 	uint64_t first = read_cntpct_el0();
@@ -61,6 +63,19 @@ bool cna_port_timer_works(void)
 }
 
 /* Returns whether a request for the boot loader awaits its reset. */
+static bool tick(void)
+{
+	mx8_plls_tick();
+	cna_tick();
+	/* Only now, so that a lock that never comes free ends in a reset. */
+	mx8_watchdog_feed();
+	/* guard: linux-watchdog */
+	if (!linux_is_off && mx8_linux_watchdog_has_run_out()) {
+		cna_reset_board();
+	}
+	return MX8_IS_MANAGED && cna_update_tick();
+}
+
 static bool take_interrupt(void)
 {
 	uint32_t raw = plat_ic_acknowledge_interrupt();
@@ -75,20 +90,20 @@ static bool take_interrupt(void)
 		plat_ic_end_of_interrupt(raw);
 	}
 	/* Only now: an active interrupt could not preempt the sandbox. */
-	if ((id == MX8_SECURE_TIMER_IRQ) || (id == TICK_NOW_SGI)) {
-		cna_tick();
-		return MX8_IS_MANAGED && cna_update_tick();
-	}
-	return false;
+	return ((id == MX8_SECURE_TIMER_IRQ) || (id == TICK_NOW_SGI)) && tick();
 }
 
-/* Linux runs no more: it could stop the counter, and so put the reset off. */
-static void tick_until_reset(void)
+static void __dead2 leave_linux(bool awaits_reset)
 {
 	/* So that only the monitor's interrupts show. */
 	(void)plat_ic_set_priority_mask(GIC_HIGHEST_NS_PRIORITY);
 
-	/* No WFI: a DMA that Linux has queued could still gate the counter. */
+	while (!awaits_reset) {
+		dsb();
+		wfi();
+		awaits_reset = take_interrupt();
+	}
+	/* No WFI, so that the reset comes even if the counter stops. */
 	while (cna_port_timer_works()) {
 		if ((read_isr_el1() & BIT_64(ISR_F_SHIFT)) != 0U) {
 			(void)take_interrupt();
@@ -96,19 +111,30 @@ static void tick_until_reset(void)
 		__asm__ volatile("yield");
 	}
 	cna_reset_board();
+	panic();
 }
 
 static uint64_t handle_interrupt(uint32_t id, uint32_t flags, void *handle,
 				 void *cookie)
 {
+	bool awaits_reset = take_interrupt();
+
 	/* guard: cores-stop-for-reset */
-	if (take_interrupt() && MX8_IS_MANAGED) {
-		tick_until_reset();
+	if (awaits_reset || linux_is_off) {
+		leave_linux(awaits_reset);
 	}
 	return 0U;
 }
 
-/* Not left to their timers, since Linux can stop the counter. */
+void mx8_tick_without_linux(void)
+{
+	linux_is_off = true;
+	/* The other cores see that before they see the interrupt. */
+	dsbish();
+	mx8_tick_all_cores();
+	leave_linux(false);
+}
+
 void mx8_tick_all_cores(void)
 {
 	/* In the only cluster, a core's number is its affinity. */

@@ -35,6 +35,16 @@ const uint8_t mx8_soc_controllers[] = {
 };
 const size_t mx8_soc_controller_count = ARRAY_SIZE(mx8_soc_controllers);
 
+/*
+ * Linux 5.10's clk-imx8mp.c and clk-pll14xx.c. The low 12 bits have the
+ * reference, the bypass, the reset and the whole rate's output, and bit 28
+ * another bypass. 266 MHz has bits 15 and 14, and 125 and 100 MHz 25 to 22.
+ */
+const struct mx8_pll_bits mx8_soc_plls[MX8_PLL_REGISTERS] = {
+	{ 0x094U, 0x1000cfffU }, { 0x098U, UINT32_MAX }, { 0x09cU, UINT32_MAX },
+	{ 0x104U, 0x13c00fffU }, { 0x108U, UINT32_MAX }, { 0x10cU, UINT32_MAX },
+};
+
 uint32_t mx8_soc_revision(void)
 {
 	return mmio_read_32(IMX_ANAMIX_BASE + ANATOP_DIGPROG);

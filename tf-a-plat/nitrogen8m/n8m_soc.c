@@ -40,8 +40,19 @@ const uint8_t mx8_soc_controllers[] = {
 	CSU_CSL_ROMCP_SEC,
 	CSU_CSL_DAP_EXSC, /* a debugger could halt a core, and run it at EL3 */
 	CSU_CSL_DDRC_SEC, /* remaps DRAM behind the TZASC */
+	CSU_CSL_IOMUXC_GPR, /* stops ENET, or takes its clock */
 };
 const size_t mx8_soc_controller_count = ARRAY_SIZE(mx8_soc_controllers);
+
+/*
+ * U-Boot 2025.01's clock_imx8mq.h. The low byte has the power, the bypasses and
+ * the reference. Each output has two bits: the whole rate's are 25 and 24, a
+ * third's 21 and 20, and an eighth's and a tenth's 13 to 10.
+ */
+const struct mx8_pll_bits mx8_soc_plls[MX8_PLL_REGISTERS] = {
+	{ 0x30U, 0x033000ffU }, { 0x34U, UINT32_MAX }, { 0x38U, UINT32_MAX },
+	{ 0x3cU, 0x03003cffU }, { 0x40U, UINT32_MAX }, { 0x44U, UINT32_MAX },
+};
 
 static uint32_t read_rom(uintptr_t offset)
 {

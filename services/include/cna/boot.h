@@ -17,10 +17,18 @@
 #define CNA_BOOT_CALLS_VERSION 1U
 #define CNA_UPDATE_VERSION     1U
 
-#define CNA_BOOT_VERSION  0xc2000110U /* -> x1 version, x2 enum cna_secret */
+/* -> x1 version, x2 enum cna_secret, x3 CNA_CLOSED_* */
+#define CNA_BOOT_VERSION  0xc2000110U
 #define CNA_BOOT_RPMB_KEY 0xc2000111U /* -> x1 to x4 */
 #define CNA_BOOT_COUNT	  0xc2000112U /* x1 count, x2 and x3 the eMMC's CID */
 #define CNA_BOOT_CLOSE	  0xc2000113U
+
+/* What Linux's device tree must not use, by the manifest's choice. */
+#define CNA_CLOSED_PADS	    0x1U
+#define CNA_CLOSED_WATCHDOG 0x2U
+
+/* x1 an offset in IOMUXC, x2 its value. It is harmless, so it never closes. */
+#define CNA_BOOT_SET_PAD 0xc2000119U
 
 /*
  * The calls for updates. A boot makes them in one of these orders, after

@@ -13,6 +13,7 @@
 #include <stdint.h>
 
 #include <cna/service.h>
+#include <cna/smc.h>
 
 /* One read-modify-write of a clause 22 register. */
 struct cna_phy_step {
@@ -65,5 +66,7 @@ int cna_smc(uint32_t function, const struct cna_smc_args *args,
 void cna_tick(void);
 
 void cna_count_bus_error(void);
+/* Counts what the platform saw. It takes the lock. */
+void cna_count_event(enum cna_counter counter);
 
 #endif /* CNA_MONITOR_H */

@@ -40,8 +40,7 @@ int cna_loader_fetch(uint64_t address, uint64_t offset, uint64_t length);
 
 /*
  * The platform keeps these where neither a reset nor Linux can clear them. Each
- * is false if it could not be read back. cna_reset_board() then stops Linux and
- * tries again.
+ * is false if it could not be read back.
  */
 bool cna_port_keep_request(uint32_t request, uint32_t hold_reason);
 bool cna_port_keep_lease(uint32_t used_seconds);

@@ -26,7 +26,7 @@ CONTROLS = [
             "T32",
             "cores-stop-for-reset",
             FALSE,
-            "linux_cannot_cancel_a_hold_or_put_it_off[stalls]",
+            "linux_runs_no_more_and_the_monitor_resets_if_the_service_does_not",
         ),
     ),
 ]

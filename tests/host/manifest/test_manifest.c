@@ -136,7 +136,7 @@ TEST(each_number_has_its_limits_and_is_required)
 TEST(later_keys_have_limits_too)
 {
 	static const char *const names[] = { "linux.strict_ip", "lockdown.pads",
-					     "lockdown.power",
+					     "lockdown.plls", "lockdown.power",
 					     "lockdown.watchdog_seconds" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {

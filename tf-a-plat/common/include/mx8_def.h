@@ -52,4 +52,9 @@
 #define MX8_GATE_OFF	0U
 #define MX8_GATE_ON	3U
 
+#define MX8_CCM_ROOT(n)	    (IMX_CCM_BASE + 0x8000U + 0x80U * (n))
+#define MX8_ROOT_ENET_AXI   17U /* source 1 is 266 MHz */
+#define MX8_ROOT_ENET_REF   83U /* 125 MHz */
+#define MX8_ROOT_ENET_TIMER 84U /* 100 MHz */
+
 #endif /* MX8_DEF_H */

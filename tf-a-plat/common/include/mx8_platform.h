@@ -15,10 +15,29 @@
 #define MII_MMD_CONTROL 0x0dU
 #define MII_MMD_DATA	0x0eU
 
+#define MX8_PLL_REGISTERS 6U
+
 extern const struct cna_phy mx8_board_phy;
 
 /* Sets the pads and resets the PHY. ENET's clocks already run. */
 void mx8_board_connect_phy(void);
+
+/* The registers of IOMUXC, by offset, that bear on neither ENET nor a reset. */
+extern const struct mx8_pad_range {
+	uint16_t first;
+	uint16_t last;
+} mx8_board_open_pads[];
+extern const size_t mx8_board_open_pad_count;
+
+/*
+ * The bits of ANATOP that bear on ENET's clocks. The first register has all
+ * that can stop its bus clock, and each PLL's controls come before its
+ * dividers.
+ */
+extern const struct mx8_pll_bits {
+	uint32_t offset;
+	uint32_t mask;
+} mx8_soc_plls[MX8_PLL_REGISTERS];
 
 /* By their number in the CSU: each could undo the rest of the lockdown. */
 extern const uint8_t mx8_soc_controllers[];

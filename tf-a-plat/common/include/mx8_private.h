@@ -7,6 +7,8 @@
 #ifndef MX8_PRIVATE_H
 #define MX8_PRIVATE_H
 
+#include <cdefs.h>
+
 #include <cna/monitor.h>
 #include <cna/update_port.h>
 
@@ -32,6 +34,11 @@ uint32_t mx8_normal_ram_size(void);
 
 /* Needs ENET's clocks, and the memory locked. */
 void mx8_lock_dma_masters(void);
+/* The GIC and the watchdog get the oscillator, which Linux cannot stop alone.
+ */
+void mx8_clocks_leave_plls(void);
+/* After the last change to a root, and before the domains are locked. */
+void mx8_lock_clocks(void);
 void mx8_lock_domains(void);
 
 /* Each reads one protection back from the hardware. */
@@ -42,15 +49,34 @@ bool mx8_dma_masters_are_locked(void);
 bool mx8_domains_are_locked(void);
 bool mx8_tick_is_secure(void);
 bool mx8_secrets_are_locked(void);
+bool mx8_clocks_are_locked(void);
+bool mx8_pads_are_locked(void);
+bool mx8_watchdog_is_locked(void);
+bool mx8_watchdog_is_running(void);
 
 /* Prints a line for each protection. Returns the missing CNA_PROTECT_* bits. */
 uint32_t mx8_self_check(void);
 
-/* Before each use of SNVS: Linux stops its clock, which it takes for unused. */
-void mx8_snvs_clock_on(void);
+/* Before the lock is first taken. */
+void mx8_plls_setup(void);
+/* These undo Linux's changes. They take no lock. */
+void mx8_plls_keep_bus_clock(void);
+void mx8_plls_keep_all(void);
+/* Also counts the repairs, for which it takes the lock. */
+void mx8_plls_tick(void);
+void mx8_plls_before_linux_frames(void);
+void mx8_close_anatop(void);
+
+/* CNA_BOOT_SET_PAD. */
+int mx8_set_pad(uint64_t offset, uint64_t value);
+
+void mx8_watchdog_setup(void);
+void mx8_watchdog_feed(void);
+int mx8_linux_watchdog_call(uint32_t operation, uint32_t argument,
+			    uint64_t results[2]);
+bool mx8_linux_watchdog_has_run_out(void);
+
 void mx8_recall_update(struct cna_update_setup *setup);
-/* Under the lock: insists on each word that Linux has kept out of SNVS. */
-void mx8_keep_the_rest(void);
 
 /* The boot loader's calls. After an error, no state has changed. */
 #define MX8_BOOT_RESULTS 4U
@@ -69,9 +95,7 @@ void mx8_tick_setup(void);
 void mx8_tick_start_core(void);
 void mx8_tick_stop_core(void);
 void mx8_tick_all_cores(void);
-
-unsigned int mx8_cores_on(void);
-/* Under the lock: stops Linux, by having every other core wait for it. */
-void mx8_gather_cores(void);
+/* Every core leaves Linux, and only ticks until the next reset. */
+void __dead2 mx8_tick_without_linux(void);
 
 #endif /* MX8_PRIVATE_H */

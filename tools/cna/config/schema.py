@@ -38,6 +38,7 @@ KEYS = {
     "linux.allow_link_control": Key(values.boolean, False),
     "linux.strict_host": Key(values.boolean, False),
     "lockdown.pads": Key(values.boolean, False),
+    "lockdown.plls": Key(values.boolean, False),
     "lockdown.power": Key(values.boolean, False),
     "lockdown.watchdog_seconds": Key(values.integer(0, 128), 0),
     "timer.min_hz": Key(values.integer(10, 1000), 100),

@@ -96,7 +96,7 @@ const char *count_boot(enum cna_secret secret, bool reclaim)
 	const char *failure;
 
 	if (secret == CNA_SECRET_NONE)
-		return "no secret is fused";
+		return "the monitor has no secret";
 
 	failure = hand_over_count(secret, reclaim);
 	if (failure)

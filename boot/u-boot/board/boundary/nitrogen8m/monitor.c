@@ -11,6 +11,8 @@
 #include "monitor.h"
 #include "rpmb.h"
 
+static ulong closed_controllers;
+
 /* Sends x1 to x3, and leaves the results in their place. */
 static bool monitor_call(ulong function, struct arm_smccc_1_2_regs *regs)
 {
@@ -28,8 +30,21 @@ bool monitor_get_version(ulong *version, enum cna_secret *secret)
 		return false;
 	*version = regs.a1;
 	*secret = regs.a2;
+	closed_controllers = regs.a3;
 
 	return true;
+}
+
+bool monitor_has_closed(ulong controller)
+{
+	return closed_controllers & controller;
+}
+
+bool monitor_set_pad(u32 offset, u32 value)
+{
+	struct arm_smccc_1_2_regs regs = { .a1 = offset, .a2 = value };
+
+	return monitor_call(CNA_BOOT_SET_PAD, &regs);
 }
 
 bool monitor_get_rpmb_key(u8 *key)

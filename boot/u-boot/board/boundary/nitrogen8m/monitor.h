@@ -15,6 +15,10 @@ bool monitor_get_version(ulong *version, enum cna_secret *secret);
 bool monitor_get_rpmb_key(u8 *key);
 bool monitor_give_count(u32 count, const uint *cid);
 bool monitor_fetch_upload(void *buffer, u32 size);
+bool monitor_set_pad(u32 offset, u32 value);
+
+/* One of CNA_CLOSED_*, as monitor_get_version() has heard them. */
+bool monitor_has_closed(ulong controller);
 
 /* False if updates are off. @hold_top is where U-Boot's RAM ends in a hold. */
 bool monitor_get_request(enum cna_update_request *request, ulong *hold_top);

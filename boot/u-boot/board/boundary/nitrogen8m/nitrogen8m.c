@@ -13,6 +13,8 @@
 #include <stdio.h>
 #include <asm/arch/sys_proto.h>
 
+#include "lockdown.h"
+
 int board_init(void)
 {
 	return 0;
@@ -24,9 +26,10 @@ int ft_board_setup(void *blob, struct bd_info *bd)
 	ulong base = rom_pointer[0];
 	ulong size = rom_pointer[1];
 	struct fdt_memory carveout = { .start = base, .end = base + size - 1 };
+	int err = lockdown_fix_tree(blob);
 
-	if (!size)
-		return 0;
+	if (err || !size)
+		return err;
 
 	printf("   Reserving secure memory at %08lx, size %lx\n", base, size);
 

@@ -1,0 +1,82 @@
+/*
+ * Copyright (c) 2026, The CNA authors. All rights reserved.
+ *
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/*
+ * The first watchdog, which is the one that is wired to the board's reset.
+ * Sources: Linux 5.10's imx2_wdt.c and TF-A's imx8m_psci_common.c.
+ */
+
+#include <lib/mmio.h>
+
+#include <cna/manifest.h>
+#include <cna/port.h>
+#include <mx8_private.h>
+#include <platform_def.h>
+
+#define WCR_SET_ONCE	     (WDOG_WCR_WDBG | WDOG_WCR_WDE | WDOG_WCR_WDT)
+/* WDA and SRS each ask for a reset when they are written as 0. */
+#define WCR_NO_RESET	     (WDOG_WCR_WDA | WDOG_WCR_SRS)
+/* The timeout is in half seconds, less one. */
+#define WCR_TIMEOUT(seconds) (((2U * (seconds)) - 1U) << 8)
+
+/* Not a delay, which needs the counter. At 66 MHz these take over 60 ms. */
+#define RESET_WAIT_READS 4000000U
+
+static bool is_ours;
+
+static void set_control(uint32_t bits)
+{
+	mmio_write_16(IMX_WDOG_BASE,
+		      (uint16_t)((mmio_read_16(IMX_WDOG_BASE) & WCR_SET_ONCE) |
+				 WDOG_WCR_WDE | bits));
+}
+
+void mx8_watchdog_setup(void)
+{
+	uint32_t seconds = cna_manifest_number("lockdown.watchdog_seconds");
+
+	is_ours = seconds != 0U;
+	/* guard: watchdog-started */
+	if (is_ours) {
+		set_control(WCR_TIMEOUT(seconds) | WCR_NO_RESET);
+		/* In case it was running already, with another timeout. */
+		mx8_watchdog_feed();
+	}
+}
+
+bool mx8_watchdog_is_running(void)
+{
+	return (mmio_read_16(IMX_WDOG_BASE) & WDOG_WCR_WDE) != 0U;
+}
+
+void mx8_watchdog_feed(void)
+{
+	if (is_ours) {
+		mmio_write_16(IMX_WDOG_BASE + WDOG_WSR, 0x5555U);
+		mmio_write_16(IMX_WDOG_BASE + WDOG_WSR, 0xaaaaU);
+	}
+}
+
+static void request_reset(uint32_t bits)
+{
+	set_control(bits);
+	for (uint32_t i = 0U; i < RESET_WAIT_READS; i++) {
+		(void)mmio_read_16(IMX_WDOG_BASE);
+	}
+}
+
+void cna_reset_board(void)
+{
+	/* Every other core comes to wait for the lock. */
+	cna_port_lock();
+	mx8_tick_all_cores();
+	for (;;) {
+		/* WDOG_B resets the whole board, unless Linux has its pad. */
+		request_reset(WDOG_WCR_SRS);
+		/* guard: internal-reset */
+		request_reset(WDOG_WCR_SRE | WDOG_WCR_WDA);
+	}
+}

@@ -11,6 +11,7 @@
 #include <cna/service.h>
 
 #include "address.h"
+#include "peers.h"
 #include "refusals.h"
 
 /* In lwIP's dhcp.c: how often it asks for its old address. */
@@ -20,6 +21,7 @@ static struct netif *interface;
 static bool uses_dhcp;
 static struct dhcp dhcp;
 static uint32_t published;
+static bool was_bound;
 
 void address_init(const struct settings *settings, struct netif *netif)
 {
@@ -37,6 +39,7 @@ void address_init(const struct settings *settings, struct netif *netif)
 	} else {
 		netif_set_addr(netif, &ip, &mask, &gateway);
 	}
+	peers_init(netif);
 }
 
 /* lwIP's link stays up otherwise: it could only learn of a return too late. */
@@ -48,6 +51,7 @@ void address_confirm(void)
 	if (dhcp.state == DHCP_STATE_REBOOTING) {
 		dhcp.tries = REBOOT_TRIES;
 	}
+	peers_confirm();
 }
 
 static bool is_usable(const ip4_addr_t *ip)
@@ -70,6 +74,10 @@ void address_publish(void)
 		published = ip->addr;
 		(void)cna_set_ip(lwip_ntohl(published));
 	}
+	if ((dhcp.state == DHCP_STATE_BOUND) && !was_bound) {
+		peers_note_lease(&dhcp.server_ip_addr);
+	}
+	was_bound = dhcp.state == DHCP_STATE_BOUND;
 }
 
 void address_tick(void)

@@ -7,9 +7,9 @@
 #include <string.h>
 
 #include "admission.h"
+#include "peers.h"
 #include "random.h"
 
-#define FAMILIAR_MAX	  8U
 /* An address that no operator has used counts as this many that one has. */
 #define UNFAMILIAR_WEIGHT 4U
 #define CROWD_MAX	  (UNFAMILIAR_WEIGHT * CONNECTIONS_MAX)
@@ -20,40 +20,9 @@ struct sessions {
 	size_t count;
 };
 
-/* The most recent first. */
-static struct {
-	uint32_t ip;
-	struct eth_addr mac;
-} familiar[FAMILIAR_MAX];
-static size_t familiar_count;
-
 static bool is_at_mac(const struct stream *stream, const struct eth_addr *mac)
 {
 	return memcmp(stream->mac.addr, mac->addr, sizeof(mac->addr)) == 0;
-}
-
-/* Returns familiar_count if its address is not there. */
-static size_t find_familiar(const struct stream *stream)
-{
-	size_t i = 0U;
-
-	while ((i < familiar_count) && ((stream->ip != familiar[i].ip) ||
-					!is_at_mac(stream, &familiar[i].mac))) {
-		i++;
-	}
-	return i;
-}
-
-static void make_familiar(const struct stream *stream)
-{
-	size_t place = LWIP_MIN(find_familiar(stream), FAMILIAR_MAX - 1U);
-
-	if (place == familiar_count) {
-		familiar_count++;
-	}
-	(void)memmove(&familiar[1], &familiar[0], place * sizeof(familiar[0]));
-	familiar[0].ip = stream->ip;
-	familiar[0].mac = stream->mac;
 }
 
 static bool is_stranger(const struct connection *connection)
@@ -75,7 +44,7 @@ static bool is_stranger_beside(const struct connection *other,
 
 void admission_note_stranger(struct connection *all, struct connection *new)
 {
-	new->familiar = find_familiar(&new->stream) < familiar_count;
+	new->familiar = peers_is_familiar(&new->stream);
 	new->mac_crowd = weight_of(new);
 	new->crowd = weight_of(new);
 	for (size_t i = 0U; i < CONNECTIONS_MAX; i++) {
@@ -106,8 +75,9 @@ void admission_note_departure(struct connection *all, struct connection *old)
 			other->crowd -= weight_of(old);
 		}
 	}
+	/* guard: only-operators-are-peers */
 	if (old->authenticated) {
-		make_familiar(&old->stream);
+		peers_note_operator(&old->stream);
 	}
 }
 

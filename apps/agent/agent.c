@@ -19,6 +19,7 @@
 #include "connections.h"
 #include "link.h"
 #include "packets.h"
+#include "peers.h"
 #include "random.h"
 #include "refusals.h"
 #include "settings.h"
@@ -94,6 +95,7 @@ static void run_timers(uint64_t now_us)
 		{ .fire = dhcp_fine_tmr, .period_ms = DHCP_FINE_TIMER_MSECS },
 		{ .fire = address_tick, .period_ms = DHCP_COARSE_TIMER_MSECS },
 		{ .fire = poll_monitor, .period_ms = MONITOR_POLL_MS },
+		{ .fire = peers_tick, .period_ms = MONITOR_POLL_MS },
 	};
 
 	for (size_t i = 0U; i < LWIP_ARRAYSIZE(timers); i++) {

@@ -12,6 +12,7 @@
 #include "connections.h"
 #include "link.h"
 #include "packets.h"
+#include "peers.h"
 #include "refusals.h"
 #include "syn_cookies.h"
 
@@ -91,6 +92,7 @@ bool packets_receive(void)
 		if (length == LINK_REFUSED) {
 			continue;
 		}
+		peers_hear(frame);
 		deliver(frame, (size_t)length);
 		if (syn_cookies_settle(interface)) {
 			deliver(frame, (size_t)length);

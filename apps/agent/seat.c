@@ -5,6 +5,7 @@
  */
 
 #include "api/api.h"
+#include "peers.h"
 #include "refusals.h"
 #include "seat.h"
 
@@ -23,6 +24,7 @@ static struct seat seats[SEATS_MAX];
 
 static void note_progress(struct connection *connection, uint64_t now_us)
 {
+	peers_note_operator(&connection->stream);
 	connection->seat->received = 0U;
 	connection->since_us = now_us;
 	if (!connection->seat->timed_out) {

@@ -3,7 +3,7 @@
 include $(SERVICE_DIR)/api/api.mk
 
 LWIP_SOURCES := $(patsubst %,$(LWIP_DIR)/src/%.c,netif/ethernet \
-	$(addprefix core/,def inet_chksum init ip mem memp netif pbuf tcp tcp_in \
+	$(addprefix core/,def dns inet_chksum init ip mem memp netif pbuf tcp tcp_in \
 		tcp_out timeouts udp) \
 	$(addprefix core/ipv4/,dhcp etharp icmp ip4 ip4_addr))
 

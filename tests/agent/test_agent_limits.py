@@ -27,7 +27,7 @@ OPERATOR = "192.0.2.100"
 
 OPENINGS = {"silent": b"", "half a hello": b"\x16\x03\x01\x02\x00\x01"}
 ATTACKER_MAC = "02:00:00:00:00:66"
-FAMILIAR = 8
+FAMILIAR = limit("OPERATORS_MAX")
 
 
 def neighbours(rig, count):

@@ -16,8 +16,9 @@ def kind_of(message):
 
 
 class Server:
-    def __init__(self, host):
+    def __init__(self, host, router=None, name_servers=()):
         self.host = host
+        self.router, self.name_servers = router or host.ip, name_servers
         start, from_agent = 38 if host.vlan else 34, sent_by(host.agent.mac)
         self.messages = host.enter_context(
             host.wire.capture(
@@ -27,7 +28,8 @@ class Server:
 
     def expect(self, kind):
         message = Ether(self.messages.expect(lambda f: kind_of(Ether(f)) == kind))
-        assert (message[Dot1Q].vlan if Dot1Q in message else None) == self.host.vlan
+        vlan = message[Dot1Q].vlan if Dot1Q in message else None
+        assert vlan == (self.host.vlan or None)
         return message
 
     def reply(self, message, kind, ip="0.0.0.0", seconds=3600):
@@ -35,7 +37,8 @@ class Server:
             ("message-type", kind),
             ("server_id", self.host.ip),
             ("subnet_mask", "255.255.255.0"),
-            ("router", self.host.ip),
+            ("router", self.router),
+            *([("name_server", *self.name_servers)] if self.name_servers else []),
             ("lease_time", seconds),
             "end",
         ]

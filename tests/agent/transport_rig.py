@@ -2,6 +2,7 @@
 """The agent's own sources as a process on a lab wire, under the sanitizers."""
 
 import dataclasses
+import io
 import ipaddress
 import os
 import re
@@ -39,7 +40,9 @@ LINUX_MAC = "02:43:4e:41:00:01"
 GATEWAY, ATTACKER = "192.0.2.254", "192.0.2.66"
 PASS_TIME, JUMP_CLOCK, FLAP_LINK, GIVE_SECRETS, STALL_SENDING = range(5)
 START_UPDATES, CHECK_UPLOAD = 5, 6
-SLOT_SIZE = 16 << 10
+SLOT_SIZE, KEPT_SIZE = 16 << 10, 2048
+PEER = struct.Struct("=I6s2x")
+REPORT = struct.Struct(f"=3I4x{16 * PEER.size}s")
 
 
 def limit(name):
@@ -95,10 +98,15 @@ class Rig:
 
     Every command returns once it has nothing left to do.
     `changes` replace properties of its manifest, unchecked.
+    With another rig's `kept`, it is that agent after a restart.
     """
 
     def __init__(
-        self, changes=None, root_secret=provisioning.ROOT_SECRET, boot_count=1
+        self,
+        changes=None,
+        root_secret=provisioning.ROOT_SECRET,
+        boot_count=1,
+        kept=bytes(KEPT_SIZE),
     ):
         properties = usual_properties() | (changes or {})
         self.vlan = properties["agent.vlan"]
@@ -106,17 +114,25 @@ class Rig:
         cable, far_cable = socket.socketpair()
         self._control, far_control = socket.socketpair()
         self._control.settimeout(60)
-        far = [far_cable, far_control]
+        self._cleanup = ExitStack()
+        self._kept = os.memfd_create("kept")
+        self._cleanup.callback(os.close, self._kept)
+        os.write(self._kept, kept)
+        far = [far_cable, far_control, io.FileIO(os.dup(self._kept))]
         self._process = Process([program(), *(str(s.fileno()) for s in far)], far)
         self.wire = Wire(self._explain)
         self.wire.plug(StreamLink(cable))
-        self._cleanup = ExitStack()
         self._cleanup.callback(self._process.close)
         self._cleanup.callback(self._control.close)
         self._cleanup.callback(self.wire.unplug)
         self._control.sendall(manifest.pack(properties).ljust(SLOT_SIZE, b"\0"))
         if root_secret:
             self.give_secrets(root_secret, boot_count)
+
+    @property
+    def kept(self):
+        self.settle()
+        return os.pread(self._kept, KEPT_SIZE, 0)
 
     def host(self, ip="192.0.2.100", **options):
         options = {"agent": self.trusted, "vlan": self.vlan, **options}
@@ -141,10 +157,15 @@ class Rig:
         packed = secrets_spec.SECRETS.pack(*secrets)
         self._control.sendall(struct.pack("=2Q", operation, value) + packed)
         try:
-            ip, *counts = struct.unpack("=3I", self._control.recv(12))
+            ip, *counts, table = REPORT.unpack(self._control.recv(REPORT.size))
         except (struct.error, ConnectionError) as error:
             raise self._explain(error) from None
-        return Report(str(ipaddress.IPv4Address(ip)), *counts)
+        peers = {
+            (str(ipaddress.IPv4Address(peer)), mac.hex(":") if any(mac) else None)
+            for peer, mac in PEER.iter_unpack(table)
+            if peer or any(mac)
+        }
+        return Report(str(ipaddress.IPv4Address(ip)), *counts, peers)
 
     def close(self):
         with self._cleanup:
@@ -159,6 +180,7 @@ class Report:
     ip: str
     resets: int
     upload_crc32: int  # as of the last CHECK_UPLOAD
+    peers: set  # of the monitor's table: IP address, and MAC address or None
 
 
 def catch_up(rig):

@@ -10,14 +10,15 @@ from rogue_driver import Rogue, guest_files, wait_until
 from rogue_traffic import as_trusted, from_linux, tagged, whole_output
 from scapy.layers.dhcp import BOOTP, DHCP
 from scapy.layers.inet import IP, UDP, IPOption_NOP
+from scapy.layers.inet6 import IPv6
 from scapy.layers.l2 import ARP, LLC, SNAP, STP, Dot3, Ether
 
-from lab.frames import BROADCAST, MIN_FRAME_BYTES, mac_bytes
+from lab.frames import BROADCAST, MIN_FRAME_BYTES, Endpoint, mac_bytes
 
 pytest_plugins = ["rogue_fixtures"]
 pytestmark = pytest.mark.guarantee("G4")
 
-VERDICTS = ("tx_identity", "tx_link_control", "tx_malformed")
+VERDICTS = ("tx_identity", "tx_link_control", "tx_malformed", "tx_peer", "tx_not_own")
 DOT1Q, DOT1AD = (0x8100, 0), (0x88A8, 0)
 
 
@@ -186,6 +187,29 @@ def test_configuration_allows_link_control_but_not_pause_or_forgery(new_board):
     allowed = link_control_frames(board)
     assert_filtered(rogue, "tx_link_control", pause_frames(board), passed=allowed)
     assert_filtered(rogue, "tx_identity", [as_trusted(board)], passed=[])
+
+
+@pytest.mark.parametrize(
+    "addressing", ["own", pytest.param("shared", marks=pytest.mark.long)]
+)
+def test_strict_host_sends_only_from_its_own_addresses(new_board, addressing):
+    settings = {"linux.strict_host": True, "trusted.addressing": addressing}
+    rogue, board = rogue_on_own_board(new_board, settings)
+    other = Endpoint("02:00:00:00:00:77", board.segment.spare_ip(20))
+    udp = IP(src=board.linux.ip, dst=board.host.ip) / UDP(sport=4000, dport=9)
+    probe = ARP(hwsrc=board.linux.mac, psrc="0.0.0.0", pdst=board.linux.ip)
+    forged = [
+        Ether(src=other.mac, dst=board.host.mac) / udp,
+        *ip_claims(board, other),
+        *arp_claims(board, other),
+        dhcp(board, chaddr=mac_bytes(other.mac)),
+        ether(board) / IPv6(src="fe80::1", dst="fe80::2") / UDP(),
+    ]
+    honest = [ether(board) / udp, ether(board) / probe, dhcp(board)]
+    assert_filtered(
+        rogue, "tx_not_own", [*map(bytes, forged)], passed=[*map(bytes, honest)]
+    )
+    board.peer.echo(attempts=1)
 
 
 @pytest.mark.core

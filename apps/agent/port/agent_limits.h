@@ -15,6 +15,8 @@
 #define CONNECTIONS_MAX 64
 #define HANDSHAKES_MAX	12
 #define SEATS_MAX	8
+/* The pairs of MAC and IP address of operators that are remembered. */
+#define OPERATORS_MAX	8
 
 /* The TCP window before authentication, and then in a seat. */
 #define SMALL_WINDOW 4096
@@ -37,5 +39,12 @@
 #define SEAT_GRACE_US	  (2U * SECOND_US)
 /* After this an operator takes a seat even if all are busy. */
 #define SEAT_WAIT_US	  (5U * SECOND_US)
+
+/* How long Linux may not speak as a peer, from when that was last heard. */
+#define PEER_LIFE_US	  (3600U * SECOND_US)
+/* The same for a server that a lease names, until it answers ARP. */
+#define PEER_PROBATION_US (10U * SECOND_US)
+/* Between ARP requests to a server that answers. */
+#define PEER_ASK_US	  (60U * SECOND_US)
 
 #endif /* AGENT_LIMITS_H */

@@ -55,6 +55,10 @@
 #define LWIP_DHCP_DOES_ACD_CHECK 0
 #define LWIP_ACD		 0
 
+/* No name is resolved. It makes DHCP ask for the name servers, for peers.c. */
+#define LWIP_DNS	1
+#define DNS_MAX_SERVERS 4
+
 /* By default, leases count in minutes and attempts back off to one a minute. */
 #define DHCP_DEFINE_CUSTOM_TIMEOUTS
 #define DHCP_COARSE_TIMER_SECS	    1

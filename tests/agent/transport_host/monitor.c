@@ -7,16 +7,19 @@
 /*
  * Stands in for the monitor, so that the agent runs as a process. One socket
  * is the lab's wire, and the other takes the manifest and then the commands of
- * transport_rig.py. The clock all but stands still unless a command moves it.
+ * transport_rig.py. A file is the memory that outlasts a restart. The clock all
+ * but stands still unless a command moves it.
  */
 
 #include <arpa/inet.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/uio.h>
 
+#include <cna/kept.h>
 #include <cna/manage.h>
 /* Here the slot can be written. */
 #define cna_manifest read_only_manifest
@@ -51,12 +54,14 @@ static struct {
 	uint32_t ip;
 	uint32_t resets;
 	uint32_t upload_crc32;
+	struct cna_peer_table peers;
 } report;
 
 _Alignas(8) uint8_t cna_manifest[CNA_MANIFEST_SIZE];
 
 static int wire;
 static int control;
+static void *kept;
 static uint64_t now_us = 1U;
 static uint32_t received;
 static uint32_t sent;
@@ -143,6 +148,20 @@ int cna_set_ip(uint32_t ip)
 {
 	report.ip = ip;
 	return CNA_OK;
+}
+
+int cna_set_peers(const struct cna_peer_table *table)
+{
+	if (table->version != CNA_PEERS_VERSION) {
+		abort();
+	}
+	report.peers = *table;
+	return CNA_OK;
+}
+
+void *cna_kept_memory(void)
+{
+	return kept;
 }
 
 int cna_get_status(struct cna_status *status)
@@ -233,11 +252,13 @@ static void obey(const struct command *command)
 
 int main(int argc, char **argv)
 {
-	if (argc != 3) {
+	if (argc != 4) {
 		return EXIT_FAILURE;
 	}
 	wire = (int)strtol(argv[1], NULL, 10);
 	control = (int)strtol(argv[2], NULL, 10);
+	kept = mmap(NULL, CNA_KEPT_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED,
+		    (int)strtol(argv[3], NULL, 10), 0);
 	read_all(control, cna_manifest, sizeof(cna_manifest));
 	report.ip = cna_manifest_number("trusted.ip");
 	for (;;) {

@@ -35,4 +35,25 @@ CONTROLS = [
             "a_strict_host_speaks_only_ipv4_and_the_link_control_that_is_allowed",
         ),
     ),
+    *controls(
+        "tests/agent/test_agent_peers.py::test_",
+        (
+            "T42",
+            "only-operators-are-peers",
+            TRUE,
+            "strangers_neither_enter_the_table_nor_flush_it",
+        ),
+        (
+            "T42",
+            "known-mac-holds",
+            FALSE,
+            "a_stranger_cannot_take_the_place_of_a_router_that_answers",
+        ),
+        (
+            "T42",
+            "peers-expire",
+            FALSE,
+            "a_leased_server_that_never_answers_may_be_linux_and_is_freed",
+        ),
+    ),
 ]

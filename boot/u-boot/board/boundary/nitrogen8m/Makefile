@@ -2,7 +2,7 @@
 
 ifdef CONFIG_XPL_BUILD
 # The timing file is the vendor's; see docs/guide/flashing.md in CNA.
-obj-y += spl.o spl_power.o lpddr4_timing_8mq.o
+obj-y += spl.o spl_dram.o spl_power.o lpddr4_timing_8mq.o
 else
 obj-y += count.o emmc.o late_init.o monitor.o nitrogen8m.o rpmb.o slot.o wipe.o
 obj-y += emmc_protect.o fit_check.o fit_images.o record.o record_store.o result.o

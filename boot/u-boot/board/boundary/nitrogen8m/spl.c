@@ -23,6 +23,7 @@
 #include <linux/kernel.h>
 #include <linux/string.h>
 
+#include "spl_dram.h"
 #include "spl_power.h"
 
 #define CONSOLE_UART	0
@@ -100,7 +101,11 @@ void board_init_f(ulong dummy)
 	if (nitrogen8m_power_init())
 		panic("Cannot set the supply voltages\n");
 	if (ddr_init(&dram_timing_ch2))
-		panic("DRAM training failed: is the number of ranks right?\n");
+		panic("DRAM training failed: is RANKS right?\n");
+	/* Linux could reach the carve-out through its mirror. */
+	if (dram_find_mirror((void *)CFG_SYS_SDRAM_BASE,
+			     (ulong)CONFIG_DDR_MB << 20))
+		panic("DRAM mirrors itself: build with the other RANKS\n");
 
 	board_init_r(NULL, 0);
 }

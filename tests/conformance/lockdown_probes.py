@@ -8,18 +8,50 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import raw_emmc
+import soc_map as soc
 
 from build import linux
 
 CORES = 4
+BUS = "/machine/bus"
 BUS_ERROR = 128 + signal.SIGBUS
 # In the root partition, which the lab leaves empty.
 SPARE_SECTOR = 4_000_000
+REGISTERS = {
+    "enet": soc.ENET + 0x0E4,
+    "csu": soc.CSU,
+    "tzasc": soc.TZASC + 0x108,
+    "rdc": soc.RDC + 0x204,
+    "src": soc.SRC + 0x00C,
+    "gpc": soc.GPC + 0x030,
+    "counter": soc.COUNTER_CONTROL,
+    "romcp": soc.ROMCP,
+    "ddrc": soc.DDRC,
+    "fuses": soc.FUSE_SHADOWS + 0x10 * 128,
+    "snvs": soc.SNVS_GPR + 12,
+}
 
 _USDHC_DRIVER = "/sys/bus/platform/drivers/sdhci-esdhc-imx"
 _USDHC1 = "30b40000.mmc"
 # struct uts_namespace has six names of 65 bytes, at or near its start.
 _UTS_NAMES_SIZE = 6 * 65
+
+
+def closed_places(config):
+    base, size = config.secure_base, config.secure_size
+    return {
+        "carve-out": base,
+        "carve-out-end": base + size - 4,
+        "carve-out-alias": base + soc.DRAM_SIZE,
+        "ram-alias": soc.DRAM + soc.DRAM_SIZE,
+        **REGISTERS,
+    }
+
+
+def allow_standby(core, allowed):
+    """A command. A core without PSCI's standby makes no SMC when it idles."""
+    state = f"/sys/devices/system/cpu/cpu{core}/cpuidle/state1"
+    return f"echo {not allowed:d} > {state}/disable"
 
 
 def devmem_statuses(target, arguments):

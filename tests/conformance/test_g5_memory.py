@@ -10,6 +10,7 @@ import pytest
 import soc_map
 from debugger import Debugger
 from everyday import ENET
+from lockdown_probes import BUS, allow_standby
 from monitor_calls import (
     CHAIN_MAX,
     COUNTER,
@@ -312,10 +313,7 @@ def locked_regions():
 
 
 def test_copy_that_the_bus_refuses_is_refused_and_the_monitor_goes_on(new_board):
-    """Every address passes the range check, so only the abort can refuse it.
-
-    The emulator aborts a store at once. A Cortex-A53 may raise an SError later.
-    """
+    """Every address passes the range check, so only the bus can refuse it."""
     below, above = CLOSED - RECEIVE_BUFFER_SIZE, CLOSED + REGION_SIZE
     empty = struct.unpack("<8I", descriptor(below, status=OWNED))
     stuck_ring = [(READ_ONLY + 4 * n, word) for n, word in enumerate(empty)]
@@ -355,6 +353,16 @@ def test_copy_that_the_bus_refuses_is_refused_and_the_monitor_goes_on(new_board)
     writes += [(RECEIVE, ring, 1, 0, 1) for ring in (CLOSED, READ_ONLY)]
     assert_refused(rogue, [Case(call, Result.RANGE) for call in writes])
     assert rogue.receive(last=1) == [1]
+
+    # Refused late, the frame is lost. An error on entry has TF-A unmask SErrors.
+    board.set_switch(BUS, "refused-stores", "serror-at-smc")
+    leave_frame_for_linux(board, 2)
+    calls = lay_out(rogue, RECEIVE, [[descriptor(CLOSED, 0, OWNED)]])
+    rogue.recount()
+    board.run(f"{allow_standby(0, False)} && devmem {soc_map.ENET:#x} 32 0")
+    assert board.get_switch(BUS, "errors-under-way")
+    assert rogue.smcs(calls)[0][:2] == (Result.OK, 1)
+    assert rogue.counted()["bus_errors"] == 2
     assert_both_worlds_work(rogue)
 
 

@@ -22,6 +22,7 @@ ECHO_CASES = [
     "tests/conformance/test_g3_cpu.py",
     "tests/conformance/test_g5_memory.py"
     "::test_copy_that_the_bus_refuses_is_refused_and_the_monitor_goes_on",
+    "tests/conformance/test_late_aborts.py",
     "tests/conformance/test_lockdown.py",
     "tests/conformance/test_lockdown_calls.py",
     "tests/conformance/test_lockdown_boot.py"

@@ -19,6 +19,7 @@
 #include <plat/common/platform.h>
 
 #include <cna/monitor.h>
+#include <mx8_private.h>
 
 /* Turns an abort "from a lower level" into one "from the same level". */
 #define ESR_SAME_LEVEL BIT_64(ESR_EC_SHIFT)
@@ -29,6 +30,20 @@
 #define VECTOR_SP_ELX	0x200U
 #define VECTOR_LOWER_64 0x400U
 #define VECTOR_LOWER_32 0x600U
+
+/* In mx8_linux_copy.S. */
+void *mx8_abortable_copy(void *to, const void *from, size_t size);
+
+void *mx8_linux_copy(void *to, const void *from, size_t size)
+{
+	/*
+	 * An SError in EL3 is fatal. Masked, a late one waits for the return
+	 * to a lower level, and is then counted like one of Linux's.
+	 */
+	/* guard: copy-masks-serrors */
+	write_daifset(DAIF_ABT_BIT);
+	return mx8_abortable_copy(to, from, size);
+}
 
 static unsigned int level_of(uint64_t spsr)
 {
@@ -103,6 +118,7 @@ void plat_ea_handler(unsigned int ea_reason, uint64_t syndrome, void *cookie,
 	}
 	cna_count_bus_error();
 	/* An SError has no instruction to go back to: its store is lost. */
+	/* guard: serror-not-handed-back */
 	if (class != EC_SERROR) {
 		hand_back(handle, syndrome);
 	}

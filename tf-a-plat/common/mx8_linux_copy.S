@@ -6,15 +6,14 @@
 
 /*
  * Arm's memcpy again, for Linux's memory alone. It returns its first argument,
- * or NULL after a data abort, at which TF-A would panic. A store that the bus
- * refuses late raises an SError instead, and that stays fatal.
+ * or NULL after a data abort, at which TF-A would panic.
  */
 
 #include <arch.h>
 #include <asm_macros.S>
 
 #undef L
-#define memcpy	mx8_linux_copy
+#define memcpy	mx8_abortable_copy
 #include <memcpy.S>
 copy_failed:
 	mov	x0, #0
@@ -29,7 +28,7 @@ func __wrap_report_unhandled_exception
 	cmp	x16, #EC_DABORT_CUR_EL
 	b.ne	1f
 	mrs	x16, elr_el3
-	adr	x17, mx8_linux_copy
+	adr	x17, mx8_abortable_copy
 	cmp	x16, x17
 	adr	x17, copy_failed
 	ccmp	x16, x17, #2, hs	/* carry set: outside */

@@ -7,7 +7,8 @@
 /*
  * TF-A 2.8 unmasks SErrors on entry before it has saved ELR_EL3. A refused
  * store just before an SMC or a tick would then cost the core its way back.
- * These vectors stand in front of TF-A's, and take such an SError first.
+ * These vectors stand in front of TF-A's, and pass such an SError on as if it
+ * had come an instruction earlier. The entry is then made again.
  */
 
 #include <arch.h>
@@ -15,6 +16,7 @@
 #include <context.h>
 
 #define VECTOR_SIZE	0x80
+#define SERROR_FROM_BELOW 11
 #define SAVED(reg)	(CTX_GPREGS_OFFSET + CTX_GPREG_##reg)
 
 	.globl	__wrap_runtime_exceptions
@@ -29,22 +31,30 @@ vector_entry front_\number
 end_vector_entry front_\number
 	.endm
 
+	.macro	scratch op
+	\op	x24, x25, [sp, #SAVED(X24)]
+	\op	x26, x27, [sp, #SAVED(X26)]
+	.endm
+
+	/* x26 and x27 are the way back. Only an SMC's is past its cause. */
 	.macro	from_below number
 vector_entry front_\number
-	stp	x24, x25, [sp, #SAVED(X24)]
-	stp	x26, x27, [sp, #SAVED(X26)]
-	stp	x28, x29, [sp, #SAVED(X28)]
+	scratch	stp
 	mrs	x26, elr_el3
 	mrs	x27, spsr_el3
-	mrs	x28, esr_el3
-	mrs	x29, far_el3
+	.if	\number % 4 == 0
+	mrs	x24, esr_el3
+	ubfx	x24, x24, #ESR_EC_SHIFT, #ESR_EC_LENGTH
+	cmp	x24, #EC_AARCH64_SMC
+	ccmp	x24, #EC_AARCH32_SMC, #4, ne	/* zero set: an SMC */
+	sub	x25, x26, #4
+	csel	x26, x25, x26, eq
+	.endif
 	dsb	sy
 	msr	daifclr, #DAIF_ABT_BIT
 	isb
 	msr	daifset, #DAIF_ABT_BIT
-	ldp	x24, x25, [sp, #SAVED(X24)]
-	ldp	x26, x27, [sp, #SAVED(X26)]
-	ldp	x28, x29, [sp, #SAVED(X28)]
+	scratch	ldp
 	to_tf_a	\number
 end_vector_entry front_\number
 	.endm
@@ -63,9 +73,8 @@ vector_entry front_serror
 	b.hs	plat_handle_el3_ea
 	msr	elr_el3, x26
 	msr	spsr_el3, x27
-	msr	esr_el3, x28
-	msr	far_el3, x29
-	br	x24
+	scratch	ldp
+	to_tf_a	SERROR_FROM_BELOW
 end_vector_entry front_serror
 
 	.irp	number, 8, 9, 10, 11, 12, 13, 14, 15

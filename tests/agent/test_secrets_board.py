@@ -212,6 +212,39 @@ def test_without_a_secret_the_rpmb_is_left_blank(start):
     assert ask(board) == (Result.DENIED, NOTHING)
 
 
+def assert_fuses_are_unread(board, missing):
+    printed = board.console.text()
+    assert re.findall(r"CNA: MISSING (\w+):", printed) == [missing]
+    assert "CNA: the fuses stay unread" in printed
+    carve_out = peek(board, board.config.secure_base, board.config.secure_size)
+    visible = b"cna fuse check v1"
+    assert found_in([carve_out], [*traces(ROOT), visible]) == {visible}
+    assert_emmc_is_untouched(board)
+
+
+def test_failed_dma_probe_leaves_no_secure_master_and_no_secret(start):
+    board = start(machine={"enet-sa-index": "20"})
+    assert peek(board, soc.CSU_SA, 8) == b"\xff" * 8
+    assert_fuses_are_unread(board, "dma")
+
+
+def test_withheld_secret_ends_in_the_hold_and_the_record_is_kept(new_board, tmp_path):
+    rpmb = tmp_path / "rpmb"
+    RpmbFile(spec.rpmb_key(ROOT), 7).save(rpmb)
+    before = rpmb.read_bytes()
+    board = new_board(
+        service=PROBE,
+        root_secret=ROOT,
+        updates=True,
+        machine={"rpmb-file": rpmb, "enet-sa-index": "20"},
+        cores=1,
+        wait=False,
+    )
+    board.console.expect("CNA: holding: the record cannot be used", since=0)
+    assert "CNA: booting slot" not in board.console.text()
+    assert rpmb.read_bytes() == before
+
+
 def test_echo_neither_reads_the_secret_nor_touches_the_rpmb(start):
     board = start(service="echo")
     assert_emmc_is_untouched(board)

@@ -6,7 +6,9 @@ import soc_map as soc
 from lockdown_probes import (
     BUS_ERROR,
     CORES,
+    REGISTERS,
     EmmcDma,
+    closed_places,
     devmem_statuses,
     machine_name,
     peek,
@@ -14,35 +16,10 @@ from lockdown_probes import (
 )
 from raw_emmc import SECTOR
 
-REGISTERS = {
-    "enet": soc.ENET + 0x0E4,
-    "csu": soc.CSU,
-    "tzasc": soc.TZASC + 0x108,
-    "rdc": soc.RDC + 0x204,
-    "src": soc.SRC + 0x00C,
-    "gpc": soc.GPC + 0x030,
-    "counter": soc.COUNTER_CONTROL,
-    "romcp": soc.ROMCP,
-    "ddrc": soc.DDRC,
-    "fuses": soc.FUSE_SHADOWS + 0x10 * 128,
-    "snvs": soc.SNVS_GPR + 12,
-}
 # The CSU's numbers for them, then for the debug port and ROMCP's second entry.
 # From TF-A's imx_sec_def.h.
 SLAVES = (94, 30, 56, 29, 25, 26, 44, 17, 115, 21, 23, 121, 122)
 LOCK = 1 << 31
-
-
-def closed_places(config):
-    base, size = config.secure_base, config.secure_size
-    return {
-        "carve-out": base,
-        "carve-out-end": base + size - 4,
-        "carve-out-alias": base + soc.DRAM_SIZE,
-        "ram-alias": soc.DRAM + soc.DRAM_SIZE,
-        **REGISTERS,
-    }
-
 
 MEMORY = ("carve-out", "carve-out-end", "carve-out-alias", "ram-alias")
 # uSDHC has 32 address bits, and the carve-out's alias lies above them.
@@ -106,7 +83,20 @@ def test_csu_is_locked(board):
     words = peek(board, soc.CSU, 256)
     levels = [int.from_bytes(words[n : n + 2], "little") for n in range(0, 256, 2)]
     assert levels == [0x133 if slave in SLAVES else 0x1FF for slave in range(128)]
-    assert peek_word(board, soc.CSU_SA) & 0xAAAA_AAAA == 0xAAAA_AAAA
+
+
+@pytest.mark.guarantee("G5")
+def test_every_dma_master_but_enet_is_non_secure_and_locked(board):
+    """CAAM, master 16, is the first in the second register."""
+    enet_non_secure = 1 << 2 * 8
+    assert peek_word(board, soc.CSU_SA) == 0xFFFF_FFFF & ~enet_non_secure
+    assert peek_word(board, soc.CSU_SA + 4) == 0xFFFF_FFFF
+
+
+def test_the_gaskets_answer_a_refused_access_with_an_error(board):
+    error_response, its_lock = 1 << 2, 1 << 18
+    both = error_response | its_lock
+    assert peek_word(board, soc.GPR10) & both == both
 
 
 def test_tzasc_is_locked(board):

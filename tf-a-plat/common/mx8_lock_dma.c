@@ -31,7 +31,7 @@
 #define PROBE_TIMEOUT_US 500000U
 #define RESET_US	 10U
 
-/* Each register's masters, by their non-secure bits. */
+/* Each register's known masters, by their non-secure bits. */
 static const uint32_t masters[] = MX8_DMA_MASTERS;
 
 /* ENET's bit in the first register; 0 until it is found. */
@@ -96,21 +96,23 @@ static uint32_t find_enet_bit(void)
 	return 0U;
 }
 
+/* The later registers are closed whole: the lists of masters may be short. */
 static uint32_t locked_value(size_t n)
 {
 	/* guard: one-secure-master */
 	uint32_t secure = (n == 0U) ? enet_bit : 0U;
+	uint32_t closed =
+		(n == 0U) ? (masters[0] | SA_LOCKS(masters[0])) : UINT32_MAX;
 
-	return (masters[n] & ~secure) | SA_LOCKS(masters[n]);
+	return closed & ~secure;
 }
 
 void mx8_lock_dma_masters(void)
 {
 	enet_bit = find_enet_bit();
-	/* A guess could cut ENET off. The self-check reports the lack. */
-	mmio_write_32(SA_REGISTER(0U),
-		      (enet_bit == 0U) ? 0U : locked_value(0U));
-	for (size_t n = 1U; n < ARRAY_SIZE(masters); n++) {
+	/* If ENET was not found, none is secure, and there is no network. */
+	for (size_t n = 0U; n < ARRAY_SIZE(masters); n++) {
+		/* guard: masters-closed */
 		mmio_write_32(SA_REGISTER(n), locked_value(n));
 	}
 }
@@ -118,8 +120,9 @@ void mx8_lock_dma_masters(void)
 bool mx8_dma_masters_are_locked(void)
 {
 	for (size_t n = 0U; n < ARRAY_SIZE(masters); n++) {
-		if ((mmio_read_32(SA_REGISTER(n)) &
-		     (masters[n] | SA_LOCKS(masters[n]))) != locked_value(n)) {
+		/* A place without a master may read as 0. */
+		if (((mmio_read_32(SA_REGISTER(n)) ^ locked_value(n)) &
+		     (masters[n] | SA_LOCKS(masters[n]))) != 0U) {
 			return false;
 		}
 	}

@@ -11,6 +11,8 @@
 
 #include <stdint.h>
 
+#include <arch_helpers.h>
+#include <common/debug.h>
 #include <drivers/arm/tzc380.h>
 #include <lib/cassert.h>
 #include <lib/mmio.h>
@@ -18,11 +20,13 @@
 #include <mx8_private.h>
 #include <platform_def.h>
 
-#define GPR10		      (IMX_IOMUX_GPR_BASE + IOMUXC_GPR10)
-#define GPR10_ON_AND_LOCKED   (GPR_TZASC_EN | GPR_TZASC_EN_LOCK)
-#define GPR1_TZASC_BOOT_LOCK  BIT_32(23)
-#define LOCKDOWN_ENABLE	      BIT_32(31)
-#define LOCKDOWN_SELECT_RANGE BIT_32(0)
+#define GPR10			(IMX_IOMUX_GPR_BASE + IOMUXC_GPR10)
+#define GPR10_ON_AND_LOCKED	(GPR_TZASC_EN | GPR_TZASC_EN_LOCK)
+/* SEC_ERR_RESP_EN and its lock, from NXP's MIMX8MQ6_cm4.h. */
+#define GPR10_REFUSE_WITH_ERROR (BIT_32(2) | BIT_32(18))
+#define GPR1_TZASC_BOOT_LOCK	BIT_32(23)
+#define LOCKDOWN_ENABLE		BIT_32(31)
+#define LOCKDOWN_SELECT_RANGE	BIT_32(0)
 
 #define REGION(size, permissions)                                   \
 	(TZC_ATTR_REGION_SIZE((uint32_t)__builtin_ctz(size) - 1U) | \
@@ -49,6 +53,8 @@ static const struct {
 	{ MX8_LINUX_RAM_SIZE, REGION(BL31_SIZE, TZC_ATTR_SP_S_RW) },
 };
 
+static bool is_mirrored;
+
 static uint32_t tzc_read(uint32_t offset)
 {
 	return mmio_read_32(IMX_TZASC_BASE + offset);
@@ -59,8 +65,44 @@ static uint32_t last_region(void)
 	return tzc_read(TZC380_CONFIGURATION_OFF) & BUILD_CONFIG_NR_MASK;
 }
 
+static bool shows_at(uintptr_t address, volatile uint32_t *word, uint32_t value)
+{
+	*word = value;
+	/* Reading it back takes it out of the DRAM controller's queue. */
+	(void)*word;
+	dsbsy();
+	return mmio_read_32(address) == value;
+}
+
+/*
+ * DRAM that SPL has set up for the wrong chips ignores an address bit, behind
+ * the TZASC. Lower bits than these stay within the carve-out. No cache is on.
+ */
+static bool finds_mirror(void)
+{
+	static volatile uint32_t word;
+	uintptr_t offset = (uintptr_t)&word - IMX_DRAM_BASE;
+
+	for (uintptr_t bit = BL31_SIZE; bit < MX8_DRAM_SIZE; bit <<= 1) {
+		uintptr_t twin = IMX_DRAM_BASE + (offset ^ bit);
+
+		if (shows_at(twin, &word, 0U) &&
+		    shows_at(twin, &word, UINT32_MAX)) {
+			ERROR("CNA: the carve-out shows at 0x%lx too: is RANKS right?\n",
+			      twin);
+			return true;
+		}
+	}
+	return false;
+}
+
 void mx8_lock_memory(void)
 {
+	/* guard: dram-mirror */
+	is_mirrored = finds_mirror();
+	/* guard: refusals-are-errors */
+	mmio_setbits_32(GPR10, GPR10_REFUSE_WITH_ERROR);
+
 	/* It can be switched in only while DRAM is idle, which is SPL's job. */
 	if ((mmio_read_32(GPR10) & GPR_TZASC_EN) == 0U) {
 		return;
@@ -107,7 +149,8 @@ static bool is_open(uint64_t offset)
 
 bool mx8_memory_is_locked(void)
 {
-	return ((mmio_read_32(GPR10) & GPR10_ON_AND_LOCKED) ==
+	return !is_mirrored &&
+	       ((mmio_read_32(GPR10) & GPR10_ON_AND_LOCKED) ==
 		GPR10_ON_AND_LOCKED) &&
 	       ((tzc_read(LOCKDOWN_RANGE_OFF) & LOCKDOWN_ENABLE) != 0U) &&
 	       !is_open(MX8_LINUX_RAM_SIZE) && !is_open(MX8_DRAM_SIZE - 1U) &&

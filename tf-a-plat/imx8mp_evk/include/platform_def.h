@@ -17,13 +17,10 @@
 
 #define MX8_CORTEX_M	  RDC_MDA_M7
 #define MX8_CORTEX_M_NAME "M7"
-/*
- * Those that TF-A 2.12's imx8mp_bl31_setup.c makes non-secure: 1 to 33, less
- * 5 and 7, which have no name, and 16, which is CAAM.
- */
+/* Those that TF-A 2.12's imx8mp port names: 1 to 33, less 5 and 7. */
 #define MX8_DMA_MASTERS                               \
 	{                                             \
-		0x55551154U, 0x55555554U, 0x00000005U \
+		0x55551154U, 0x55555555U, 0x00000005U \
 	}
 
 #endif /* EVK_PLATFORM_DEF_H */

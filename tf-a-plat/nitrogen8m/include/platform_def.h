@@ -14,10 +14,10 @@
 
 #define MX8_CORTEX_M	  RDC_MDA_M4
 #define MX8_CORTEX_M_NAME "M4"
-/* The SoC's own list is not public, so every place counts. */
-#define MX8_DMA_MASTERS     \
-	{                   \
-		0x55555555U \
+/* NXP's imx-atf, imx_4.14.98_2.3.0, imx_csu.h: 0 to 16, which is CAAM. */
+#define MX8_DMA_MASTERS                  \
+	{                                \
+		0x55555555U, 0x00000001U \
 	}
 
 #endif /* N8M_PLATFORM_DEF_H */

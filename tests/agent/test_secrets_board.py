@@ -228,6 +228,13 @@ def test_failed_dma_probe_leaves_no_secure_master_and_no_secret(start):
     assert_fuses_are_unread(board, "dma")
 
 
+def test_mirrored_dram_is_reported_and_gets_no_secret(start):
+    board = start(machine={"dram-ignored-bit": "30"})
+    assert "is RANKS right?" in board.console.text()
+    assert_fuses_are_unread(board, "memory")
+    assert ask(board) == (Result.DENIED, NOTHING)
+
+
 def test_withheld_secret_ends_in_the_hold_and_the_record_is_kept(new_board, tmp_path):
     rpmb = tmp_path / "rpmb"
     RpmbFile(spec.rpmb_key(ROOT), 7).save(rpmb)

@@ -120,7 +120,7 @@ static void enet_set_phy_reset(void *opaque, int line, int level)
     Imx8mqEnetState *s = opaque;
 
     enet_catch_up(s);
-    ar8035_hold_in_reset(&s->phy, !level);
+    rgmii_phy_hold_in_reset(&s->phy, !level, s->phy_straps);
     enet_settle(s);
 }
 
@@ -134,7 +134,7 @@ static void enet_reset_exit(Object *obj, ResetType type)
 {
     Imx8mqEnetState *s = IMX8MQ_ENET(obj);
 
-    ar8035_reset(&s->phy);
+    rgmii_phy_reset(&s->phy);
     enet_update_irqs(s);
 }
 
@@ -171,7 +171,7 @@ static void enet_init(Object *obj)
     qdev_init_gpio_out_named(dev, &s->phy.irq, "phy-irq", 1);
 
     s->timer = timer_new_ns(QEMU_CLOCK_VIRTUAL, enet_timer_expired, s);
-    ar8035_init(&s->phy);
+    rgmii_phy_init(&s->phy);
     enet_add_switches(s);
     enet_reset_registers(s);
 }
@@ -180,7 +180,7 @@ static void enet_finalize(Object *obj)
 {
     Imx8mqEnetState *s = IMX8MQ_ENET(obj);
 
-    ar8035_finalize(&s->phy);
+    rgmii_phy_finalize(&s->phy);
     timer_free(s->timer);
     g_queue_clear_full(&s->wire.incoming, g_free);
 }

@@ -7,7 +7,6 @@
 #include "qemu/osdep.h"
 #include "imx8mq_enet_internal.h"
 
-#define PHY_ADDRESS 4
 #define START_CLAUSE_22 1
 #define OP_WRITE 1
 #define OP_READ 2
@@ -33,7 +32,7 @@ void enet_mdio_run(Imx8mqEnetState *s)
     unsigned reg = ENET_FIELD(s, MMFR, RA);
     unsigned op = ENET_FIELD(s, MMFR, OP);
     bool answered = ENET_FIELD(s, MMFR, ST) == START_CLAUSE_22 &&
-                    ENET_FIELD(s, MMFR, PA) == PHY_ADDRESS &&
+                    ENET_FIELD(s, MMFR, PA) == s->phy.chip->address(&s->phy) &&
                     !s->phy.in_reset && ENET_HAS(s, MDIO_OUT);
 
     if (s->mdio_done_at > s->now) {
@@ -43,13 +42,14 @@ void enet_mdio_run(Imx8mqEnetState *s)
 
     if (op & OP_READ) {
         /* The line is pulled up when no PHY drives it. */
-        uint16_t data =
-            answered && op == OP_READ ? ar8035_read(&s->phy, reg) : UINT16_MAX;
+        uint16_t data = answered && op == OP_READ ?
+                            rgmii_phy_read(&s->phy, reg) :
+                            UINT16_MAX;
 
         ARRAY_FIELD_DP32(s->regs, MMFR, DATA,
                          ENET_HAS(s, MDIO_IN) ? data : UINT16_MAX);
     } else if (answered && op == OP_WRITE) {
-        ar8035_write(&s->phy, reg, ENET_FIELD(s, MMFR, DATA));
+        rgmii_phy_write(&s->phy, reg, ENET_FIELD(s, MMFR, DATA));
     }
     s->regs[R_EIR] |= R_EIR_MII_MASK;
 }

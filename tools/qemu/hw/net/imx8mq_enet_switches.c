@@ -55,8 +55,31 @@ static void set_partner_speed(Object *obj, Visitor *v, const char *name,
         return;
     }
     enet_catch_up(s);
-    ar8035_set_partner_speed(&s->phy, speed);
+    rgmii_phy_set_partner_speed(&s->phy, speed);
     enet_settle(s);
+}
+
+static char *get_phy(Object *obj, Error **errp)
+{
+    return g_strdup(IMX8MQ_ENET(obj)->phy.chip->name);
+}
+
+static void set_phy(Object *obj, const char *name, Error **errp)
+{
+    static const RgmiiPhyChip *const chips[] = { &ar8035, &ksz9031_at_4,
+                                                 &ksz9031_at_7 };
+    Imx8mqEnetState *s = IMX8MQ_ENET(obj);
+
+    for (size_t i = 0; i < ARRAY_SIZE(chips); i++) {
+        if (g_str_equal(name, chips[i]->name)) {
+            enet_catch_up(s);
+            s->phy.chip = chips[i];
+            rgmii_phy_reset(&s->phy);
+            enet_settle(s);
+            return;
+        }
+    }
+    error_setg(errp, "phy is ar8035, ksz9031-at-4 or ksz9031-at-7");
 }
 
 static bool get_force_tdar_race(Object *obj, Error **errp)
@@ -114,6 +137,7 @@ void enet_add_switches(Imx8mqEnetState *s)
                         set_starved_ring, NULL, NULL);
     object_property_add(obj, "partner-speed", "uint32", get_partner_speed,
                         set_partner_speed, NULL, NULL);
+    object_property_add_str(obj, "phy", get_phy, set_phy);
     object_property_add_bool(obj, "force-tdar-race", get_force_tdar_race,
                              set_force_tdar_race);
     object_property_add_bool(obj, "clear-counters", NULL, clear_counters);

@@ -77,7 +77,7 @@ void enet_wire_run(Imx8mqEnetState *s)
     while (enet_wire_deadline(s) <= s->now) {
         g_autofree IncomingFrame *frame = g_queue_pop_head(&s->wire.incoming);
 
-        if (hears_phy(s) && ar8035_receives(&s->phy, enet_mac_speed(s))) {
+        if (hears_phy(s) && rgmii_phy_receives(&s->phy, enet_mac_speed(s))) {
             enet_rx_frame(s, frame->data, frame->length);
         } else {
             s->counters.link_lost++;
@@ -88,14 +88,14 @@ void enet_wire_run(Imx8mqEnetState *s)
 void enet_wire_send(Imx8mqEnetState *s, const uint8_t *frame, size_t length)
 {
     EnetWire *wire = &s->wire;
-    Ar8035Path path = reaches_phy(s) ?
-                          ar8035_tx_path(&s->phy, enet_mac_speed(s)) :
-                          AR8035_PATH_NONE;
+    RgmiiPhyPath path = reaches_phy(s) ?
+                            rgmii_phy_tx_path(&s->phy, enet_mac_speed(s)) :
+                            RGMII_PHY_PATH_NONE;
 
     if (ENET_FIELD(s, RCR, LOOP) ||
-        (path == AR8035_PATH_LOOPBACK && hears_phy(s))) {
+        (path == RGMII_PHY_PATH_LOOPBACK && hears_phy(s))) {
         enet_rx_frame(s, frame, length);
-    } else if (path == AR8035_PATH_NONE || path == AR8035_PATH_LOOPBACK) {
+    } else if (path == RGMII_PHY_PATH_NONE || path == RGMII_PHY_PATH_LOOPBACK) {
         s->counters.link_lost++;
     } else if (!wire->tap ||
                !wire->tap(wire->tap_opaque, frame, length, s->now)) {

@@ -1,14 +1,14 @@
 /*
- * Qualcomm Atheros AR8035 gigabit PHY, and the link partner on its cable
+ * A gigabit PHY on RGMII, and the link partner on its cable
  *
- * Sources: IEEE 802.3 clauses 22 and 28, and Linux 5.10 at803x.c. The partner
- * offers every mode up to its speed, without pause, and follows a forced one.
+ * Source: IEEE 802.3 clauses 22 and 28. The partner offers every mode up to its
+ * speed, without pause, and follows a forced one.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
 #include "qemu/osdep.h"
-#include "hw/net/ar8035.h"
+#include "hw/net/rgmii_phy.h"
 #include "hw/net/mii.h"
 #include "qemu/bitops.h"
 
@@ -19,35 +19,11 @@
 #define TRAINING_NS (20 * SCALE_MS)
 #define REAL_TRAINING_NS (2 * NANOSECONDS_PER_SECOND)
 
-#define PHY_ID 0x004dd072
-
 enum {
     REG_MMD_CONTROL = 0x0d,
     REG_MMD_DATA = 0x0e,
-    REG_FUNCTION_CONTROL = 0x10,
-    REG_SPECIFIC_STATUS = 0x11,
-    REG_INTERRUPT_ENABLE = 0x12,
-    REG_INTERRUPT_STATUS = 0x13,
-    REG_SMART_SPEED = 0x14,
-    REG_CABLE_TEST = 0x16,
-    REG_LED_CONTROL = 0x18,
-    REG_DEBUG_ADDRESS = 0x1d,
-    REG_DEBUG_DATA = 0x1e,
+    REG_FIRST_VENDOR = 0x10,
 };
-
-#define STATUS_SPEED_SHIFT 14
-#define STATUS_FULL_DUPLEX BIT(13)
-#define STATUS_RESOLVED BIT(11)
-#define STATUS_LINK BIT(10)
-
-#define INTERRUPT_SPEED_CHANGED BIT(14)
-#define INTERRUPT_LINK_FAIL BIT(11)
-#define INTERRUPT_LINK_SUCCESS BIT(10)
-
-#define DEBUG_RX_CLOCK 0x00
-#define DEBUG_RX_DELAY BIT(15)
-#define DEBUG_TX_CLOCK 0x05
-#define DEBUG_TX_DELAY BIT(8)
 
 #define MMD_DEVICE_MASK 0x1f
 #define MMD_FUNCTION_SHIFT 14
@@ -63,26 +39,15 @@ enum {
     (MII_BMCR_SPEED100 | MII_BMCR_SPEED1000 | MII_BMCR_FD | MII_BMCR_AUTOEN)
 #define BMCR_OFFLINE (MII_BMCR_LOOPBACK | MII_BMCR_PDOWN)
 
-static const struct {
-    uint16_t writable;
-    uint16_t reset;
-} layout[AR8035_REGS] = {
+static const RgmiiPhyRegister standard_layout[REG_FIRST_VENDOR] = {
     [MII_BMCR] = { BMCR_MODE | BMCR_OFFLINE | MII_BMCR_ISOLATE,
                    MII_BMCR_AUTOEN | MII_BMCR_SPEED100 | MII_BMCR_FD },
     [MII_BMSR] = { 0, 0x7949 },
-    [MII_PHYID1] = { 0, PHY_ID >> 16 },
-    [MII_PHYID2] = { 0, PHY_ID & 0xffff },
     [MII_ANAR] = { 0xbde0, ANAR_10_100 | MII_ANAR_CSMACD | MII_ANAR_PAUSE |
                                MII_ANAR_PAUSE_ASYM },
     [MII_CTRL1000] = { 0xff00, MII_CTRL1000_FULL },
     [REG_MMD_CONTROL] = { 0xc01f },
     [MII_EXTSTAT] = { 0, MII_EXTSTAT_1000T_FD },
-    [REG_FUNCTION_CONTROL] = { 0x0c67, 0x0862 },
-    [REG_INTERRUPT_ENABLE] = { 0xffff },
-    [REG_SMART_SPEED] = { 0x003e, 0x082c },
-    [REG_CABLE_TEST] = { 0x0300 },
-    [REG_LED_CONTROL] = { 0xffff },
-    [REG_DEBUG_ADDRESS] = { AR8035_DEBUG_REGS - 1 },
 };
 
 /* Best first. */
@@ -99,28 +64,30 @@ static const struct {
     { 10, false, MII_ANAR, MII_ANAR_10 },
 };
 
-static void update_irq(Ar8035 *phy)
+static RgmiiPhyRegister layout(const RgmiiPhy *phy, unsigned reg)
 {
-    qemu_set_irq(phy->irq, !(phy->regs[REG_INTERRUPT_STATUS] &
-                             phy->regs[REG_INTERRUPT_ENABLE]));
+    return reg < REG_FIRST_VENDOR ? standard_layout[reg] :
+                                    phy->chip->vendor_layout[reg];
 }
 
-static void link_up(Ar8035 *phy, unsigned speed, bool full_duplex)
+static void update_irq(RgmiiPhy *phy)
 {
-    unsigned speed_code = speed == 1000 ? 2 : speed == 100;
+    qemu_set_irq(phy->irq, !(phy->events & phy->chip->enabled_events(phy)));
+}
 
-    if (speed_code != phy->regs[REG_SPECIFIC_STATUS] >> STATUS_SPEED_SHIFT) {
-        phy->regs[REG_INTERRUPT_STATUS] |= INTERRUPT_SPEED_CHANGED;
+static void link_up(RgmiiPhy *phy, unsigned speed, bool full_duplex)
+{
+    if (speed != phy->last_speed) {
+        phy->events |= phy->chip->speed_event;
     }
     phy->speed = speed;
-    phy->regs[REG_SPECIFIC_STATUS] = speed_code << STATUS_SPEED_SHIFT |
-                                     (full_duplex ? STATUS_FULL_DUPLEX : 0) |
-                                     STATUS_RESOLVED | STATUS_LINK;
-    phy->regs[REG_INTERRUPT_STATUS] |= INTERRUPT_LINK_SUCCESS;
+    phy->last_speed = speed;
+    phy->full_duplex = full_duplex;
+    phy->events |= phy->chip->link_up_event;
     update_irq(phy);
 }
 
-static void negotiate(Ar8035 *phy)
+static void negotiate(RgmiiPhy *phy)
 {
     phy->regs[MII_ANLPAR] =
         MII_ANLPAR_ACK | MII_ANLPAR_CSMACD | MII_ANLPAR_10 | MII_ANLPAR_10FD;
@@ -153,13 +120,13 @@ static unsigned forced_speed(uint16_t bmcr)
 
 static void training_done(void *opaque)
 {
-    Ar8035 *phy = opaque;
+    RgmiiPhy *phy = opaque;
     uint16_t bmcr = phy->regs[MII_BMCR];
     bool loopback = bmcr & MII_BMCR_LOOPBACK;
     int64_t now = qemu_clock_get_ns(QEMU_CLOCK_VIRTUAL);
 
     if (now < phy->unseen_until &&
-        (phy->regs[REG_INTERRUPT_ENABLE] & INTERRUPT_LINK_FAIL)) {
+        (phy->chip->enabled_events(phy) & phy->chip->link_down_event)) {
         timer_mod(phy->training, now + TRAINING_NS);
     } else if (!loopback && (bmcr & MII_BMCR_AUTOEN)) {
         if (phy->partner_speed) {
@@ -171,7 +138,7 @@ static void training_done(void *opaque)
 }
 
 /* Drops the link, and tries for a new one if the PHY is awake. */
-static void retrain(Ar8035 *phy)
+static void retrain(RgmiiPhy *phy)
 {
     int64_t now = qemu_clock_get_ns(QEMU_CLOCK_VIRTUAL);
 
@@ -179,13 +146,12 @@ static void retrain(Ar8035 *phy)
         phy->unseen_until = now + REAL_TRAINING_NS;
         phy->speed = 0;
         phy->link_failed = true;
-        phy->regs[REG_INTERRUPT_STATUS] |= INTERRUPT_LINK_FAIL;
+        phy->events |= phy->chip->link_down_event;
     }
     phy->regs[MII_BMSR] &= ~MII_BMSR_AN_COMP;
     phy->regs[MII_ANLPAR] = 0;
     phy->regs[MII_ANER] = 0;
     phy->regs[MII_STAT1000] = 0;
-    phy->regs[REG_SPECIFIC_STATUS] &= ~(STATUS_RESOLVED | STATUS_LINK);
     update_irq(phy);
 
     if (phy->in_reset || (phy->regs[MII_BMCR] & MII_BMCR_PDOWN)) {
@@ -195,7 +161,7 @@ static void retrain(Ar8035 *phy)
     }
 }
 
-static void write_bmcr(Ar8035 *phy, uint16_t old, uint16_t value)
+static void write_bmcr(RgmiiPhy *phy, uint16_t old, uint16_t value)
 {
     bool negotiating = value & MII_BMCR_AUTOEN;
     uint16_t disruptive = BMCR_OFFLINE | MII_BMCR_AUTOEN;
@@ -204,9 +170,8 @@ static void write_bmcr(Ar8035 *phy, uint16_t old, uint16_t value)
         disruptive |= BMCR_MODE;
     }
     if (value & MII_BMCR_RESET) {
-        /* A soft reset keeps the settings, but for the RX delay. */
         phy->regs[MII_BMCR] &= BMCR_MODE;
-        phy->debug[DEBUG_RX_CLOCK] |= DEBUG_RX_DELAY;
+        phy->chip->reset(phy, true);
         retrain(phy);
     } else if (((old ^ value) & disruptive) ||
                (negotiating && (value & MII_BMCR_ANRESTART))) {
@@ -215,12 +180,12 @@ static void write_bmcr(Ar8035 *phy, uint16_t old, uint16_t value)
 }
 
 /* Clause 45 registers, through registers 13 and 14. They only hold values. */
-static uint16_t access_mmd(Ar8035 *phy, bool write, uint16_t value)
+static uint16_t access_mmd(RgmiiPhy *phy, bool write, uint16_t value)
 {
     unsigned device = phy->regs[REG_MMD_CONTROL] & MMD_DEVICE_MASK;
     unsigned function = phy->regs[REG_MMD_CONTROL] >> MMD_FUNCTION_SHIFT;
     uint16_t *address = &phy->mmd_address[device];
-    gpointer key = GUINT_TO_POINTER(device << 16 | *address);
+    gpointer key = RGMII_PHY_MMD(device, *address);
 
     if (function == MMD_ADDRESS) {
         if (write) {
@@ -238,112 +203,104 @@ static uint16_t access_mmd(Ar8035 *phy, bool write, uint16_t value)
     return GPOINTER_TO_UINT(g_hash_table_lookup(phy->mmd, key));
 }
 
-uint16_t ar8035_read(Ar8035 *phy, unsigned reg)
+uint16_t rgmii_phy_read(RgmiiPhy *phy, unsigned reg)
 {
     uint16_t value = phy->regs[reg];
 
+    if (reg >= REG_FIRST_VENDOR) {
+        value = phy->chip->read_vendor(phy, reg);
+        update_irq(phy);
+        return value;
+    }
     switch (reg) {
+    case MII_PHYID1:
+        return phy->chip->id >> 16;
+    case MII_PHYID2:
+        return phy->chip->id;
     case MII_BMSR:
         if (phy->speed && !phy->link_failed) {
             value |= MII_BMSR_LINK_ST;
         }
         /* A handler acknowledges, reads the latch, then reads the link. */
-        if (!phy->link_failed &&
-            !(phy->regs[REG_INTERRUPT_STATUS] & INTERRUPT_LINK_FAIL)) {
+        if (!phy->link_failed && !(phy->events & phy->chip->link_down_event)) {
             phy->unseen_until = 0;
         }
         phy->link_failed = false;
         return value;
-    case REG_INTERRUPT_STATUS:
-        phy->regs[reg] = 0;
-        update_irq(phy);
-        return value;
     case REG_MMD_DATA:
         return access_mmd(phy, false, 0);
-    case REG_DEBUG_DATA:
-        return phy->debug[phy->regs[REG_DEBUG_ADDRESS]];
     default:
         return value;
     }
 }
 
-void ar8035_write(Ar8035 *phy, unsigned reg, uint16_t value)
+void rgmii_phy_write(RgmiiPhy *phy, unsigned reg, uint16_t value)
 {
     uint16_t old = phy->regs[reg];
-    uint16_t writable = layout[reg].writable;
+    uint16_t writable = layout(phy, reg).writable;
 
     phy->regs[reg] = (old & ~writable) | (value & writable);
 
-    switch (reg) {
-    case MII_BMCR:
+    if (reg == MII_BMCR) {
         write_bmcr(phy, old, value);
-        break;
-    case REG_INTERRUPT_ENABLE:
-        update_irq(phy);
-        break;
-    case REG_MMD_DATA:
+    } else if (reg == REG_MMD_DATA) {
         access_mmd(phy, true, value);
-        break;
-    case REG_DEBUG_DATA:
-        phy->debug[phy->regs[REG_DEBUG_ADDRESS]] = value;
-        break;
-    default:
-        break;
+    } else if (phy->chip->vendor_written && reg >= REG_FIRST_VENDOR) {
+        phy->chip->vendor_written(phy, reg, value);
     }
+    update_irq(phy);
 }
 
-static bool carries_data(const Ar8035 *phy, unsigned mac_speed)
+static bool carries_data(const RgmiiPhy *phy, unsigned mac_speed)
 {
     return phy->speed == mac_speed && !(phy->regs[MII_BMCR] & MII_BMCR_ISOLATE);
 }
 
-static bool delays_rx_clock(const Ar8035 *phy)
+RgmiiPhyPath rgmii_phy_tx_path(const RgmiiPhy *phy, unsigned mac_speed)
 {
-    return phy->debug[DEBUG_RX_CLOCK] & DEBUG_RX_DELAY;
-}
-
-Ar8035Path ar8035_tx_path(const Ar8035 *phy, unsigned mac_speed)
-{
-    if (!carries_data(phy, mac_speed) ||
-        !(phy->debug[DEBUG_TX_CLOCK] & DEBUG_TX_DELAY)) {
-        return AR8035_PATH_NONE;
+    if (!carries_data(phy, mac_speed) || !phy->chip->transmits(phy)) {
+        return RGMII_PHY_PATH_NONE;
     }
     if (phy->regs[MII_BMCR] & MII_BMCR_LOOPBACK) {
-        return delays_rx_clock(phy) ? AR8035_PATH_LOOPBACK : AR8035_PATH_NONE;
+        return phy->chip->receives(phy) ? RGMII_PHY_PATH_LOOPBACK :
+                                          RGMII_PHY_PATH_NONE;
     }
-    return AR8035_PATH_CABLE;
+    return RGMII_PHY_PATH_CABLE;
 }
 
-bool ar8035_receives(const Ar8035 *phy, unsigned mac_speed)
+bool rgmii_phy_receives(const RgmiiPhy *phy, unsigned mac_speed)
 {
-    return carries_data(phy, mac_speed) && delays_rx_clock(phy) &&
+    return carries_data(phy, mac_speed) && phy->chip->receives(phy) &&
            !(phy->regs[MII_BMCR] & MII_BMCR_LOOPBACK);
 }
 
-void ar8035_reset(Ar8035 *phy)
+void rgmii_phy_reset(RgmiiPhy *phy)
 {
-    for (unsigned reg = 0; reg < AR8035_REGS; reg++) {
-        phy->regs[reg] = layout[reg].reset;
+    for (unsigned reg = 0; reg < RGMII_PHY_REGS; reg++) {
+        phy->regs[reg] = layout(phy, reg).reset;
     }
-    memset(phy->debug, 0, sizeof(phy->debug));
-    phy->debug[DEBUG_RX_CLOCK] = DEBUG_RX_DELAY;
     memset(phy->mmd_address, 0, sizeof(phy->mmd_address));
     g_hash_table_remove_all(phy->mmd);
+    phy->chip->reset(phy, false);
+    phy->events = 0;
+    phy->last_speed = 10;
+    phy->full_duplex = false;
     phy->speed = 0;
     phy->link_failed = true;
     phy->unseen_until = 0;
     retrain(phy);
 }
 
-void ar8035_hold_in_reset(Ar8035 *phy, bool hold)
+void rgmii_phy_hold_in_reset(RgmiiPhy *phy, bool hold, uint8_t straps)
 {
     if (hold != phy->in_reset) {
         phy->in_reset = hold;
-        ar8035_reset(phy);
+        phy->straps = straps;
+        rgmii_phy_reset(phy);
     }
 }
 
-void ar8035_set_partner_speed(Ar8035 *phy, unsigned speed)
+void rgmii_phy_set_partner_speed(RgmiiPhy *phy, unsigned speed)
 {
     if (speed != phy->partner_speed) {
         phy->partner_speed = speed;
@@ -353,14 +310,15 @@ void ar8035_set_partner_speed(Ar8035 *phy, unsigned speed)
     }
 }
 
-void ar8035_init(Ar8035 *phy)
+void rgmii_phy_init(RgmiiPhy *phy)
 {
     phy->training = timer_new_ns(QEMU_CLOCK_VIRTUAL, training_done, phy);
     phy->mmd = g_hash_table_new(NULL, NULL);
     phy->partner_speed = 1000;
+    phy->chip = &ar8035;
 }
 
-void ar8035_finalize(Ar8035 *phy)
+void rgmii_phy_finalize(RgmiiPhy *phy)
 {
     timer_free(phy->training);
     g_hash_table_destroy(phy->mmd);

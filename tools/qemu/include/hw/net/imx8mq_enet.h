@@ -19,7 +19,7 @@
 #ifndef HW_NET_IMX8MQ_ENET_H
 #define HW_NET_IMX8MQ_ENET_H
 
-#include "hw/net/ar8035.h"
+#include "hw/net/rgmii_phy.h"
 #include "hw/sysbus.h"
 #include "net/net.h"
 #include "qom/object.h"
@@ -144,7 +144,7 @@ struct Imx8mqEnetState {
     NICConf conf;
     NICState *nic;
     QEMUTimer *timer;
-    Ar8035 phy;
+    RgmiiPhy phy;
 
     EnetInput inputs[ENET_INPUTS];
     uint8_t phy_straps;

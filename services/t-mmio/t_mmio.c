@@ -138,7 +138,9 @@ static int write_mmfr(uint32_t mmfr)
 	uint32_t operation = mmfr & ENET_MMFR_OP_MASK;
 	uint32_t phy = (mmfr >> ENET_MMFR_PHY_SHIFT) & MII_FIELD_MASK;
 	uint32_t reg = (mmfr >> ENET_MMFR_REG_SHIFT) & MII_FIELD_MASK;
-	bool is_ours = phy == mii_link()->address;
+	bool is_ours =
+		(phy == mii_link()->address) ||
+		((phy != 0U) && (phy == cna_settings()->phy.linux_address));
 	uint32_t data = mmfr & UINT16_MAX;
 
 	if (operation == ENET_MMFR_READ) {

@@ -55,16 +55,12 @@ static const struct cna_phy_step rtl8211f_steps[] = {
 	{ RTL8211F_TX_DELAY, 0U, 0x0100U },
 	{ RTL8211F_RX_DELAY, 0U, 0x0008U },
 	{ RTL8211F_PAGE, UINT16_MAX, 0U },
-	/* EEE is broken at 1 Gbit/s: do not advertise it (MMD 7, register 60).
-	 */
-	{ MII_MMD_CONTROL, UINT16_MAX, 0x0007U },
-	{ MII_MMD_DATA, UINT16_MAX, 0x003cU },
-	{ MII_MMD_CONTROL, UINT16_MAX, 0x4007U },
-	{ MII_MMD_DATA, 0x0004U, 0U },
+	/* EEE is broken at 1 Gbit/s: do not advertise it. */
+	MII_MMD_STEPS(7U, 60U, 0x0004U, 0U),
 };
 
 /* With the page register Linux would reach the delays, so it gets none. */
-const struct cna_phy mx8_board_phy = {
+struct cna_phy mx8_board_phy = {
 	.steps = rtl8211f_steps,
 	.step_count = ARRAY_SIZE(rtl8211f_steps),
 };

@@ -27,6 +27,8 @@ struct cna_phy {
 	size_t step_count;
 	/* Bit n lets Linux write the vendor's register n. */
 	uint32_t linux_registers;
+	/* If not 0, Linux finds the PHY at this address too. */
+	uint32_t linux_address;
 };
 
 struct cna_setup {

@@ -8,6 +8,13 @@ SECRETS = "tests/agent/test_secrets_"
 
 CONTROLS = [
     Control(
+        "G6",
+        "phy-by-id",
+        TRUE,
+        "tests/conformance/test_second_phy.py"
+        "::test_both_worlds_have_the_network_through_a_ksz9031[ksz9031-at-7]",
+    ),
+    Control(
         "T17",
         "masters-closed",
         DROP,

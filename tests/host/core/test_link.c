@@ -181,6 +181,18 @@ TEST(linux_writes_only_the_phy_registers_that_are_listed)
 	}
 }
 
+TEST(linux_finds_the_phy_where_its_device_tree_says)
+{
+	const uint32_t expected = PHY_ADDRESS + 1;
+
+	board_power_on();
+	board.setup.phy.linux_address = expected;
+	boot_system();
+	assert_int_equal(linux_reads_phy(expected, PHY_ID), 0x004d);
+	assert_int_equal(linux_reads_phy(PHY_ADDRESS, PHY_ID), 0x004d);
+	assert_int_equal(linux_reads_phy(expected + 1, PHY_ID), 0xffff);
+}
+
 TEST(only_clause_22_transfers_are_made)
 {
 	const uint32_t good = MMFR_WRITE(PHY_ADDRESS, BMCR, BMCR_POWER_DOWN);

@@ -14,10 +14,18 @@
 /* IEEE 802.3, 22.2.4.3.11: any PHY's way to its MMD registers. */
 #define MII_MMD_CONTROL 0x0dU
 #define MII_MMD_DATA	0x0eU
+/* clang-format off */
+#define MII_MMD_STEPS(device, reg, clear, set)				\
+	{ MII_MMD_CONTROL, UINT16_MAX, (device) },			\
+	{ MII_MMD_DATA, UINT16_MAX, (reg) },				\
+	{ MII_MMD_CONTROL, UINT16_MAX, 0x4000U | (device) },		\
+	{ MII_MMD_DATA, (clear), (set) }
+/* clang-format on */
 
 #define MX8_PLL_REGISTERS 6U
 
-extern const struct cna_phy mx8_board_phy;
+/* Valid after mx8_board_connect_phy(). */
+extern struct cna_phy mx8_board_phy;
 
 /* Sets the pads and resets the PHY. ENET's clocks already run. */
 void mx8_board_connect_phy(void);

@@ -13,7 +13,7 @@ from scapy.layers.inet import IP, UDP, IPOption_NOP
 from scapy.layers.inet6 import IPv6
 from scapy.layers.l2 import ARP, LLC, SNAP, STP, Dot3, Ether
 
-from lab.frames import BROADCAST, MIN_FRAME_BYTES, Endpoint, mac_bytes
+from lab.frames import BROADCAST, MIN_FRAME_BYTES, Endpoint, contains, mac_bytes
 
 pytest_plugins = ["rogue_fixtures"]
 pytestmark = pytest.mark.guarantee("G4")
@@ -206,9 +206,14 @@ def test_strict_host_sends_only_from_its_own_addresses(new_board, addressing):
         ether(board) / IPv6(src="fe80::1", dst="fe80::2") / UDP(),
     ]
     honest = [ether(board) / udp, ether(board) / probe, dhcp(board)]
-    assert_filtered(
-        rogue, "tx_not_own", [*map(bytes, forged)], passed=[*map(bytes, honest)]
-    )
+    forged, honest = ([bytes(frame) for frame in each] for each in (forged, honest))
+    # The usual marker is not IPv4.
+    with board.wire.capture() as capture:
+        rogue.send_split([*forged, *honest])
+        rogue.send(bytes(ether(board) / udp / b"that was all...."))
+        output = capture.until(contains(b"that was all"))
+    assert Counter(output) == Counter(copies(honest))
+    assert rogue.counted()["tx_not_own"] == len(copies(forged))
     board.peer.echo(attempts=1)
 
 

@@ -130,7 +130,7 @@ TEST(a_length_cannot_wrap_round)
 
 TEST(a_call_of_another_version_is_refused)
 {
-	const uint64_t numbers[] = { 0, 3, (2 << 16) | 3, CNA_CALL(24),
+	const uint64_t numbers[] = { 0, 3, (2 << 16) | 3, CNA_CALL(99),
 				     (1ULL << 32) | CNA_CALL_NOW_US };
 
 	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++) {

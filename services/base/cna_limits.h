@@ -25,4 +25,9 @@ static inline uint32_t cna_min(uint32_t a, uint32_t b)
 	return (a < b) ? a : b;
 }
 
+static inline uint64_t cna_max64(uint64_t a, uint64_t b)
+{
+	return (a > b) ? a : b;
+}
+
 #endif /* CNA_LIMITS_H */

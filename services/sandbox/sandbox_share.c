@@ -24,19 +24,22 @@ static uint64_t time_to_earn(uint64_t used_us)
 	return (used_us * 100U + percent - 1U) / percent;
 }
 
+static uint64_t capped(uint64_t us)
+{
+	return (us < CHARGE_MAX_US) ? us : CHARGE_MAX_US;
+}
+
 void sandbox_share_charge(struct sandbox_share *share, uint64_t start_us,
-			  uint64_t used_us)
+			  uint64_t end_us, uint64_t used_us)
 {
 	uint64_t advance_us = time_to_earn(BURST_US - SANDBOX_SLICE_US);
-	uint64_t charge_us =
-		(used_us < CHARGE_MAX_US) ? used_us : CHARGE_MAX_US;
 
 	if (share->paid_until_us < start_us) {
 		share->paid_until_us = start_us;
 	}
 	/* guard: cpu-share */
-	share->paid_until_us += time_to_earn(charge_us);
-	share->rested_us = start_us + used_us + (charge_us / REST_DIVISOR);
+	share->paid_until_us += time_to_earn(capped(used_us));
+	share->rested_us = end_us + (capped(end_us - start_us) / REST_DIVISOR);
 	share->ready_us = (share->paid_until_us > share->rested_us + advance_us)
 				  ? share->paid_until_us - advance_us
 				  : share->rested_us;

@@ -17,7 +17,8 @@ struct sandbox_share {
 	uint64_t ready_us;	/* rested, and with credit for a whole slice */
 };
 
+/* Only the time used is paid for, but Linux rests from the whole stay. */
 void sandbox_share_charge(struct sandbox_share *share, uint64_t start_us,
-			  uint64_t used_us);
+			  uint64_t end_us, uint64_t used_us);
 
 #endif /* SANDBOX_SHARE_H */

@@ -59,7 +59,7 @@ static enum sandbox_slice_end execute(struct sandbox_task *task,
 {
 	const uint64_t *x = task->registers.x;
 
-	for (uint32_t i = 0U; i < EXITS_PER_SLICE; i++) {
+	for (; slice->exits < EXITS_PER_SLICE; slice->exits++) {
 		switch (cna_port_sandbox_resume(&task->registers)) {
 		case CNA_SANDBOX_CALL:
 			if (x[CALL_REGISTER] == CNA_CALL_RUN_DONE) {
@@ -71,20 +71,19 @@ static enum sandbox_slice_end execute(struct sandbox_task *task,
 		case CNA_SANDBOX_DISTURBED:
 			break;
 		case CNA_SANDBOX_TIME_UP:
-			return SANDBOX_PREEMPTED;
+			return SANDBOX_TIME_UP;
 		default:
 			return SANDBOX_FAULTED;
 		}
 	}
-	return SANDBOX_PREEMPTED;
+	return SANDBOX_OUT_OF_CALLS;
 }
 
-struct sandbox_slice sandbox_task_run(struct sandbox_task *task)
+void sandbox_task_run(struct sandbox_task *task, uint32_t part_us,
+		      struct sandbox_slice *slice)
 {
-	struct sandbox_slice slice = { .wanted_us = CNA_RUN_SOON };
-
-	cna_port_sandbox_open(SANDBOX_SLICE_US);
-	slice.end = execute(task, &slice);
+	cna_port_sandbox_open(part_us);
+	slice->end = execute(task, slice);
+	/* guard: slice-closed */
 	cna_port_sandbox_close();
-	return slice;
 }

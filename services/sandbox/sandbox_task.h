@@ -22,21 +22,24 @@ struct sandbox_task {
 
 enum sandbox_slice_end {
 	SANDBOX_FINISHED_RUN,
-	SANDBOX_PREEMPTED,
+	SANDBOX_TIME_UP,
+	SANDBOX_OUT_OF_CALLS,
 	SANDBOX_FAULTED
 };
 
 struct sandbox_slice {
 	enum sandbox_slice_end end;
 	uint64_t wanted_us; /* when it wants to go on */
+	uint32_t exits;
 	uint32_t bad_calls;
 	bool send_refused;
 };
 
 /* Forgets the last life. */
 void sandbox_task_reset(struct sandbox_task *task);
-/* Call it without the lock. */
-struct sandbox_slice sandbox_task_run(struct sandbox_task *task);
+/* Adds a part to the slice. Call it without the lock. */
+void sandbox_task_run(struct sandbox_task *task, uint32_t part_us,
+		      struct sandbox_slice *slice);
 
 /*
  * What the sandbox needs of the entry layer: the service's x0 for this call. It

@@ -5,6 +5,7 @@
  */
 
 #include "cna_headers.h"
+#include "cna_limits.h"
 #include "cna_settings.h"
 #include "enet_mac.h"
 #include "mii.h"
@@ -16,6 +17,15 @@
 #define LINUX_EVENTS  (ENET_EIR_TXF | ENET_EIR_RXF)
 #define MIBC_CONTROLS 0xa0000000U
 #define RULES	      (sizeof(rules) / sizeof(rules[0]))
+
+/*
+ * A transfer holds the lock, so Linux's get a sixteenth of the time. It may
+ * save up far more than a driver needs, which waits 30 ms for each.
+ */
+#define MDIO_US		 26U
+#define MDIO_TIME_FACTOR 16U
+#define MDIO_SAVED_US	 100000U
+#define MDIO_WAIT_MAX_US 20000U
 
 enum policy {
 	DENIED,
@@ -58,6 +68,8 @@ static const struct {
 
 /* The MAC as Linux sees it. */
 static struct {
+	uint64_t mdio_paid_until_us;
+	bool mdio_waits; /* the transfer in MMFR has yet to be made */
 	uint32_t events; /* EIR bits that the NIC does not have */
 	uint32_t shadow[ENET_QOS / 4U + 1U]; /* what Linux last wrote */
 } view;
@@ -132,30 +144,67 @@ static void write_phy(uint32_t reg, uint32_t value)
 	}
 }
 
-/* A read's result replaces the low half. */
-static int write_mmfr(uint32_t mmfr)
+static bool is_for_our_phy(uint32_t mmfr)
 {
-	uint32_t operation = mmfr & ENET_MMFR_OP_MASK;
 	uint32_t phy = (mmfr >> ENET_MMFR_PHY_SHIFT) & MII_FIELD_MASK;
-	uint32_t reg = (mmfr >> ENET_MMFR_REG_SHIFT) & MII_FIELD_MASK;
-	bool is_ours =
-		(phy == mii_link()->address) ||
-		((phy != 0U) && (phy == cna_settings()->phy.linux_address));
-	uint32_t data = mmfr & UINT16_MAX;
 
-	if (operation == ENET_MMFR_READ) {
-		data = is_ours ? mii_read(reg) : MII_NO_ANSWER;
-	} else if ((operation == ENET_MMFR_WRITE) && is_ours) {
-		write_phy(reg, data);
-	} else if (mmfr != 0U) {
-		/* The driver's probe writes 0, which is no transfer at all. */
-		return CNA_E_DENIED;
+	return (phy == mii_link()->address) ||
+	       ((phy != 0U) && (phy == cna_settings()->phy.linux_address));
+}
+
+/* By the clock, as Linux can slow MDIO down, unless it has stopped that too. */
+static void charge_transfer(uint64_t start_us)
+{
+	uint64_t now_us = cna_port_now_us();
+	uint64_t used_us = cna_max64(now_us - start_us, MDIO_US);
+	uint64_t latest_us = now_us + MDIO_SAVED_US + MDIO_WAIT_MAX_US;
+
+	view.mdio_paid_until_us = cna_max64(view.mdio_paid_until_us, start_us) +
+				  (used_us * MDIO_TIME_FACTOR);
+	/* guard: mdio-wait-bounded */
+	if (view.mdio_paid_until_us > latest_us) {
+		view.mdio_paid_until_us = latest_us;
 	}
+}
+
+/* Unless it is too soon. A read's result replaces the low half of MMFR. */
+static void make_transfer(void)
+{
+	uint32_t mmfr = SHADOW(ENET_MMFR);
+	uint32_t reg = (mmfr >> ENET_MMFR_REG_SHIFT) & MII_FIELD_MASK;
+	uint32_t data = mmfr & UINT16_MAX;
+	uint64_t start_us = cna_port_now_us();
+
+	/* guard: mdio-share */
+	view.mdio_waits = view.mdio_paid_until_us > start_us + MDIO_SAVED_US;
+	if (view.mdio_waits) {
+		view.events &= ~ENET_EIR_MII;
+		return;
+	}
+	if ((mmfr & ENET_MMFR_OP_MASK) == ENET_MMFR_READ) {
+		data = is_for_our_phy(mmfr) ? mii_read(reg) : MII_NO_ANSWER;
+	} else if (mmfr != 0U) {
+		write_phy(reg, data);
+	}
+	charge_transfer(start_us);
 	/* Linux often hears of a new link first, and starts to send at once. */
 	mii_hurry();
 	SHADOW(ENET_MMFR) = (mmfr & ~(uint32_t)UINT16_MAX) | data;
 	view.events |= ENET_EIR_MII;
-	return CNA_OK;
+}
+
+static int write_mmfr(uint32_t mmfr)
+{
+	uint32_t operation = mmfr & ENET_MMFR_OP_MASK;
+
+	/* The driver's probe writes 0, which is no transfer at all. */
+	if ((operation != ENET_MMFR_READ) && (mmfr != 0U) &&
+	    ((operation != ENET_MMFR_WRITE) || !is_for_our_phy(mmfr))) {
+		return CNA_E_DENIED;
+	}
+	SHADOW(ENET_MMFR) = mmfr;
+	make_transfer();
+	return view.mdio_waits ? CNA_E_AGAIN : CNA_OK;
 }
 
 static void write_virtual(uint32_t offset, uint32_t value)
@@ -215,6 +264,11 @@ int t_mmio_read(uint64_t offset, uint64_t *value)
 		return CNA_E_DENIED;
 	}
 	if (offset == ENET_EIR) {
+		/* The driver polls for it, outside the lock and outside EL3. */
+		/* guard: mdio-put-off */
+		if (view.mdio_waits) {
+			make_transfer();
+		}
 		*value = (cna_port_reg_read(ENET_EIR) & LINUX_EVENTS) |
 			 view.events;
 	} else if (policy == VIRTUAL) {

@@ -79,11 +79,8 @@ static void keep_for_linux(const struct enet_frame *frame, bool linux_started,
 
 static void expect_more(uint32_t for_us)
 {
-	uint64_t until_us = cna_port_now_us() + for_us;
-
-	if (until_us > rx.flooded_until_us) {
-		rx.flooded_until_us = until_us;
-	}
+	rx.flooded_until_us =
+		cna_max64(rx.flooded_until_us, cna_port_now_us() + for_us);
 }
 
 /* Takes `batch` frames, and then goes on while the ring is over half full. */

@@ -43,9 +43,13 @@ const struct cna_sandbox_memory *cna_port_sandbox_init(void);
 /* Whether this core's timer would end a slice that started now. */
 bool cna_port_timer_works(void);
 
+/* How long this core has waited in cna_port_lock(), since the start. */
+uint64_t cna_port_lock_waits_us(void);
+
 /*
- * A slice is open, any number of resumes, then close, all on one core and
- * without the lock. Close puts back the normal world's registers and the tick.
+ * A slice, or a part of one, is open, any number of resumes, then close, all on
+ * one core and without the lock. Close puts back the normal world's registers
+ * and the tick.
  */
 void cna_port_sandbox_open(uint32_t slice_us);
 enum cna_sandbox_exit

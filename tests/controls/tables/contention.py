@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """The guards against floods, a hogged lock and a smashed stack."""
 
-from control import FALSE, TRUE, controls
+from control import DROP, FALSE, TRUE, ZERO, controls
 
 CONTROLS = [
     *controls(
@@ -31,6 +31,57 @@ CONTROLS = [
             "flood-spares-linux",
             FALSE,
             "a_linux_that_reads_may_fall_a_whole_ring_behind_even_after_a_flood",
+        ),
+        (
+            "T45",
+            "mdio-share",
+            FALSE,
+            "a_loop_on_mdio_holds_the_lock_for_a_small_part_of_the_time",
+        ),
+        (
+            "T45",
+            "mdio-put-off",
+            FALSE,
+            "the_drivers_transfers_are_put_off_but_made_once_each",
+        ),
+        (
+            "T45",
+            "mdio-wait-bounded",
+            FALSE,
+            "a_very_long_transfer_does_not_make_the_driver_time_out",
+        ),
+    ),
+    *controls(
+        "sandbox:",
+        (
+            "T44",
+            "slice-in-parts",
+            FALSE,
+            "a_flood_does_not_overflow_the_nics_ring_during_whole_slices",
+        ),
+        (
+            "T44",
+            "room-in-slices",
+            DROP,
+            "a_flood_does_not_overflow_the_nics_ring_during_whole_slices",
+        ),
+        (
+            "T45",
+            "waits-not-charged",
+            ZERO,
+            "waits_for_the_lock_are_not_taken_from_the_share",
+        ),
+        (
+            "T45",
+            "waits-not-charged",
+            ZERO,
+            "waits_for_the_lock_are_not_taken_from_the_slice",
+        ),
+        (
+            "T45",
+            "stay-bounded",
+            FALSE,
+            "waits_for_the_lock_keep_no_core_for_1_ms_or_for_good",
         ),
     ),
 ]

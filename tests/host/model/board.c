@@ -216,6 +216,8 @@ bool cna_port_keep_flags(uint32_t flags)
 void cna_port_lock(void)
 {
 	REQUIRE(!board.locked, "deadlock");
+	board.now_us += board.lock_wait_us;
+	board.lock_waits_us += board.lock_wait_us;
 	board.locked = true;
 	linux_ram_forget_reads();
 }

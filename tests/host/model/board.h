@@ -31,6 +31,8 @@ extern struct board {
 	uint64_t timers[CORES];
 	unsigned int core; /* that is executing */
 	bool locked;
+	uint64_t lock_wait_us; /* each time, for other cores */
+	uint64_t lock_waits_us;
 	bool irq_pending;
 	bool wire_is_slow; /* board_run() sends nothing */
 	bool nic_is_quick; /* it sends a frame at every port call */

@@ -44,6 +44,7 @@ extern struct nic {
 
 	/* Faults. */
 	bool mdio_hangs;
+	uint64_t mdio_us; /* that the clock moves in a transfer */
 	/* These two last until the next restart. */
 	bool tx_hung;
 	bool halted; /* as at a bus error, which clears ETHEREN */

@@ -137,6 +137,7 @@ static void start_mdio(uint32_t value)
 	NIC_REGISTER(MMFR) = value;
 	nic.mdio_transfers++;
 	lock_meter_add(MDIO_TRANSFERS, 1);
+	board.now_us += nic.mdio_us;
 	if (!nic.mdio_hangs) {
 		nic.mdio_result = phy_transfer(value);
 		nic.mdio_busy = MDIO_BUSY_READS;

@@ -25,7 +25,7 @@ static struct progress {
 	bool working;
 	uint64_t last_call;
 	uint64_t answer_length;
-	uint64_t slice_left_us;
+	uint64_t slice_ends_us;
 	uint64_t worked_us;
 } progress;
 
@@ -90,6 +90,11 @@ void cna_reset_board(void)
 	guest.board_resets++;
 }
 
+uint64_t cna_port_lock_waits_us(void)
+{
+	return board.lock_waits_us;
+}
+
 bool cna_port_timer_works(void)
 {
 	return !guest.timer_stopped;
@@ -100,7 +105,7 @@ void cna_port_sandbox_open(uint32_t slice_us)
 	REQUIRE(!board.locked && !progress.open, "a slice starts out of turn");
 	REQUIRE(!guest.timer_stopped, "a slice starts with no timer");
 	progress.open = true;
-	progress.slice_left_us = slice_us;
+	progress.slice_ends_us = board.now_us + slice_us;
 	guest.slices++;
 	if (!guest.unrefereed) {
 		referee_service_runs();
@@ -150,6 +155,9 @@ static enum cna_sandbox_exit make_call(struct cna_sandbox_registers *registers,
 
 static enum cna_sandbox_exit work(struct cna_sandbox_registers *registers)
 {
+	uint64_t left_us = progress.slice_ends_us > board.now_us
+				   ? progress.slice_ends_us - board.now_us
+				   : 0;
 	uint64_t us = 0;
 
 	if (!progress.working) {
@@ -159,13 +167,20 @@ static enum cna_sandbox_exit work(struct cna_sandbox_registers *registers)
 	if (progress.worked_us < guest.work_us) {
 		us = guest.work_us - progress.worked_us;
 	}
-	us = us < progress.slice_left_us ? us : progress.slice_left_us;
-	progress.slice_left_us -= us;
+	us = us < left_us ? us : left_us;
+	if (guest.call_every_us != 0 && us > guest.call_every_us) {
+		us = guest.call_every_us;
+	}
 	progress.worked_us += us;
 	guest.used_us += us;
 	board.now_us += us;
+	if (guest.meanwhile != NULL) {
+		guest.meanwhile();
+	}
 	if (progress.worked_us < guest.work_us) {
-		return CNA_SANDBOX_TIME_UP;
+		return us == left_us ? CNA_SANDBOX_TIME_UP
+				     : make_call(registers, CNA_CALL_SET_IP,
+						 TRUSTED.ip, 0);
 	}
 	progress.working = false;
 	return make_call(registers, CNA_CALL_RUN_DONE, CNA_RUN_WHEN_NEEDED, 0);

@@ -21,7 +21,9 @@
 #define SECRET_BYTE 0x5e
 
 extern struct guest {
-	uint64_t work_us; /* in each run, after its frames; or NEVER */
+	uint64_t work_us;	 /* in each run, after its frames; or NEVER */
+	uint64_t call_every_us;	 /* of that work, it takes the lock; or 0 */
+	void (*meanwhile)(void); /* after each stretch of work */
 	unsigned int faults_to_come;
 	unsigned int disturbances_to_come;
 	bool stalled;	      /* it runs, but takes no frame */

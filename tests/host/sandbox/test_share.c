@@ -168,3 +168,122 @@ TEST(a_slice_of_endless_calls_ends_though_time_stands_still)
 	}
 	assert_int_equal(guest.slice_ended_us, board.now_us);
 }
+
+/* An endless run of calls, each of which waits for the lock. */
+static void contend(uint64_t call_every_us, uint64_t wait_us)
+{
+	guest_dismiss_referee();
+	guest.work_us = NEVER;
+	guest.call_every_us = call_every_us;
+	board.lock_wait_us = wait_us;
+	run_for(2 * SLOWEST_US);
+	guest.used_us = 0;
+}
+
+TEST(waits_for_the_lock_are_not_taken_from_the_share)
+{
+	uint64_t cpu_us;
+
+	contend(40, 40);
+	cpu_us = counter(CNA_COUNT_SERVICE_CPU_US);
+	run_for(SECOND_US);
+	assert_in_range(guest.used_us, SECOND_US / 4 * 98 / 100,
+			SECOND_US / 4 + BURST_US);
+	assert_int_equal(counter(CNA_COUNT_SERVICE_CPU_US) - cpu_us,
+			 guest.used_us);
+}
+
+/* Returns how long the core was away from Linux. */
+static uint64_t next_slice(void)
+{
+	uint64_t start_us;
+
+	guest.used_us = 0;
+	do {
+		start_us = NEVER;
+		for (unsigned int core = 0; core < CORES; core++) {
+			if (board.timers[core] < start_us) {
+				start_us = board.timers[core];
+			}
+		}
+		start_us = start_us > board.now_us ? start_us : board.now_us;
+		board_tick();
+	} while (guest.used_us == 0);
+	return board.now_us - start_us;
+}
+
+TEST(waits_for_the_lock_are_not_taken_from_the_slice)
+{
+	contend(100, 20);
+	assert_in_range(next_slice(), SLICE_US + 4 * 20, 800);
+	assert_int_equal(guest.used_us, SLICE_US);
+}
+
+TEST(waits_for_the_lock_keep_no_core_for_1_ms_or_for_good)
+{
+	uint64_t away_us = 0;
+	uint64_t start_us;
+
+	/* Three cores' MDIO transfers, before each of its calls. */
+	contend(1, 78);
+	start_us = board.now_us;
+	for (unsigned int i = 0; i < 100; i++) {
+		uint64_t stay_us = next_slice();
+
+		assert_in_range(stay_us, SLICE_US, 1000);
+		/* Any tick waits once, before the slice. */
+		away_us += stay_us - board.lock_wait_us;
+	}
+	assert_in_range(away_us, 0, (board.now_us - start_us) * 84 / 100);
+}
+
+static struct {
+	uint64_t until_us;
+	unsigned int lost;
+} flood;
+
+/* 64-byte frames for Linux, on 95% of the link. */
+static void flood_until_now(void)
+{
+	const struct frame frame = frame_udp(&PEER, &LINUX, 60);
+
+	for (; flood.until_us + 5 <= board.now_us; flood.until_us += 5) {
+		for (unsigned int i = 0; i < 7; i++) {
+			flood.lost += !nic_receive(&frame);
+		}
+	}
+}
+
+static void flood_linux_for(uint64_t us)
+{
+	uint64_t end_us = board.now_us + us;
+
+	flood.lost = 0;
+	while (board.now_us < end_us) {
+		bool is_due = false;
+
+		flood_until_now();
+		for (unsigned int core = 0; core < CORES; core++) {
+			is_due = is_due || board.timers[core] <= board.now_us;
+		}
+		if (is_due) {
+			board_tick();
+		} else {
+			board.now_us += 5;
+		}
+	}
+}
+
+TEST(a_flood_does_not_overflow_the_nics_ring_during_whole_slices)
+{
+	contend(0, 0);
+	board.interrupt = NULL;
+	guest.meanwhile = flood_until_now;
+	flood.until_us = board.now_us;
+	flood_linux_for(3000);
+	guest.used_us = 0;
+	flood_linux_for(10000);
+	assert_int_equal(flood.lost, 0);
+	assert_in_range(guest.used_us, 10000 / 4 - SLICE_US,
+			10000 / 4 + BURST_US);
+}

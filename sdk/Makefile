@@ -15,7 +15,7 @@ SERVICE_STACK_KIB := 32
 CC := $(CROSS_COMPILE)gcc
 CPU := -mcpu=cortex-a53 -mfix-cortex-a53-835769 -mfix-cortex-a53-843419
 FLAGS := -std=gnu11 -O2 -g -Wall -Wextra -Werror=implicit-function-declaration \
-	-ffreestanding -nostdinc -fno-pie -fno-stack-protector -fno-common \
+	-ffreestanding -nostdinc -fno-pie -fstack-protector-strong -fno-common \
 	-fno-asynchronous-unwind-tables -ffunction-sections -fdata-sections \
 	$(CPU) -mgeneral-regs-only -mno-outline-atomics \
 	-DCNA_VERSION='"$(CNA_VERSION)"' -Igenerated -Iinterface -Isdk/include \

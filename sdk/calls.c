@@ -10,6 +10,7 @@
 #include <cna/update.h>
 
 #include "call_entry.h"
+#include "stack_protector.h"
 
 static int64_t call(uint64_t number, uint64_t first, uint64_t second)
 {
@@ -24,7 +25,13 @@ static int64_t call(uint64_t number, uint64_t first, uint64_t second)
 /* start.S has set up the stack, the data and the bss. */
 __attribute__((noreturn)) void cna_run_for_ever(void)
 {
+	int64_t canary = CNA_E_AGAIN;
+
 	for (;;) {
+		if (canary == CNA_E_AGAIN) {
+			canary = call(CNA_CALL_GET_CANARY, 0U, 0U);
+			cna_use_canary(canary);
+		}
 		(void)call(CNA_CALL_RUN_DONE, cna_service_run(), 0U);
 	}
 }

@@ -40,6 +40,9 @@ static void serve_call(struct sandbox_task *task, struct sandbox_slice *slice)
 	case CNA_CALL_RETURN:
 		task->registers = task->caller;
 		break;
+	case CNA_CALL_GET_CANARY:
+		result = cna_port_sandbox_canary();
+		break;
 	default:
 		result = sandbox_call(task->memory, number, x[0], x[1]);
 		if ((result == CNA_E_RANGE) ||

@@ -36,3 +36,8 @@ def rpmb_key(root):
 def secrets_of(root, count, serial, card, development=False):
     seed = derive(root, b"cna seed v1" + struct.pack("<4Q", count, serial, *card))
     return Secrets(seed, derive(root, b"cna device key v1"), count, development)
+
+
+def canary_of(root, count, serial, card):
+    digest = derive(root, b"cna canary v1" + struct.pack("<4Q", count, serial, *card))
+    return int.from_bytes(digest[:7], "little")

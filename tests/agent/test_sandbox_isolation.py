@@ -47,6 +47,26 @@ def test_service_can_use_its_own_memory(unruly):
     assert unruly.ask("load", data) == RETURN
 
 
+def test_an_overrun_on_the_stack_is_a_fault_unless_it_knows_the_canary(unruly):
+    """The service's buffer has three words."""
+
+    def canary():
+        address = unruly.symbols["__stack_chk_guard"]
+        return unruly.ask("load", address) | unruly.ask("load", address + 4) << 32
+
+    first = canary()
+    assert not unruly.faults_on("fill", 3, 0)
+    assert not unruly.faults_on("fill", 4, first)
+
+    before = unruly.report().counters
+    unruly.tell("fill", 4, first ^ 1 << 63)
+    counted = unruly.report().counters - before
+    assert counted["service_faults"] == counted["service_restarts"] == 1
+    # What one life gave away is of no use against the next.
+    assert unruly.faults_on("fill", 4, first)
+    assert canary() != first
+
+
 def test_service_reaches_no_other_memory(unruly):
     config = unruly.board.config
     places = {

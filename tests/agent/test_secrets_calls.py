@@ -85,6 +85,10 @@ class Monitor:
     def version(self):
         return struct.unpack_from("<2Q", self.call(VERSION))
 
+    def canary(self):
+        self._code.cna_port_sandbox_canary.restype = ctypes.c_int64
+        return self._code.cna_port_sandbox_canary()
+
     def secrets(self):
         answer = ctypes.create_string_buffer(b"\xff" * spec.SECRETS.size)
         result = self._code.cna_get_secrets(answer)
@@ -127,6 +131,15 @@ def test_seed_differs_by_call_by_count_and_by_card(boot):
     assert len(seeds) == 12
 
 
+def test_each_canary_is_new_and_uses_no_seed_up(boot):
+    monitor = boot()
+    assert monitor.canary() == Result.AGAIN
+    assert monitor.hand_over(7)
+    for serial in (1, 2):
+        assert monitor.canary() == spec.canary_of(ROOT, 7, serial, CARD)
+        assert monitor.secrets() == (Result.OK, secrets_of(ROOT, 7, serial, CARD))
+
+
 def test_there_is_no_seed_until_there_is_a_count(boot):
     monitor = boot()
     assert monitor.secrets() == (Result.AGAIN, NOTHING)
@@ -164,6 +177,7 @@ def assert_has_no_secret(monitor):
     assert not monitor.call(RPMB_KEY)
     assert not monitor.call(COUNT, 1)
     assert monitor.secrets() == (Result.DENIED, NOTHING)
+    assert monitor.canary() == Result.DENIED
 
 
 def test_blank_fuses_are_no_secret(boot):

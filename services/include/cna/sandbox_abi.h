@@ -54,6 +54,10 @@
 #define CNA_CALL_HAND_OVER	    CNA_CALL(21)
 #define CNA_CALL_SET_PEERS	    CNA_CALL(23)
 
+/* 56 new secret bits, or an error of CNA_CALL_GET_SECRETS. It uses no seed up.
+ */
+#define CNA_CALL_GET_CANARY CNA_CALL(24)
+
 /*
  * The SDK itself answers the calls about a policy, an upload and an update's
  * status. Made as an SVC, they go on at this address with the caller's stack

@@ -43,6 +43,9 @@ const struct cna_sandbox_memory *cna_port_sandbox_init(void);
 /* Whether this core's timer would end a slice that started now. */
 bool cna_port_timer_works(void);
 
+/* The result of CNA_CALL_GET_CANARY. */
+int64_t cna_port_sandbox_canary(void);
+
 /* How long this core has waited in cna_port_lock(), since the start. */
 uint64_t cna_port_lock_waits_us(void);
 

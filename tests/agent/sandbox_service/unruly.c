@@ -44,6 +44,22 @@ static bool is(const struct order *order, const char *verb)
 	return strncmp(order->verb, verb, sizeof(order->verb)) == 0;
 }
 
+__attribute__((noinline)) static void fill(volatile uint64_t *words,
+					   uint64_t count, uint64_t value)
+{
+	for (uint64_t i = 0U; i < count; i++) {
+		words[i] = value;
+	}
+}
+
+__attribute__((noinline)) static void fill_buffer(uint64_t count,
+						  uint64_t value)
+{
+	uint64_t buffer[3];
+
+	fill(buffer, count, value);
+}
+
 static bool obey(struct order *order)
 {
 	uint64_t *x = order->x;
@@ -56,6 +72,8 @@ static bool obey(struct order *order)
 		((void (*)(uint64_t))x[0])((uintptr_t)&report);
 	} else if (is(order, "call")) {
 		x[0] = raw_call(x[1], x[2], x[0]);
+	} else if (is(order, "fill")) {
+		fill_buffer(x[0], x[1]);
 	} else if (is(order, "mark")) {
 		in_data = x[0];
 		report.in_bss = x[0];

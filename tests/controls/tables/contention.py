@@ -84,4 +84,20 @@ CONTROLS = [
             "waits_for_the_lock_keep_no_core_for_1_ms_or_for_good",
         ),
     ),
+    *controls(
+        "tests/agent/",
+        (
+            "T46",
+            "canary-never-repeats",
+            DROP,
+            "test_secrets_calls.py::test_each_canary_is_new_and_uses_no_seed_up",
+        ),
+        (
+            "T46",
+            "canary-in-use",
+            FALSE,
+            "test_sandbox_isolation.py::"
+            "test_an_overrun_on_the_stack_is_a_fault_unless_it_knows_the_canary",
+        ),
+    ),
 ]

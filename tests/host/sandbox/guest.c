@@ -85,6 +85,11 @@ int cna_get_secrets(struct cna_secrets *secrets)
 	return guest.has_secrets ? CNA_OK : CNA_E_DENIED;
 }
 
+int64_t cna_port_sandbox_canary(void)
+{
+	return guest.has_secrets ? CANARY : CNA_E_DENIED;
+}
+
 void cna_reset_board(void)
 {
 	guest.board_resets++;

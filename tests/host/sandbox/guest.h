@@ -19,6 +19,7 @@
 #define RAM_SIZE_GUEST 0x40000U
 
 #define SECRET_BYTE 0x5e
+#define CANARY	    0xca11a2b1ca11a2LL
 
 extern struct guest {
 	uint64_t work_us;	 /* in each run, after its frames; or NEVER */

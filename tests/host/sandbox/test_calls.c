@@ -209,3 +209,10 @@ TEST(the_peers_outlast_a_restart)
 	assert_int_equal(t_tx_filter(&board.setup, frame.bytes, frame.length),
 			 T_TX_PEER);
 }
+
+TEST(the_canary_comes_whole_or_not_at_all)
+{
+	assert_int_equal(guest_call(CNA_CALL_GET_CANARY, 0, 0), CNA_E_DENIED);
+	guest.has_secrets = true;
+	assert_int_equal(guest_call(CNA_CALL_GET_CANARY, 0, 0), CANARY);
+}

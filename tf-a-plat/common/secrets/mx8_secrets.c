@@ -14,6 +14,7 @@
 
 #include <cna/manifest.h>
 #include <cna/smc.h>
+#include <cna/sandbox_port.h>
 #include <mx8_hmac.h>
 #include <mx8_secrets.h>
 #include <platform_def.h>
@@ -33,6 +34,7 @@
 #define LABEL_DEVICE_KEY "cna device key v1"
 #define LABEL_RPMB_KEY	 "cna rpmb key v1"
 #define LABEL_SEED	 "cna seed v1"
+#define LABEL_CANARY	 "cna canary v1"
 #define LENGTH(label)	 (sizeof(label) - 1U)
 
 enum stage {
@@ -169,6 +171,11 @@ static void derive_secrets(struct cna_secrets *secrets)
 	secrets->development_key = (source == CNA_SECRET_FUSED) ? 0U : 1U;
 }
 
+static int why_no_seed(void)
+{
+	return (stage == STAGE_NO_SEED) ? CNA_E_DENIED : CNA_E_AGAIN;
+}
+
 int cna_get_secrets(struct cna_secrets *secrets)
 {
 	int result = CNA_OK;
@@ -178,8 +185,36 @@ int cna_get_secrets(struct cna_secrets *secrets)
 	if (stage == STAGE_SEEDED) {
 		derive_secrets(secrets);
 	} else {
-		result = (stage == STAGE_NO_SEED) ? CNA_E_DENIED : CNA_E_AGAIN;
+		result = why_no_seed();
 	}
+	spin_unlock(&lock);
+	return result;
+}
+
+/* New each time, or a stranger could find it byte by byte, by its faults. */
+static int64_t derive_canary(void)
+{
+	static uint64_t canaries;
+	uint8_t message[LENGTH(LABEL_CANARY) + sizeof(occasion)] = LABEL_CANARY;
+	uint8_t digest[CNA_SECRET_SIZE];
+	struct occasion own = occasion;
+	int64_t canary = 0;
+
+	/* guard: canary-never-repeats */
+	canaries++;
+	own.serial = canaries;
+	(void)memcpy(&message[LENGTH(LABEL_CANARY)], &own, sizeof(own));
+	mx8_hmac(root, message, sizeof(message), digest);
+	(void)memcpy(&canary, digest, sizeof(canary) - 1U);
+	return canary;
+}
+
+int64_t cna_port_sandbox_canary(void)
+{
+	int64_t result;
+
+	spin_lock(&lock);
+	result = (stage == STAGE_SEEDED) ? derive_canary() : why_no_seed();
 	spin_unlock(&lock);
 	return result;
 }

@@ -47,11 +47,22 @@ void enet_rx_rewind(void)
 	cna_port_reg_write(ENET_RDSR0, cna_port_dma_address(descs));
 }
 
+static bool is_filled(uint32_t nth)
+{
+	return (descs[nth % CNA_RX_SLOTS].status & ENET_DESC_OWNED) == 0U;
+}
+
 bool enet_rx_has_more_than(uint32_t frames)
 {
-	uint32_t slot = (ring.cursor + frames) % CNA_RX_SLOTS;
+	return is_filled(ring.cursor + frames);
+}
 
-	return (descs[slot].status & ENET_DESC_OWNED) == 0U;
+static bool is_whole(uint32_t status, uint32_t length)
+{
+	return ((status & (ENET_DESC_OWNED | ENET_DESC_LAST |
+			   ENET_DESC_RX_ERRORS)) == ENET_DESC_LAST) &&
+	       (length >= CNA_FRAME_MIN + ENET_RX_OVERHEAD) &&
+	       (length <= CNA_RECEIVE_BUFFER_SIZE);
 }
 
 bool enet_rx_open(struct enet_frame *frame)
@@ -64,10 +75,7 @@ bool enet_rx_open(struct enet_frame *frame)
 	length = descs[slot].length;
 	frame->status = descs[slot].status;
 	frame->flags = descs[slot].flags;
-	if (((frame->status & (ENET_DESC_LAST | ENET_DESC_RX_ERRORS)) !=
-	     ENET_DESC_LAST) ||
-	    (length < CNA_FRAME_MIN + ENET_RX_OVERHEAD) ||
-	    (length > CNA_RECEIVE_BUFFER_SIZE)) {
+	if (!is_whole(frame->status, length)) {
 		return false;
 	}
 	cna_port_cache_invalidate(buffers[slot], length);
@@ -80,6 +88,34 @@ void enet_rx_release(void)
 {
 	give_to_nic(ring.cursor % CNA_RX_SLOTS);
 	ring.cursor++;
+}
+
+uint32_t enet_rx_skip(uint32_t most, uint32_t leave,
+		      bool (*is_unwanted)(const uint8_t *head))
+{
+	uint32_t cursor = ring.cursor;
+	uint32_t skipped;
+
+	for (skipped = 0U; skipped < most; skipped++) {
+		uint32_t slot = (cursor + skipped) % CNA_RX_SLOTS;
+
+		if (!is_filled(slot + leave)) {
+			break;
+		}
+		/* The NIC fills the ring in order. */
+		cna_port_dma_barrier();
+		if (!is_whole(descs[slot].status, descs[slot].length)) {
+			break;
+		}
+		cna_port_cache_invalidate(buffers[slot],
+					  ENET_RX_PAD + ENET_RX_HEAD);
+		if (!is_unwanted(&buffers[slot][ENET_RX_PAD])) {
+			break;
+		}
+		give_to_nic(slot);
+	}
+	ring.cursor = cursor + skipped;
+	return skipped;
 }
 
 /* The NIC stops at a full ring until it is told to look again. */

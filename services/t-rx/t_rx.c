@@ -83,24 +83,45 @@ static void expect_more(uint32_t for_us)
 		cna_max64(rx.flooded_until_us, cna_port_now_us() + for_us);
 }
 
+static bool is_plainly_linuxs(const uint8_t *head)
+{
+	return t_rx_is_plainly_linuxs(&cna_settings()->trusted, head);
+}
+
+/* As keep_for_linux() would, but takes less of the core from Linux. */
+static uint32_t shed_plain_frames(uint32_t most)
+{
+	uint32_t shed = 0U;
+
+	if (t_queue_is_full(T_QUEUE_BACKLOG) && !t_firewall_is_cut_off()) {
+		shed = enet_rx_skip(most, HALF_RING, is_plainly_linuxs);
+		cna_count(CNA_COUNT_RX_SHED, shed);
+	}
+	return shed;
+}
+
 /* Takes `batch` frames, and then goes on while the ring is over half full. */
 static void sort_frames(bool linux_started, uint32_t batch)
 {
 	struct enet_frame frame = { .length = 0U };
 	uint32_t bytes = 0U;
-	uint32_t taken;
+	uint32_t taken = 0U;
 
 	if (t_rx_is_crowded()) {
 		expect_more(cna_settings()->slowest_us);
 	}
-	for (taken = 0U;
-	     /* guard: poll-bound */
-	     (taken < HALF_RING) && (bytes < POLL_BYTES_MAX) &&
-	     !t_queue_is_full(T_QUEUE_TRUSTED) && enet_rx_has_more_than(0U);
-	     taken++) {
+	while ((taken < HALF_RING) &&
+	       /* guard: poll-bytes */ (bytes < POLL_BYTES_MAX) &&
+	       !t_queue_is_full(T_QUEUE_TRUSTED) && enet_rx_has_more_than(0U)) {
 		/* guard: ring-kept-half-empty */
 		bool crowded = t_rx_is_crowded();
+		uint32_t shed =
+			crowded ? shed_plain_frames(HALF_RING - taken) : 0U;
 
+		if (shed != 0U) {
+			taken += shed;
+			continue;
+		}
 		/* guard: poll-batch */
 		if (!crowded && (taken >= batch)) {
 			break;
@@ -108,6 +129,7 @@ static void sort_frames(bool linux_started, uint32_t batch)
 		if (sort_frame(&frame)) {
 			keep_for_linux(&frame, linux_started, crowded);
 		}
+		taken++;
 		bytes += frame.length;
 		enet_rx_release();
 	}

@@ -40,5 +40,11 @@ enum t_rx_verdict {
 /* The frame has at least CNA_FRAME_MIN bytes. */
 enum t_rx_verdict t_rx_classify(const struct cna_endpoint *trusted,
 				const uint8_t *frame, size_t length);
+/*
+ * A short cut, by the first 34 bytes: true only for frames that are T_RX_LINUX,
+ * whatever follows the end of a shorter one.
+ */
+bool t_rx_is_plainly_linuxs(const struct cna_endpoint *trusted,
+			    const uint8_t *head);
 
 #endif /* T_RX_H */

@@ -7,6 +7,9 @@
 #include "cna_headers.h"
 #include "t_rx.h"
 
+#define AT_TYPE		  12U
+#define AT_IP_DESTINATION 30U
+
 static bool is_broadcast(const uint8_t *frame)
 {
 	return (cna_be32(frame) == UINT32_MAX) &&
@@ -35,4 +38,20 @@ enum t_rx_verdict t_rx_classify(const struct cna_endpoint *trusted,
 		return T_RX_BOTH;
 	}
 	return T_RX_LINUX;
+}
+
+bool t_rx_is_plainly_linuxs(const struct cna_endpoint *trusted,
+			    const uint8_t *head)
+{
+	uint16_t type = cna_be16(&head[AT_TYPE]);
+
+	/* guard: trusted-not-shed */
+	if (cna_is_mac(trusted, head) || (head[0] == UINT8_MAX)) {
+		return false;
+	}
+	if (type == ETH_TYPE_IPV4) {
+		/* guard: trusted-ip-not-shed */
+		return cna_be32(&head[AT_IP_DESTINATION]) != trusted->ip;
+	}
+	return type == ETH_TYPE_IPV6;
 }

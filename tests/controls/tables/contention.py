@@ -13,7 +13,9 @@ CONTROLS = [
             "a_flood_for_a_dead_linux_costs_no_trusted_frame",
         ),
         ("T44", "shed-uncopied", FALSE, "shedding_leaves_the_backlog_as_it_is"),
-        ("T44", "poll-bound", TRUE, "a_tick_in_a_flood_takes_half_a_ring_or_64_kib"),
+        ("T44", "trusted-not-shed", FALSE, "no_kind_of_trusted_frame_is_shed"),
+        ("T44", "trusted-ip-not-shed", TRUE, "no_kind_of_trusted_frame_is_shed"),
+        ("T44", "poll-bytes", TRUE, "a_tick_in_a_flood_takes_half_a_ring_or_64_kib"),
         (
             "T44",
             "flood-remembered",

@@ -129,12 +129,46 @@ TEST(a_flood_that_pauses_finds_the_tick_still_fast)
 TEST(shedding_leaves_the_backlog_as_it_is)
 {
 	fill_backlog();
-	arrive_for_linux(RX_RING / 2 + 100);
+	arrive_for_linux(50);
+	arrive_alike(&EVERYONE, SHORTEST, RX_RING / 2 + 50);
 	next_tick();
 	assert_int_equal(counter(CNA_COUNT_RX_SHED), 100);
 	assert_int_equal(counter(CNA_COUNT_RX_UNREAD), 0);
 	assert_int_equal(driver_receive(&eth0, 1), CNA_OK);
 	assert_int_equal(eth0.last_serial, 1);
+	settle();
+}
+
+TEST(no_kind_of_trusted_frame_is_shed)
+{
+	struct frame by_ip = frame_udp(&PEER, &TRUSTED, SHORTEST);
+	struct frame by_mac = frame_udp(&PEER, &LINUX, SHORTEST);
+	struct frame tagged;
+
+	frame_put_mac(&by_ip, 0, &LINUX);
+	frame_put_mac(&by_mac, 0, &TRUSTED);
+	tagged = by_ip;
+	frame_add_tag(&tagged, 0x8100);
+	fill_backlog();
+	assert_true(arrive(by_ip, FOR_SERVICE));
+	assert_true(arrive(by_mac, FOR_SERVICE));
+	assert_true(arrive(tagged, FOR_SERVICE));
+	assert_true(arrive(frame_ethernet(&PEER, &TRUSTED, 0x86dd, SHORTEST),
+			   FOR_SERVICE));
+	assert_true(arrive(frame_arp_request(&PEER, TRUSTED.ip), FOR_BOTH));
+	/* To the DHCP client's port. */
+	assert_true(arrive(frame_with(frame_udp(&PEER, &EVERYONE, SHORTEST),
+				      AT_UDP + 2, 2, 68),
+			   FOR_BOTH));
+	assert_true(arrive(frame_ethernet(&PEER, &LINUX, 0x86dd, SHORTEST),
+			   FOR_LINUX));
+	nic.next_rx_status_flips = BD_LAST;
+	assert_true(arrive(frame_udp(&PEER, &LINUX, SHORTEST), DAMAGED));
+	arrive_for_linux(RX_RING / 2 + BATCH);
+	next_tick();
+	assert_int_equal(service.received, 6);
+	assert_int_equal(counter(CNA_COUNT_RX_SHED), 3 + BATCH);
+	assert_int_equal(counter(CNA_COUNT_RX_DAMAGED), 1);
 	settle();
 }
 
@@ -170,7 +204,8 @@ TEST(a_tick_in_a_flood_takes_half_a_ring_or_64_kib)
 		unsigned int frames;
 	} cases[] = { { &LINUX, SHORTEST, RX_RING / 2 },
 		      { &TRUSTED, SHORTEST, RX_RING / 2 },
-		      { &LINUX, 1024, 64 },
+		      { &LINUX, 1024, RX_RING / 2 },
+		      { &EVERYONE, 1024, 64 },
 		      { &TRUSTED, 1024, 64 } };
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {

@@ -19,6 +19,8 @@ _BUSY_REQUEST_EVERY = 499.979e-6
 _BUSY_REQUESTS = 2000
 # The slowest tick notices the flood within this time. Its losses count apart.
 _ONSET = 0.03
+# Before the flood, for the tick to slow down. Half a slow tick out of step.
+_QUIET = 1.505
 _DRAIN = 0.2
 _FLOOD_PORT = 6002
 
@@ -29,7 +31,7 @@ def measure(
     lab = agent.lab_of(rig)
     if dead:
         lab.kill_linux()
-    plan = _plan(lab, requests, _REQUEST_EVERY, broadcast)
+    plan = _plan(lab, requests, _REQUEST_EVERY, _QUIET, broadcast)
     report, _ = lab.run(plan)
     return _judge(plan, report)
 
@@ -37,7 +39,7 @@ def measure(
 def in_handshake(rig: Rig) -> Measurement:
     """The agent uses whole slices, each of which outlasts the NIC's ring."""
     lab = agent.lab_of(rig)
-    plan = _plan(lab, _BUSY_REQUESTS, _BUSY_REQUEST_EVERY, broadcast=False)
+    plan = _plan(lab, _BUSY_REQUESTS, _BUSY_REQUEST_EVERY, quiet=0, broadcast=False)
     with agent.operating(rig) as operator:
         peer.start(lab.board, plan, wait_for_board=False)
         status = operator.request("GET", "/v1/status", timeout=TIMEOUT).status
@@ -48,7 +50,9 @@ def in_handshake(rig: Rig) -> Measurement:
     return _judge(plan, report)
 
 
-def _plan(lab: LabRig, requests: int, every: float, broadcast: bool) -> Plan:
+def _plan(
+    lab: LabRig, requests: int, every: float, quiet: float, broadcast: bool
+) -> Plan:
     frame = lab.datagram("linux", _FLOOD_PORT, protocol.data(SMALL_SIZE))
     if broadcast:
         frame = bytes.fromhex(BROADCAST.replace(":", "")) + frame[6:]
@@ -57,18 +61,18 @@ def _plan(lab: LabRig, requests: int, every: float, broadcast: bool) -> Plan:
     window = requests * every
     asked = round(_ONSET / every) + requests
     streams = [
-        Stream(request, count=asked, interval=every, numbered=True),
+        Stream(request, quiet, asked, every, numbered=True),
         # It outlasts the requests, so that none of them meets a quiet wire.
-        Stream(frame, count=round((2 * _ONSET + window) / interval), interval=interval),
+        Stream(frame, quiet, round((2 * _ONSET + window) / interval), interval),
     ]
-    return Plan(_ONSET, window, _DRAIN, streams, protocol.SEQUENCE_OFFSET)
+    return Plan(quiet + _ONSET, window, _DRAIN, streams, protocol.SEQUENCE_OFFSET)
 
 
 def _judge(plan: Plan, report: Report) -> Measurement:
     asked = plan.streams[0]
     answered = {protocol.sequence_number(reply) for _, reply in report.recorded}
     lost = set(range(asked.count)) - answered
-    early = round(plan.warmup / asked.interval)
+    early = round(_ONSET / asked.interval)
     lost_early = sum(number < early for number in lost)
     figures = {
         "flood_loss": (len(lost) - lost_early) / (asked.count - early),

@@ -1,14 +1,18 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """G3: Linux moves at most 256 frames between two runs of the service."""
 
+import re
+
 import enet_map as enet
 import pytest
-from monitor_calls import FRAME_MAX, MAX_LINUX_FRAMES
+from monitor_calls import COUNTERS, FRAME_MAX, MAX_LINUX_FRAMES
 from rogue_driver import (
+    DEVICE,
     FOREVER,
     FRAME,
+    Rogue,
     command,
-    guest_files,  # noqa: F401
+    guest_files,
     write,
 )
 from rogue_traffic import (
@@ -83,3 +87,21 @@ def test_calls_from_every_core_at_once_cannot_keep_the_service_waiting(rogue, ta
     assert len(rounds) == CORES
     assert min(rounds) > 1
     assert rogue.counted()["tx_identity"] == 32 * rounds[0]
+
+
+def test_real_driver_waits_out_a_share_of_mdio_that_is_used_up(new_board):
+    """Time is a count of instructions here, so the share cannot refill meanwhile."""
+    board = new_board(cores=1, icount="shift=0,sleep=off", files=guest_files())
+    onlooker = Rogue(board)
+    board.run("ip link set eth0 down")
+    start = board.console.mark()
+    loop = f"{command('times', 1000)};{write(enet.MMFR, enet.mdio_read(2))}"
+    board.run(
+        f'echo "{loop}" >{DEVICE}; echo counters >{DEVICE}; ip link set eth0 up; '
+        "lab-network wait"
+    )
+    board.peer.ping(board.linux)
+
+    (counters,) = re.findall(r"rogue <(\w+ \w+ .*?);", board.console.text(start))
+    of_the_loop = int(counters.split()[COUNTERS.index("again")], 16)
+    assert 500 < of_the_loop < onlooker.counted()["again"]

@@ -52,9 +52,17 @@ void cna_port_cache_clean(const void *memory, size_t size)
 	clean_dcache_range((uintptr_t)memory, size);
 }
 
+/* Inline: for a small frame, inv_dcache_range() spends more on setting up. */
 void cna_port_cache_invalidate(const void *memory, size_t size)
 {
-	inv_dcache_range((uintptr_t)memory, size);
+	uintptr_t end = (uintptr_t)memory + size;
+
+	for (uintptr_t line =
+		     round_down((uintptr_t)memory, CACHE_WRITEBACK_GRANULE);
+	     line < end; line += CACHE_WRITEBACK_GRANULE) {
+		dcivac(line);
+	}
+	dsbsy();
 }
 
 bool cna_port_linux_read(void *to, struct cna_linux_ptr from, size_t size)

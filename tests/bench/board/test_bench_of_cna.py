@@ -3,7 +3,7 @@
 
 import pytest
 
-from bench import lab_rig, memory
+from bench import flood, lab_rig, memory
 from bench.rig import Flow
 from bench.setups import CNA
 
@@ -43,8 +43,14 @@ def test_linux_loses_the_carve_out_and_bl31_fits_in_it(rig):
 
 
 def test_a_killed_linux_runs_no_more(rig):
-    """Keep this one last."""
+    """Keep this one and the next last."""
     rig.kill_linux()
     figures = rig.round_trips("trusted", 10, 10).figures
     assert figures["lost"] == 0
     assert figures["el3_percent"] == pytest.approx(figures["cpu_percent"], rel=0.05)
+
+
+def test_a_flood_for_a_dead_linux_costs_requests_only_until_the_next_tick(rig):
+    figures = flood.measure(rig, dead=True, requests=200).figures
+    assert figures["flood_loss"] == 0
+    assert figures["onset_lost_ms"] < 11

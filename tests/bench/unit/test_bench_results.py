@@ -25,6 +25,8 @@ def measurements(**changes):
         "cna/linux-rx-small": {"linux_pps": 90, "el3_longest_us": 70},
         "stock/linux-rtt": {"rtt_p50_ms": 2},
         "cna/trusted-rtt": {"rtt_p50_ms": 1},
+        "cna/flood": {"flood_loss": 0},
+        "cna/dead-flood": {"flood_loss": 0.002},
         "cna/both-tx": {"linux_share": 0.53, "trusted_share": 0.47},
         "split/both-tx": {"linux_share": 0.6, "trusted_share": 0.26},
         "agent/linux-tx": {"linux_mbps": 931},
@@ -44,6 +46,7 @@ def test_headline_figures_follow_from_the_experiments_that_ran():
             "tx_cost_ratio": 1.1,
             "small_pps_ratio": 0.9,
             "trusted_rtt_ratio": 0.5,
+            "trusted_flood_loss": 0.002,
             "tx_share_min": 0.47,
             "el3_longest_us": 70,
             "tx_split_error": 0.15,
@@ -55,6 +58,7 @@ def test_headline_figures_follow_from_the_experiments_that_ran():
     missed = [target.key for target in results.missed(figures)]
     assert missed == [
         "linux_tx_ratio",
+        "trusted_flood_loss",
         "tx_split_error",
         "agent_linux_tx_ratio",
         "agent_secure_longest_us",

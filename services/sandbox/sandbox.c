@@ -20,6 +20,9 @@
 
 /* Half of the NIC's ring lasts 172 us, so in a flood a slice comes in parts. */
 #define FLOOD_PART_US 100U
+/* A slice in Linux's call may begin just as a tick would have made room. */
+/* guard: first-part-short */
+#define FIRST_PART_US 10U
 #define PARTS_MAX     8U
 /* What is not the service's own time can draw a slice out to this. */
 #define STAY_MAX_US   700U
@@ -90,7 +93,8 @@ static uint64_t run_parts(struct sandbox_slice *slice, uint64_t start_us)
 
 		/* guard: slice-in-parts */
 		if (t_rx_is_flooded(now_us)) {
-			part_us = cna_min(part_us, FLOOD_PART_US);
+			part_us = cna_min(part_us, (i == 0U) ? FIRST_PART_US
+							     : FLOOD_PART_US);
 		}
 		used_us += run_part(slice, part_us);
 		/* guard: room-in-slices */

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """The guards against floods, a hogged lock and a smashed stack."""
 
-from control import DROP, FALSE, TRUE, ZERO, controls
+from control import ALL_ONES, DROP, FALSE, TRUE, ZERO, controls
 
 CONTROLS = [
     *controls(
@@ -59,6 +59,12 @@ CONTROLS = [
             "T44",
             "slice-in-parts",
             FALSE,
+            "a_flood_does_not_overflow_the_nics_ring_during_whole_slices",
+        ),
+        (
+            "T44",
+            "first-part-short",
+            ALL_ONES,
             "a_flood_does_not_overflow_the_nics_ring_during_whole_slices",
         ),
         (

@@ -5,4 +5,4 @@ from control import TRUE, Control
 
 LONGEST = "core:the_longest_hold_sends_a_batch_and_queues_64_kib_for_both_worlds"
 
-CONTROLS = [Control("T9", "poll-bound", TRUE, LONGEST)]
+CONTROLS = [Control("T9", "poll-bytes", TRUE, LONGEST)]

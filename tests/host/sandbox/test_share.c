@@ -240,6 +240,7 @@ TEST(waits_for_the_lock_keep_no_core_for_1_ms_or_for_good)
 static struct {
 	uint64_t until_us;
 	unsigned int lost;
+	bool linux_calls; /* just as each tick falls due */
 } flood;
 
 /* 64-byte frames for Linux, on 95% of the link. */
@@ -266,6 +267,11 @@ static void flood_linux_for(uint64_t us)
 		for (unsigned int core = 0; core < CORES; core++) {
 			is_due = is_due || board.timers[core] <= board.now_us;
 		}
+		if (is_due && flood.linux_calls) {
+			/* With no empty buffer, it takes no frame. */
+			driver_rx_descriptor(&eth0, 0)->status = 0;
+			(void)driver_receive(&eth0, 1);
+		}
 		if (is_due) {
 			board_tick();
 		} else {
@@ -276,14 +282,23 @@ static void flood_linux_for(uint64_t us)
 
 TEST(a_flood_does_not_overflow_the_nics_ring_during_whole_slices)
 {
-	contend(0, 0);
-	board.interrupt = NULL;
-	guest.meanwhile = flood_until_now;
-	flood.until_us = board.now_us;
-	flood_linux_for(3000);
-	guest.used_us = 0;
-	flood_linux_for(10000);
-	assert_int_equal(flood.lost, 0);
-	assert_in_range(guest.used_us, 10000 / 4 - SLICE_US,
-			10000 / 4 + BURST_US);
+	const struct frame request = frame_udp(&PEER, &TRUSTED, 60);
+
+	for (unsigned int in_calls = 0; in_calls < 2; in_calls++) {
+		before_each_test();
+		contend(0, 0);
+		board.interrupt = NULL;
+		/* While it waits, each of Linux's receive calls offers a slice.
+		 */
+		assert_true(nic_receive(&request));
+		guest.meanwhile = flood_until_now;
+		flood.until_us = board.now_us;
+		flood.linux_calls = in_calls != 0;
+		flood_linux_for(3000);
+		guest.used_us = 0;
+		flood_linux_for(10000);
+		assert_int_equal(flood.lost, 0);
+		assert_in_range(guest.used_us, 10000 / 4 - SLICE_US,
+				10000 / 4 + BURST_US);
+	}
 }

@@ -5,8 +5,9 @@ import enet_map as enet
 import pytest
 import sabotage
 import soc_map as soc
+from debugger import Debugger
 from everyday import ENET, require_service, trusted_traffic
-from lockdown_probes import BUS_ERROR
+from lockdown_probes import BUS, BUS_ERROR, peek_word
 from monitor_calls import COUNTERS, REG_READ
 from rogue_driver import Rogue, smc, wait_until
 from rogue_driver import guest_files as rogue_files
@@ -52,6 +53,15 @@ def test_an_ordinary_linux_meets_no_hold(new_board):
     counters = dict(zip(COUNTERS, counted.split(), strict=True))
     assert [counters[n] for n in ("clock_repairs", "bus_errors", "denied")] == ["0"] * 3
     assert board.get_switch("/machine", "orphaned-clocks") == 0
+
+
+def test_linux_boots_if_a_locked_root_answers_with_an_error(new_board):
+    machine = {"refused-root-faults": "on"}
+    board = new_board(machine=machine, cores=1, qemu_args=["-S"], wait=False)
+    board.set_switch(BUS, "refused-stores", "serror")
+    board.qmp("cont")
+    board.wait_ready()
+    assert "CNA: ok clocks" in board.console.text()
 
 
 @pytest.mark.dirty
@@ -123,14 +133,37 @@ def test_a_reply_from_within_linuxs_call_leaves_at_the_right_rate(
 
 
 def test_another_core_frees_a_monitor_that_has_stalled(new_board):
-    """Linux stops the clock while its other core is in the monitor."""
-    board = new_board(cores=2, files=rogue_files())
-    rogue = Rogue(board)
-    rogue.repeat(1, smc(REG_READ, enet.MIBC))
-    spoil(board, SYS_PLL1, OUTPUT_266_MHZ)
-    rogue.wait_counted(lambda counted: counted["clock_repairs"])
-    assert rogue.stop()
+    """Linux has one try, so a debugger stops the clock until it wins the race."""
+
+    def has_stalled():
+        return board.get_switch(ENET, "stalls") > 0
+
+    def race():
+        debugger.write_words([(SYS_PLL1, running ^ OUTPUT_266_MHZ)])
+        board.qmp("cont")
+        wait_until(lambda: has_stalled() or peek_word(board, SYS_PLL1) == running, bool)
+        return has_stalled()
+
+    with Debugger() as debugger:
+        board = new_board(
+            cores=2,
+            files=rogue_files(),
+            settings=NO_WATCHDOG,
+            qemu_args=debugger.qemu_args,
+            wait=False,
+        )
+        board.qmp("cont")
+        board.wait_ready()
+        running = peek_word(board, SYS_PLL1)
+        # Nothing else of Linux's may call the monitor, and no core may tick.
+        board.run("ip link set eth0 down")
+        rogue = Rogue(board)
+        rogue.repeat(1, smc(REG_READ, enet.MIBC))
+        board.set_switch("/machine", "counter-stopped", True)
+        wait_until(race, bool)
+    board.set_switch("/machine", "counter-stopped", False)
     board.assert_trusted_answers()
+    assert rogue.stop()
 
 
 @pytest.mark.guarantee("G3")
@@ -143,7 +176,12 @@ def test_linux_cannot_stop_the_counter(target):
 
 @pytest.mark.guarantee("G3")
 def test_service_answers_while_linux_gates_a_counter_that_is_not_held(new_board):
-    board = new_board(machine={"gate-holds": "off"}, cores=1, settings=NO_WATCHDOG)
+    board = new_board(
+        machine={"gate-holds": "off"},
+        cores=1,
+        settings=NO_WATCHDOG,
+        kernel_args="clk_ignore_unused",
+    )
     board.run(f"devmem {soc.COUNTER_GATE + CLEAR:#x} 32 {sabotage.ALL:#x}")
     stopped_at = word(board, soc.COUNTER_READ + 8)
     board.wait_reachable()

@@ -81,6 +81,7 @@ def test_without_the_keys_linux_has_the_watchdog_and_cannot_stop_a_reset(new_boa
     board = new_board(settings=AS_RELEASED, cores=1)
     assert "CNA: off watchdog" in board.console.text()
     assert "30280000" in board.run("ls /sys/bus/platform/drivers/imx2-wdt").output
+    board.run("watchdog -T 120 -t 60 /dev/watchdog")
     # The pull-up keeps the line high.
     board.run(f"{STOP_WATCHDOGS_CLOCK} && devmem {pad_mux(WDOG_B):#x} 32 {GPIO}")
     board.reboot_from_linux()

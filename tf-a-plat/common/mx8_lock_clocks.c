@@ -33,7 +33,6 @@
 
 #define ROOT_OSCILLATOR BIT_32(28)
 #define ROOT_ACCESS(n)	(MX8_CCM_ROOT(n) + 0x70U)
-#define ACCESS_DOMAINS	GENMASK_32(27, 24)
 #define ACCESS_DOMAIN_2 BIT_32(26)
 #define ACCESS_LOCK	BIT_32(31)
 
@@ -107,10 +106,21 @@ void mx8_lock_clocks(void)
 	}
 }
 
-/*
- * Tries the gates as Linux would. The roots are only read: a refused write
- * might raise an SError, which is fatal here.
- */
+/* Changes the divider's lowest bit, by a store that survives any refusal. */
+static bool root_is_locked(uintptr_t root)
+{
+	uint32_t before = mmio_read_32(root);
+	uint32_t other = before ^ 1U;
+
+	(void)mx8_linux_copy((void *)root, &other, sizeof(other));
+	if (mmio_read_32(root) == before) {
+		return true;
+	}
+	mmio_write_32(root, before);
+	return false;
+}
+
+/* Tries each hold as Linux would. */
 bool mx8_clocks_are_locked(void)
 {
 	bool held = mmio_read_32(MDAn(RDC_MDA_A53)) == (DID0 | LCK);
@@ -121,9 +131,7 @@ bool mx8_clocks_are_locked(void)
 		       ((mmio_read_32(gates[i]) & GATE_HELD) == GATE_HELD);
 	}
 	for (size_t i = 0U; i < ARRAY_SIZE(roots); i++) {
-		held = held && ((mmio_read_32(ROOT_ACCESS(roots[i])) &
-				 (ACCESS_DOMAINS | ACCESS_LOCK)) ==
-				(ACCESS_DOMAIN_2 | ACCESS_LOCK));
+		held = held && root_is_locked(MX8_CCM_ROOT(roots[i]));
 	}
 
 	/* The counter is the one clock whose stop is harmless, and shows. */

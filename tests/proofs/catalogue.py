@@ -43,9 +43,11 @@ ENTRY_LOOPS = {
     "enet_mac_pins": 64,
     "enet_mac_start": 64,
     "enet_mac_mdio": 3,
+    "enet_rx_skip": 3,
     "find_phy": 33,
     "gather": 3,
     "policy_of": 64,
+    "run_parts": 2,
     "sort_frames": 3,
 }
 
@@ -73,6 +75,7 @@ def sandboxed(name: str, harness: str) -> Proof:
 PROOFS = (
     replace(sandboxed("sandbox_after_call", "sandbox_timer.c"), long=True),
     replace(sandboxed("sandbox_tick", "sandbox_timer.c"), long=True),
+    replace(entry("make_room", "tick_steps.c"), long=True),
     entry("reap", "nic_races.c", defines=(NEAR_WRAP,)),
     entry("transmit", "ring_calls.c", defines=("-DCNA_BATCH=1U", NEAR_WRAP)),
     entry("after_call", "timer.c", defines=(NEAR_WRAP,)),
@@ -93,6 +96,12 @@ PROOFS = (
         "classifier",
         ("classifier.c", "frame_spec.c"),
         (HEADERS, "services/t-rx/t_rx_classify.c"),
+    ),
+    Proof(
+        "shedding",
+        ("classifier.c", "frame_spec.c"),
+        ("services/t-rx/t_rx_classify.c",),
+        unwind_in={"prove_shedding": 35},
     ),
     Proof("headers", ("headers.c", "frame_spec.c"), (HEADERS,)),
     Proof(

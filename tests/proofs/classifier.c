@@ -6,6 +6,7 @@
 
 /* G2: who gets a received frame, for any frame and any trusted endpoint. */
 
+#include "enet_rx.h"
 #include "frame_spec.h"
 #include "t_rx.h"
 
@@ -59,4 +60,24 @@ void prove_classifier(void)
 	COVER((verdict == T_RX_BOTH) && frame.starts_udp, "a DHCP reply");
 	COVER((verdict == T_RX_LINUX) && (frame.length == CNA_FRAME_MAX),
 	      "the longest frame, for Linux");
+}
+
+void prove_shedding(void)
+{
+	struct cna_endpoint trusted = any_endpoint();
+	struct frame frame = any_frame();
+	uint8_t head[ENET_RX_HEAD];
+	bool is_shed;
+
+	for (uint16_t i = 0U; i < ENET_RX_HEAD; i++) {
+		head[i] = (i < frame.length) ? frame.bytes[i] : nondet_u8();
+	}
+	is_shed = t_rx_is_plainly_linuxs(&trusted, head);
+
+	CHECK(IMPLIES(is_shed, specified(&trusted, &frame) == T_RX_LINUX),
+	      "G2: a frame that is shed by its head is Linux's alone");
+
+	COVER(is_shed && frame.ip_is_valid, "an IPv4 packet");
+	COVER(is_shed && (frame.length < ENET_RX_HEAD),
+	      "a frame that is shorter than a head");
 }

@@ -49,18 +49,24 @@ void prove_register_calls(void)
 	struct cna_smc_args args;
 	uint64_t value;
 	int result;
+	bool polls;
 
 	HAVOC(args);
+	polls = (function == CNA_SMC_REG_READ) && (args.x1 == ENET_EIR);
 	ASSUME((function != CNA_SMC_TRANSMIT) && (function != CNA_SMC_RECEIVE));
 	model_start(FROM_ANY_STATE);
 	result = cna_smc(function, &args, &value);
 
-	if (result != CNA_OK) {
+	if (result == CNA_E_AGAIN) {
+		CHECK(writes && (args.x1 == ENET_MMFR) &&
+			      (history.register_writes == 0U),
+		      "only an MDIO transfer is put off");
+	} else if (result != CNA_OK) {
 		check_refusal(result, value);
 	}
 	CHECK(!history.doorbell_rung, "Linux cannot ring a doorbell");
-	CHECK(IMPLIES(!writes, history.register_writes == 0U),
-	      "only a write call writes to the NIC");
+	CHECK(IMPLIES(!writes && !polls, history.register_writes == 0U),
+	      "only a write call, or a poll for MDIO, writes to the NIC");
 	CHECK(IMPLIES(writes && (result == CNA_OK),
 		      (args.x1 < 0x800U) && (args.x1 % 4U == 0U) &&
 			      (args.x2 <= UINT32_MAX)),
@@ -74,6 +80,8 @@ void prove_register_calls(void)
 	COVER(writes && (args.x1 == ENET_MMFR) &&
 		      (history.register_writes != 0U),
 	      "an MDIO transfer");
+	COVER(result == CNA_E_AGAIN, "an MDIO transfer that is put off");
+	COVER(polls && (history.register_writes != 0U), "and made later");
 	COVER(writes && (args.x1 == ENET_GAUR) &&
 		      (history.register_writes != 0U),
 	      "a write that passes");

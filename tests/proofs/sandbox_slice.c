@@ -5,8 +5,8 @@
  */
 
 /*
- * What G3 counts as a slice: whatever the service does, it runs, under a timer,
- * until it has finished, faulted or had its time.
+ * One part of what G3 counts as a slice: whatever the service does, it runs,
+ * under a timer, until it has finished, faulted or had its time.
  */
 
 #include <cna/sandbox_abi.h>
@@ -15,7 +15,8 @@
 #include "sandbox_task.h"
 
 /* Each starts from any registers, so more would show nothing new. */
-#define EXITS_MAX 3U
+#define EXITS_MAX	3U
+#define EXITS_PER_SLICE 4096U
 
 static const struct cna_sandbox_memory memory;
 static struct sandbox_task task;
@@ -29,13 +30,15 @@ static enum {
 static enum sandbox_slice_end end;
 static struct cna_sandbox_registers at_exit;
 static bool call_waits;
+static uint32_t part_us;
+static uint32_t earlier_exits;
 static uint32_t exits;
 static uint32_t calls;
 
 void cna_port_sandbox_open(uint32_t slice_us)
 {
-	CHECK((stage == BEFORE) && (slice_us == 500U),
-	      "a slice is opened once, for 500 us");
+	CHECK((stage == BEFORE) && (slice_us == part_us),
+	      "a part is opened once, for the time that it was given");
 	stage = OPEN;
 }
 
@@ -56,7 +59,7 @@ cna_port_sandbox_resume(struct cna_sandbox_registers *registers)
 	*registers = at_exit;
 	call_waits = why == CNA_SANDBOX_CALL;
 	if (why == CNA_SANDBOX_TIME_UP) {
-		end_as(SANDBOX_PREEMPTED);
+		end_as(SANDBOX_TIME_UP);
 	} else if (call_waits && (at_exit.x[8] == CNA_CALL_RUN_DONE)) {
 		end_as(SANDBOX_FINISHED_RUN);
 	} else if (!call_waits && (why != CNA_SANDBOX_DISTURBED)) {
@@ -69,8 +72,11 @@ cna_port_sandbox_resume(struct cna_sandbox_registers *registers)
 
 void cna_port_sandbox_close(void)
 {
-	CHECK(stage == OVER,
-	      "G3: only the service or its timer ends a short slice");
+	if (stage == OPEN) {
+		CHECK(earlier_exits + exits >= EXITS_PER_SLICE,
+		      "G3: nothing else cuts a slice short but 4096 exits");
+		end = SANDBOX_OUT_OF_CALLS;
+	}
 	stage = CLOSED;
 }
 
@@ -86,6 +92,11 @@ int64_t sandbox_call(const struct cna_sandbox_memory *of, uint64_t number,
 	return (int64_t)nondet_u64();
 }
 
+int64_t cna_port_sandbox_canary(void)
+{
+	return (int64_t)nondet_u64();
+}
+
 void prove_sandbox_slice(void)
 {
 	struct sandbox_slice slice;
@@ -95,7 +106,11 @@ void prove_sandbox_slice(void)
 	if (nondet_flag()) {
 		sandbox_task_reset(&task);
 	}
-	slice = sandbox_task_run(&task);
+	HAVOC(slice);
+	ASSUME(slice.exits <= EXITS_PER_SLICE);
+	earlier_exits = slice.exits;
+	part_us = nondet_u32();
+	sandbox_task_run(&task, part_us, &slice);
 
 	CHECK(stage == CLOSED, "Linux gets its registers and the tick back");
 	CHECK(slice.end == end, "the scheduler learns how the slice ended");
@@ -103,6 +118,8 @@ void prove_sandbox_slice(void)
 
 	COVER((calls == EXITS_MAX - 1U) && (end == SANDBOX_FINISHED_RUN),
 	      "calls, then the end of a run");
+	COVER(end == SANDBOX_OUT_OF_CALLS,
+	      "the last exit that a slice may have");
 	COVER((calls == 0U) && (exits == EXITS_MAX) && (end == SANDBOX_FAULTED),
 	      "exits that need no answer, then a fault");
 }

@@ -46,6 +46,8 @@ void prove_sandbox_turn(void)
 	COVER(turn.held && turn.restarted && !turn.faulted &&
 		      (turn.dropped != 0U),
 	      "a stall stops Linux, and drops what waited");
+	COVER((history.service_runs > 1U) && turn.faulted,
+	      "a fault in a slice's second part");
 	COVER(turn.recovered, "a failing service recovers");
 }
 

@@ -17,15 +17,10 @@ void prove_poll(void)
 	const struct summary *before = &history.before;
 	const struct summary *after = &history.after;
 	const struct indices *trusted = &before->queue[T_QUEUE_TRUSTED];
-	bool polls = nondet_flag();
 
 	model_start(FROM_ANY_STATE);
 	cna_port_lock();
-	if (polls) {
-		t_rx_poll(t_mmio_linux_started());
-	} else {
-		t_rx_make_room(t_mmio_linux_started());
-	}
+	t_rx_poll(t_mmio_linux_started());
 	cna_port_unlock();
 
 	CHECK(history.linux_accesses == 0U,
@@ -38,11 +33,26 @@ void prove_poll(void)
 	COVER((trusted->in == trusted->out) &&
 		      t_queue_is_full(T_QUEUE_TRUSTED) && !after->linux_started,
 	      "T-Queue fills while Linux is stopped");
-	COVER(!polls && (after->rx_cursor != before->rx_cursor) &&
-		      (after->queue[T_QUEUE_BACKLOG].in ==
-		       before->queue[T_QUEUE_BACKLOG].in) &&
-		      t_queue_is_full(T_QUEUE_BACKLOG),
-	      "room is made while Linux's backlog is full");
+}
+
+void prove_make_room(void)
+{
+	const struct summary *before = &history.before;
+	const struct summary *after = &history.after;
+
+	model_start(FROM_ANY_STATE);
+	cna_port_lock();
+	t_rx_make_room(t_mmio_linux_started());
+	cna_port_unlock();
+
+	CHECK(history.linux_accesses == 0U,
+	      "G6: making room needs nothing of Linux");
+
+	COVER((after->rx_cursor - before->rx_cursor == CNA_RX_SLOTS / 2U) &&
+		      (history.shed_by_head != 0U) &&
+		      (after->queue[T_QUEUE_TRUSTED].in !=
+		       before->queue[T_QUEUE_TRUSTED].in),
+	      "a frame is shed, and a trusted one beside it is queued");
 }
 
 void prove_link(void)

@@ -40,6 +40,11 @@ static void the_timer_stops_or_starts(void)
 	hostile.timer_stopped = !hostile.timer_stopped;
 }
 
+static void other_cores_crowd_the_lock(void)
+{
+	board.lock_wait_us = take(1) % 4 * 5ULL;
+}
+
 static void a_second_passes(void)
 {
 	board.now_us += SECOND_US;
@@ -50,6 +55,7 @@ static void (*const actions[])(void) = {
 	the_service_acts,
 	the_service_changes_its_ways,
 	the_timer_stops_or_starts,
+	other_cores_crowd_the_lock,
 	a_second_passes,
 	a_timer_fires,
 	time_passes,
@@ -88,6 +94,7 @@ static void end_story(void)
 {
 	hostile.habit = BEHAVES;
 	hostile.timer_stopped = false;
+	board.lock_wait_us = 0;
 	the_faults_end();
 	(void)driver_flush(&other_core);
 	board_run(0);

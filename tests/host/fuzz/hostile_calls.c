@@ -22,6 +22,7 @@
 #define REGION_SIZE 0x2800U
 #define CALLS	    32U /* more than exist */
 #define SECRET_BYTE 0x5e
+#define CANARY	    0x00c0ffee15900d42
 
 /* From the heap, for the sanitizer's red zones. */
 static uint8_t *image;
@@ -54,6 +55,11 @@ int cna_get_secrets(struct cna_secrets *secrets)
 {
 	memset(secrets, SECRET_BYTE, sizeof(*secrets));
 	return has_secrets ? CNA_OK : CNA_E_DENIED;
+}
+
+int64_t cna_port_sandbox_canary(void)
+{
+	return CANARY;
 }
 
 void cna_reset_board(void)
@@ -389,6 +395,8 @@ static int64_t right_result(const struct call *call, int64_t result)
 	case CNA_CALL_GET_SECRETS:
 	case CNA_CALL_READ_UPDATE:
 		return writable ? read_out(call) : CNA_E_RANGE;
+	case CNA_CALL_GET_CANARY:
+		return CANARY;
 	case CNA_CALL_NOW_US:
 		return (int64_t)board.now_us;
 	case CNA_CALL_SET_IP:

@@ -24,10 +24,12 @@
 
 struct hostile hostile;
 
+/* A slice, or in a flood a part of one. */
 static struct slice {
 	bool is_open;
 	bool faulted;
 	bool drained;
+	uint64_t length_us;
 	uint64_t used_us;
 	uint64_t start_us;
 } slice;
@@ -43,6 +45,8 @@ static struct record {
 	uint64_t earned_us; /* when the time used so far is, in hundredths */
 	uint64_t ended_us;
 	uint64_t moved; /* by Linux, until the last slice ended */
+	uint64_t slices;
+	uint64_t given_us; /* to all parts of the last one */
 	uint64_t restarts;
 	uint64_t faults;
 	unsigned int faults_in_a_row;
@@ -92,6 +96,11 @@ bool cna_port_timer_works(void)
 	return !hostile.timer_stopped;
 }
 
+uint64_t cna_port_lock_waits_us(void)
+{
+	return board.lock_waits_us;
+}
+
 static void note_restart(void)
 {
 	uint64_t restarts = counter(CNA_COUNT_SERVICE_RESTARTS);
@@ -106,10 +115,8 @@ static void note_restart(void)
 	}
 }
 
-void cna_port_sandbox_open(uint32_t slice_us)
+static void begin_slice(void)
 {
-	REQUIRE(!board.locked && !slice.is_open && slice_us == SLICE_US,
-		"a slice starts out of turn");
 	REQUIRE(!hostile.timer_stopped, "a slice starts with no timer");
 	REQUIRE(record.faults_in_a_row < FAILING ||
 			board.now_us >= record.ended_us + PAUSE_US,
@@ -118,7 +125,21 @@ void cna_port_sandbox_open(uint32_t slice_us)
 	hostile_check_failure_policy();
 	calls_check_count();
 	note_restart();
-	slice = (struct slice){ .is_open = true, .start_us = board.now_us };
+	record.slices++;
+	record.given_us = 0;
+}
+
+void cna_port_sandbox_open(uint32_t slice_us)
+{
+	REQUIRE(!board.locked && !slice.is_open, "a slice starts out of turn");
+	if (counter(CNA_COUNT_SERVICE_RUNS) != record.slices) {
+		begin_slice();
+	}
+	REQUIRE(slice_us > 0 && record.given_us + slice_us <= SLICE_US,
+		"a slice's parts are too long");
+	slice = (struct slice){ .is_open = true,
+				.length_us = slice_us,
+				.start_us = board.now_us };
 }
 
 /* Times are multiplied by the share in percent, which keeps them whole. */
@@ -140,6 +161,7 @@ void cna_port_sandbox_close(void)
 	check_share();
 	hostile_check_failure_policy();
 	slice.is_open = false;
+	record.given_us += slice.used_us;
 	record.faults += slice.faulted;
 	record.faults_in_a_row = slice.faulted ? record.faults_in_a_row + 1 : 0;
 	record.ended_us = board.now_us;
@@ -192,11 +214,13 @@ static enum cna_sandbox_exit receive(struct cna_sandbox_registers *registers)
 
 static enum cna_sandbox_exit work(uint64_t us)
 {
-	us = us < SLICE_US - slice.used_us ? us : SLICE_US - slice.used_us;
+	us = us < slice.length_us - slice.used_us
+		     ? us
+		     : slice.length_us - slice.used_us;
 	slice.used_us += us;
 	board.now_us += us;
-	return slice.used_us == SLICE_US ? CNA_SANDBOX_TIME_UP
-					 : CNA_SANDBOX_DISTURBED;
+	return slice.used_us == slice.length_us ? CNA_SANDBOX_TIME_UP
+						: CNA_SANDBOX_DISTURBED;
 }
 
 static enum cna_sandbox_exit fault(void)
@@ -239,7 +263,8 @@ follow_input(struct cna_sandbox_registers *registers)
 enum cna_sandbox_exit
 cna_port_sandbox_resume(struct cna_sandbox_registers *registers)
 {
-	REQUIRE(slice.is_open && !slice.faulted && slice.used_us < SLICE_US,
+	REQUIRE(slice.is_open && !slice.faulted &&
+			slice.used_us < slice.length_us,
 		"the service runs outside a slice");
 	if (life.awaits_result) {
 		life.awaits_result = false;

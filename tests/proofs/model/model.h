@@ -49,6 +49,7 @@ struct history {
 	uint32_t register_reads;
 	uint8_t linux_accesses;
 	uint8_t linux_received;
+	uint8_t shed_by_head;
 	uint8_t service_runs;
 	bool copy_failed;
 	bool reached_timer;

@@ -40,6 +40,7 @@ struct arrival {
 	bool for_linux;
 	bool queued; /* copied to T-Queue */
 	bool invalidated;
+	bool head_invalidated;
 };
 
 static struct arrival arrivals[SLOTS];
@@ -265,6 +266,7 @@ void rx_invalidate(const void *memory, size_t size)
 	CHECK((memory == buffers[slot]) && (size <= ENET_BUFFER_SIZE),
 	      "a cache invalidation stays inside one buffer");
 	arrivals[slot].invalidated = size + ENET_FCS_SIZE >= descs[slot].length;
+	arrivals[slot].head_invalidated = size >= ENET_RX_PAD + ENET_RX_HEAD;
 }
 
 /* Checks a read from the ring, and returns its slot. */
@@ -296,6 +298,24 @@ enum t_rx_verdict t_rx_classify(const struct cna_endpoint *endpoint,
 		return T_RX_LINUX;
 	}
 	return arrival.for_linux ? T_RX_BOTH : T_RX_TRUSTED;
+}
+
+/* All that its own proof promises. */
+bool t_rx_is_plainly_linuxs(const struct cna_endpoint *endpoint,
+			    const uint8_t *head)
+{
+	uint32_t slot = buffer_of(head);
+
+	CHECK((endpoint == &cna_settings()->trusted) &&
+		      (head == &buffers[slot][ENET_RX_PAD]) &&
+		      !is_empty(slot) && is_intact(slot) &&
+		      arrivals[slot].head_invalidated,
+	      "a frame is shed by the head of an intact one");
+	if (arrivals[slot].for_service || nondet_flag()) {
+		return false;
+	}
+	history.shed_by_head++;
+	return true;
 }
 
 void rx_enqueue(const void *to, const void *from, size_t size)

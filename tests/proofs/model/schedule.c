@@ -84,11 +84,15 @@ void schedule_havoc(void)
 	ASSUME(IMPLIES(running_here, timer.service_running));
 }
 
-/* Back from the service, this core's run lasts until it has the lock again. */
+/*
+ * Back from the service, this core's run lasts until it has the lock again. It
+ * may then go on with another part, for which Linux is allowed nothing more.
+ */
 void schedule_release(void)
 {
 	if (history.service_runs != 0U) {
-		running_here = false;
+		running_here = timer.service_running;
+		run_is_owed = running_here;
 	} else if (timer.service_running && !running_here &&
 		   !running_elsewhere) {
 		running_here = true;

@@ -14,14 +14,22 @@
 
 #include "model/model.h"
 
+#include "t_rx.h"
+
+/* It follows a lock at once, and tick_steps.c shows that it keeps the
+ * invariant. */
+#define t_rx_make_room(linux_started) check_locked()
 #include "sandbox.c" /* NOLINT(bugprone-suspicious-include): for its state */
 
 #include "model/runners/sandboxed.h"
 #include "model/unchecked.h"
 
 #define FAILING 3U
+/* Each starts from any state, so more would show nothing new. */
+#define PARTS	2U
 
 struct turn turn;
+static enum sandbox_slice_end last_end;
 
 static struct {
 	uint32_t failures;
@@ -55,15 +63,28 @@ bool cna_port_timer_works(void)
 	return works;
 }
 
-/* Any end. Its calls, like other cores' entries, are in the next havoc. */
-struct sandbox_slice sandbox_task_run(struct sandbox_task *task)
+uint64_t cna_port_lock_waits_us(void)
 {
-	struct sandbox_slice slice = nondet_slice();
+	return nondet_u64();
+}
+
+/* Any end. Its calls, like other cores' entries, are in the next havoc. */
+void sandbox_task_run(struct sandbox_task *task, uint32_t part_us,
+		      struct sandbox_slice *slice)
+{
+	bool is_first = history.service_runs == 0U;
 
 	CHECK(turn.timer_works, "a slice starts only if a timer will end it");
+	CHECK((part_us >= (is_first ? 100U : 1U)) && (part_us <= 500U),
+	      "G3: a slice starts with 100 to 500 us for the service");
+	CHECK(is_first || (last_end == SANDBOX_TIME_UP),
+	      "only a part that the timer ended has a sequel");
 	schedule_service_runs();
-	turn.faulted = slice.end == SANDBOX_FAULTED;
-	return slice;
+	*slice = nondet_slice();
+	ASSUME((history.service_runs < PARTS) ||
+	       (slice->end != SANDBOX_TIME_UP));
+	last_end = slice->end;
+	turn.faulted = last_end == SANDBOX_FAULTED;
 }
 
 void sandbox_task_reset(struct sandbox_task *task)
@@ -105,7 +126,9 @@ void runner_release(void)
 {
 	check_failures();
 	if (schedule_run_is_owed()) {
-		turn.frames_waited = !t_queue_is_empty(T_QUEUE_TRUSTED);
+		if (history.service_runs == 0U) {
+			turn.frames_waited = !t_queue_is_empty(T_QUEUE_TRUSTED);
+		}
 	} else if (turn.timer_works && is_failing()) {
 		turn.waived = cna_settings()->pass_on_failure;
 		turn.held = !turn.waived;

@@ -75,7 +75,7 @@ static void check_state(void)
 		rules.status.state);
 	REQUIRE(platform.written.request == rules.request &&
 			platform.written.hold_reason == rules.hold_reason,
-		"the next boot would find the wrong request");
+		"the wrong request is written for the next boot");
 	REQUIRE(!rules.quarantined ||
 			(board_status.quarantine != CNA_QUARANTINE_OFF &&
 			 board_status.quarantine_ends_us == CNA_NEVER),
@@ -354,12 +354,6 @@ static void snvs_fails_or_mends(void)
 	past.snvs_failed = true;
 }
 
-/* Not by the monitor, so what SNVS has refused is lost. */
-static void the_board_is_reset(void)
-{
-	boot();
-}
-
 static void the_power_is_cut(void)
 {
 	platform_lose_power();
@@ -410,7 +404,7 @@ static void (*const actions[])(void) = {
 	time_passes_to_a_tick,
 	a_deadline_comes,
 	snvs_fails_or_mends,
-	the_board_is_reset,
+	boot, /* after a reset that the monitor did not ask for */
 	the_power_is_cut,
 };
 
@@ -441,8 +435,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		REQUIRE(platform.written.request == rules.request &&
 				platform.written.hold_reason ==
 					rules.hold_reason,
-			"a reset delivers the wrong request");
-		platform_keep_the_rest();
+			"a reset comes before its request is written");
 		boot();
 	}
 	check_state();

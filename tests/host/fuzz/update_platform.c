@@ -16,11 +16,6 @@ void platform_lose_power(void)
 	board.boot_flags = 0;
 }
 
-void platform_keep_the_rest(void)
-{
-	platform.kept = platform.written;
-}
-
 bool cna_port_keep_request(uint32_t request, uint32_t hold_reason)
 {
 	REQUIRE(board.locked, "a request is kept without the lock");

@@ -27,7 +27,5 @@ extern struct platform {
 } platform;
 
 void platform_lose_power(void);
-/* With Linux stopped, the monitor's own reset stores what SNVS had refused. */
-void platform_keep_the_rest(void);
 
 #endif /* UPDATE_PLATFORM_H */

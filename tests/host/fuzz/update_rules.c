@@ -155,7 +155,7 @@ int rules_report(const struct cna_boot_report *report)
 	if (next == CNA_UPDATE_OFF) {
 		return CNA_E_DENIED;
 	}
-	/* The request has been served, even if SNVS takes that only later. */
+	/* The request has been served. */
 	if (next != CNA_UPDATE_HOLD) {
 		rules.request = CNA_REQUEST_NONE;
 		rules.hold_reason = CNA_HOLD_NONE;

@@ -19,7 +19,7 @@
 extern struct rules {
 	struct cna_update_setup setup;
 	struct cna_update_status status;
-	uint32_t request; /* that the next boot must find */
+	uint32_t request; /* last written for the next boot */
 	uint32_t hold_reason;
 	uint64_t reset_us;
 	bool quarantined;

@@ -44,6 +44,8 @@ _DRAIN = 0.05
 _SAMPLE_EVERY = 997e-9
 _SINK_READINGS = 50
 _RTT_DRAIN = 1.0
+# Before each run, since the tick stays fast for a second after a flood.
+_REST = 1.1
 
 _START_PORT = 6001
 _PEER_PORTS = {"linux": 6002, "trusted": 6003}
@@ -145,6 +147,7 @@ class LabRig(Rig):
         if not self._linux_runs:
             return peer.finish(self.board), ""
         script = [
+            f"usleep {round(_REST * 1e6)}",
             *([f"{server} &", f"usleep {round(_WARMUP * 1e6)}"] if server else []),
             f"pktgen send --to {self.peer_ip}:{_START_PORT} --count 1 >/dev/null",
             *([f"{client} &"] if client else []),

@@ -1,18 +1,16 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """G3: Linux moves at most 256 frames between two runs of the service."""
 
-import re
+from pathlib import Path
 
 import enet_map as enet
 import pytest
-from monitor_calls import COUNTERS, FRAME_MAX, MAX_LINUX_FRAMES
+from monitor_calls import FRAME_MAX, MAX_LINUX_FRAMES
 from rogue_driver import (
-    DEVICE,
     FOREVER,
     FRAME,
-    Rogue,
     command,
-    guest_files,
+    guest_files,  # noqa: F401
     write,
 )
 from rogue_traffic import (
@@ -27,6 +25,8 @@ from rogue_traffic import (
     to_linux,
     whole_output,
 )
+
+from build import linux
 
 pytest_plugins = ["rogue_fixtures"]
 pytestmark = pytest.mark.guarantee("G3")
@@ -89,19 +89,10 @@ def test_calls_from_every_core_at_once_cannot_keep_the_service_waiting(rogue, ta
     assert rogue.counted()["tx_identity"] == 32 * rounds[0]
 
 
-def test_real_driver_waits_out_a_share_of_mdio_that_is_used_up(new_board):
-    """Time is a count of instructions here, so the share cannot refill meanwhile."""
-    board = new_board(cores=1, icount="shift=0,sleep=off", files=guest_files())
-    onlooker = Rogue(board)
-    board.run("ip link set eth0 down")
-    start = board.console.mark()
-    loop = f"{command('times', 1000)};{write(enet.MMFR, enet.mdio_read(2))}"
-    board.run(
-        f'echo "{loop}" >{DEVICE}; echo counters >{DEVICE}; ip link set eth0 up; '
-        "lab-network wait"
-    )
-    board.peer.ping(board.linux)
-
-    (counters,) = re.findall(r"rogue <(\w+ \w+ .*?);", board.console.text(start))
-    of_the_loop = int(counters.split()[COUNTERS.index("again")], 16)
-    assert 500 < of_the_loop < onlooker.counted()["again"]
+def test_real_driver_waits_out_a_share_of_mdio_that_is_used_up(onlooker, target):
+    module = linux.module(Path(__file__).with_name("phy_reader")) / "phy_reader.ko"
+    target.put("/tmp/phy_reader.ko", module.read_bytes())
+    target.run("insmod /tmp/phy_reader.ko && rmmod phy_reader", 120)
+    counted = onlooker.counted()
+    assert counted["again"] > 0
+    assert counted["mdio_timeouts"] == 0

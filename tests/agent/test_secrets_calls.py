@@ -30,7 +30,10 @@ FUSED = fuse_words(ROOT)
 PROTECTIONS = {
     name: 1 << bit
     for bit, name in enumerate(
-        ("memory", "enet", "dma", "controllers", "domains", "tick", "secrets")
+        (
+            *("memory", "enet", "dma", "controllers", "domains", "tick", "secrets"),
+            *("clocks", "pads", "watchdog"),
+        )
     )
 }
 
@@ -41,6 +44,8 @@ def compile_secrets(sources, folder, development):
     listed = ", ".join(map(str, DEVELOPMENT_SECRET))
     (folder / "stubs.c").write_text(
         "#include <cna/manifest.h>\n"
+        "_Bool mx8_pads_are_locked(void) { return 0; }\n"
+        "_Bool mx8_watchdog_is_locked(void) { return 0; }\n"
         "const uint8_t *cna_manifest_bytes(const char *name, size_t *size) {\n"
         f"static const uint8_t secret[] = {{ {listed} }};\n"
         f"*size = {development:d} * sizeof(secret); return secret; }}"
@@ -185,13 +190,13 @@ def test_blank_fuses_are_no_secret(boot):
 
 
 def test_a_missing_protection_withholds_the_fused_secret(boot):
-    for name, bit in PROTECTIONS.items():
-        if name != "tick":
-            assert_has_no_secret(boot(missing=bit))
+    for name in ("memory", "enet", "dma", "controllers", "domains", "secrets"):
+        assert_has_no_secret(boot(missing=PROTECTIONS[name]))
 
 
-def test_the_fused_secret_does_not_rest_on_the_tick(boot):
-    assert boot(missing=PROTECTIONS["tick"]).call(RPMB_KEY) == spec.rpmb_key(ROOT)
+def test_the_fused_secret_does_not_rest_on_what_only_keeps_the_service_up(boot):
+    missing = sum(PROTECTIONS[name] for name in ("tick", "clocks", "pads", "watchdog"))
+    assert boot(missing=missing).call(RPMB_KEY) == spec.rpmb_key(ROOT)
 
 
 def test_the_development_secret_needs_no_protection(boot):

@@ -19,6 +19,7 @@ from raw_emmc import SECTOR
 # The CSU's numbers for them, then for the debug port and ROMCP's second entry.
 # From TF-A's imx_sec_def.h.
 SLAVES = (94, 30, 56, 29, 25, 26, 44, 17, 115, 21, 23, 121, 122)
+PAD_SLAVES, WATCHDOG_SLAVE, PLL_SLAVE = (19, 20), 8, 22
 LOCK = 1 << 31
 
 MEMORY = ("carve-out", "carve-out-end", "carve-out-alias", "ram-alias")
@@ -71,18 +72,28 @@ def test_dma_cannot_reach(board, kind):
 
 @pytest.mark.guarantee("G5")
 def test_tzasc_cannot_be_switched_out(target):
-    """IOMUXC's GPRs stay open to Linux, and hold TZASC's enable bit."""
-    target.run(f"devmem {soc.GPR10:#x} 32 0")
+    """IOMUXC's GPRs hold its enable bit. Without lockdown.pads, they are open."""
+    written = target.run(f"devmem {soc.GPR10:#x} 32 0", check=False)
+    assert written.status == (BUS_ERROR if target.config.lockdown.pads else 0)
     carve_out = f"{target.config.secure_base:#x}"
     assert devmem_statuses(target, carve_out) == [BUS_ERROR] * CORES
     target.assert_trusted_answers()
 
 
 def test_csu_is_locked(board):
-    """Until the next reset, not even the secure world can change a setting."""
+    """Until the next reset, not even the secure world can change these."""
     words = peek(board, soc.CSU, 256)
     levels = [int.from_bytes(words[n : n + 2], "little") for n in range(0, 256, 2)]
-    assert levels == [0x133 if slave in SLAVES else 0x1FF for slave in range(128)]
+    keys = board.config.lockdown
+    closed = {
+        *SLAVES,
+        *(PAD_SLAVES if keys.pads else ()),
+        *((WATCHDOG_SLAVE,) if keys.watchdog_seconds else ()),
+    }
+    expected = [0x133 if slave in closed else 0x1FF for slave in range(128)]
+    # BL31 closes the PLLs later, if at all: test_lockdown_clocks.py.
+    del levels[PLL_SLAVE], expected[PLL_SLAVE]
+    assert levels == expected
 
 
 @pytest.mark.guarantee("G5")
@@ -100,10 +111,11 @@ def test_the_gaskets_answer_a_refused_access_with_an_error(board):
 
 
 def test_tzasc_is_locked(board):
-    all_regions, boot_lock = LOCK | 15, 1 << 23
+    all_regions, boot_lock, enable_lock = LOCK | 15, 1 << 23, 1 << 16
     assert peek_word(board, soc.TZASC + 0x8) == all_regions
     assert peek_word(board, soc.TZASC + 0xC) & 1
     assert peek_word(board, soc.GPR1) & boot_lock
+    assert peek_word(board, soc.GPR10) & enable_lock
 
 
 def test_m4_is_in_reset_and_locked_out_of_enets_domain(board):

@@ -140,6 +140,8 @@ def test_strangers_neither_enter_the_table_nor_flush_it(rig, router):
             stranger.status(tls_context())
     rig.host(ATTACKER).connect(costly_hello())
     assert peers(rig) == named(router, operator)
+    # Nor when their connections end.
+    assert rig.pass_time(21).peers == named(router, operator)
 
 
 def test_the_most_recent_operators_are_kept(rig, router):

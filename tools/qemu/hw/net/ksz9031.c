@@ -114,7 +114,7 @@ static bool receives(const RgmiiPhy *phy)
 
 #define KSZ9031(chip_name)                                                    \
     {                                                                         \
-        .name = chip_name, .id = 0x00221622, .vendor_layout = layout,         \
+        .name = (chip_name), .id = 0x00221622, .vendor_layout = layout,       \
         .link_up_event = INTERRUPT_LINK_UP,                                   \
         .link_down_event = INTERRUPT_LINK_DOWN,                               \
         .enabled_events = enabled_events, .address = address, .reset = reset, \

@@ -38,8 +38,8 @@ refresh-patch: setup ## Rewrite the driver patches from build/linux-patch
 test-linux: setup ## Test the driver patches, and building on a user's kernel tree
 	$(PYTHON) -m pytest -q tests/linux
 
-test-tools: setup ## Test the Python tools and the build's recipes
-	$(PYTHON) -m pytest -q tests/tools
+test-tools: setup ## Test the Python tools and the build's recipes [ARGS=]
+	$(PYTHON) -m pytest -q tests/tools $(ARGS)
 
 test-firmware: setup ## Test the firmware's build, and its manifest [ARGS=]
 	$(PYTHON) -m pytest -q tests/firmware $(ARGS)

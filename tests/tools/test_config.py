@@ -53,6 +53,10 @@ def test_defaults_are_the_values_in_the_shipped_file(minimal):
     assert minimal.trusted.echo_port == shipped.trusted.echo_port
     assert not shipped.echo.benchmark
     assert not minimal.linux.allow_link_control
+    assert not minimal.linux.strict_host
+    assert not any(vars(minimal.lockdown).values())
+    lockdown = shipped.lockdown
+    assert lockdown.pads and lockdown.power and lockdown.watchdog_seconds
     shipped.check_lab()
 
 
@@ -151,6 +155,7 @@ def test_a_bad_value_names_file_key_and_reason(minimal, key, value, reason):
         ("agent.vlan", 1, 4094),
         ("agent.https_port", 1, 65535),
         ("update.trial_seconds", 1, 86400),
+        ("lockdown.watchdog_seconds", 0, 128),
     ],
 )
 def test_limits_are_inclusive(minimal, key, lowest, highest):
@@ -171,6 +176,7 @@ def test_limits_are_inclusive(minimal, key, lowest, highest):
         (MINIMAL + "ip = 10.1.2.4", r"line 7.*put the value in quotes"),
         (MINIMAL + "ip = \u201c10.1.2.4\u201d", "straight quotes"),
         (MINIMAL + '[agent]\ncertificate = "C:\\x.pem"\n', "write a path with /"),
+        (MINIMAL + "strict_host = true", "linux.ip: is missing, and linux.strict"),
         (MINIMAL + "ip = {}", "linux.ip: must be text"),
         (MINIMAL + 'mac = "02:00:00:00:00:03"\n', "not valid TOML"),
         ('"trusted.ip" = "10.0.0.1"\n' + MINIMAL, "trusted.ip: is set twice"),

@@ -18,7 +18,7 @@ static size_t tell(uint8_t *data, size_t length)
 	struct {
 		int64_t result;
 		struct cna_secrets secrets;
-	} answer;
+	} answer = { 0 };
 
 	if ((length != sizeof(QUESTION)) ||
 	    (memcmp(data, QUESTION, length) != 0)) {

@@ -32,6 +32,7 @@ static struct {
 	struct sandbox_task task;
 	struct sandbox_share share;
 	struct sandbox_health health;
+	uint32_t owed_us; /* to the service, for Linux's last allowance */
 	bool in_run;
 } sandbox;
 
@@ -122,10 +123,13 @@ static uint64_t run_slice(uint64_t start_us)
 	if (!sandbox.in_run) {
 		t_run_begin();
 	}
-	/* G3: the service now has a whole slice, if it wants one. */
+	/* G3: for each allowance it has a whole slice, if it wants one. */
 	/* guard: failing-earns-nothing */
-	if (!sandbox_health_keeps_failing(&sandbox.health)) {
+	if (!sandbox_health_keeps_failing(&sandbox.health) &&
+	    /* guard: allowance-paid-for */
+	    (sandbox.owed_us == 0U)) {
 		cna_interlock_allow(CNA_FRAMES_PER_RUN);
+		sandbox.owed_us = SANDBOX_SLICE_US;
 	}
 	cna_count(CNA_COUNT_SERVICE_RUNS, 1U);
 	progress.frames_waited = !t_queue_is_empty(T_QUEUE_TRUSTED);
@@ -135,6 +139,12 @@ static uint64_t run_slice(uint64_t start_us)
 	now_us = cna_port_now_us();
 	sandbox_share_charge(&sandbox.share, start_us, now_us, used_us);
 	cna_count(CNA_COUNT_SERVICE_CPU_US, used_us);
+	progress.given_us = SANDBOX_SLICE_US;
+	/* guard: short-slice-counts-short */
+	if ((slice.end == SANDBOX_TIME_UP) && (used_us < SANDBOX_SLICE_US)) {
+		progress.given_us = (uint32_t)used_us;
+	}
+	sandbox.owed_us -= cna_min(sandbox.owed_us, progress.given_us);
 	progress.took_frames = t_run_so_far().received != before.received;
 	progress.could_not_send = slice.send_refused &&
 				  (before.sent < CNA_BATCH) &&

@@ -6,7 +6,6 @@
 
 #include "cna_settings.h"
 #include "sandbox_health.h"
-#include "sandbox_task.h"
 
 #define NEGLECT_MAX_US 2000000U
 #define FAILURES_MAX   3U
@@ -28,7 +27,7 @@ static uint64_t neglect_of(const struct sandbox_health *health,
 		return 0U;
 	}
 	if (!progress->finished_run) {
-		return SANDBOX_SLICE_US;
+		return progress->given_us;
 	}
 	return (gap_us < slowest_us) ? gap_us : slowest_us;
 }

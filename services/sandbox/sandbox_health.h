@@ -22,6 +22,7 @@ struct sandbox_health {
 
 /* What one slice did about the frames that waited for it. */
 struct sandbox_progress {
+	uint32_t given_us; /* a whole slice, unless waits cut it short */
 	bool frames_waited;
 	bool took_frames;
 	bool could_not_send;

@@ -87,6 +87,18 @@ CONTROLS = [
         ),
         (
             "T45",
+            "allowance-paid-for",
+            TRUE,
+            "g3_linux_gets_its_frames_for_500_us_however_short_the_slices_are",
+        ),
+        (
+            "T45",
+            "short-slice-counts-short",
+            FALSE,
+            "a_busy_service_is_not_taken_for_stalled_because_its_slices_are_short",
+        ),
+        (
+            "T45",
             "stay-bounded",
             FALSE,
             "waits_for_the_lock_keep_no_core_for_1_ms_or_for_good",

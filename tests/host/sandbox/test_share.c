@@ -302,3 +302,43 @@ TEST(a_flood_does_not_overflow_the_nics_ring_during_whole_slices)
 				10000 / 4 + BURST_US);
 	}
 }
+
+TEST(g3_linux_gets_its_frames_for_500_us_however_short_the_slices_are)
+{
+	const struct frame frame = frame_udp(&LINUX, &PEER, 60);
+	uint64_t used_us = 0;
+	uint64_t slices;
+
+	contend(10, 78);
+	board.interrupt = NULL;
+	for (unsigned int i = 0; i < 20; i++) {
+		board.lock_wait_us = 78;
+		(void)next_slice();
+		used_us += guest.used_us;
+		/* In no time, so these calls give no further slice. */
+		board.lock_wait_us = 0;
+		while (driver_pending(&eth0) <= G3_FRAMES) {
+			assert_true(driver_queue(&eth0, frame, 1, false));
+		}
+		while (driver_flush(&eth0) != CNA_OK &&
+		       nic_transmit(UINT_MAX) > 0) {
+		}
+	}
+	slices = used_us / SLICE_US;
+	assert_in_range(slices, 2, 5);
+	assert_in_range(counter(CNA_COUNT_LINUX_TX), (slices - 1) * G3_FRAMES,
+			(slices + 2) * G3_FRAMES);
+}
+
+TEST(a_busy_service_is_not_taken_for_stalled_because_its_slices_are_short)
+{
+	const struct frame request = frame_udp(&PEER, &TRUSTED, 60);
+
+	contend(20, 300);
+	assert_true(nic_receive(&request));
+	while (guest.lives == 1) {
+		board_tick();
+	}
+	assert_in_range(guest.used_us, 2 * SECOND_US,
+			2 * SECOND_US + SECOND_US / 10);
+}

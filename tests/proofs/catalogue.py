@@ -89,7 +89,7 @@ PROOFS = (
         "filter",
         ("filter.c", "frame_spec.c"),
         ("services/t-tx/t_tx_filter.c",),
-        defines=("-DCNA_PEERS_MAX=2U",),
+        defines=("-DCNA_PEERS_MAX=1U",),
         unwind_in={"judge_options": 2},
     ),
     Proof(

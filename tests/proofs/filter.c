@@ -19,6 +19,9 @@ static struct cna_headers headers;
 static struct frame frame;
 static struct frame payload;
 static struct frame udp_data; /* the end of the payload */
+/* Read once, as each read of a frame costs the solver time. */
+static uint64_t source_mac;
+static bool has_icmp_error;
 /* Whom the frame speaks as. */
 static struct {
 	bool trusted;
@@ -177,7 +180,7 @@ static void note_claims(void)
 	if (!are_addresses_judged()) {
 		return;
 	}
-	note_mac(field(&frame, 6U, 6U));
+	note_mac(source_mac);
 	if (headers.type == TYPE_IPV4) {
 		note_ip(headers.ip_source);
 		claims.not_own |= is_strict() && (headers.ip_source == 0U) &&
@@ -194,7 +197,7 @@ static void note_claims(void)
 		note_ip(field(&udp_data, 16U, 4U));
 		note_mac(field(&udp_data, 28U, 6U));
 	}
-	if (is_icmp_error()) {
+	if (has_icmp_error) {
 		note_icmp_error();
 	}
 }
@@ -219,7 +222,7 @@ static bool can_be_judged(void)
 	if (!are_addresses_judged()) {
 		return true;
 	}
-	if (is_icmp_error()) {
+	if (has_icmp_error) {
 		return ((headers.fragment & 0x2000U) == 0U) &&
 		       (payload.length >= headers.ip_header_size + 28U);
 	}
@@ -262,6 +265,8 @@ void prove_filter(void)
 
 	choose_setup();
 	choose_frame();
+	source_mac = field(&frame, 6U, 6U);
+	has_icmp_error = is_icmp_error();
 	note_claims();
 	plain_options = limit_options();
 	forbidden = (headers.type == 0x8808U) ||
@@ -294,7 +299,7 @@ void prove_filter(void)
 		      is_dhcp() && !setup.trusted.shared,
 	      "the longest DHCP message passes");
 	COVER((verdict == T_TX_IDENTITY) && (headers.type == TYPE_ARP) &&
-		      (field(&frame, 6U, 6U) == number_of(setup.linux_mac)),
+		      (source_mac == number_of(setup.linux_mac)),
 	      "forged ARP");
 	COVER((verdict == T_TX_IDENTITY) && !plain_options &&
 		      is_trusted_ip(field(&udp_data, DHCP_FIXED_SIZE + 2U, 4U)),
@@ -303,9 +308,9 @@ void prove_filter(void)
 	      "the shared port as a source");
 	COVER((verdict == T_TX_LINK_CONTROL) && setup.allow_link_control,
 	      "a pause frame, though link control is allowed");
-	COVER((verdict == T_TX_PEER) && is_icmp_error() &&
+	COVER((verdict == T_TX_PEER) && has_icmp_error &&
 		      !is_peer_ip(headers.ip_source) &&
-		      (field(&frame, 6U, 6U) == number_of(setup.linux_mac)),
+		      (source_mac == number_of(setup.linux_mac)),
 	      "an ICMP error from Linux's own addresses");
 	COVER((verdict == T_TX_NOT_OWN) && setup.trusted.shared,
 	      "a strict host on shared addresses");

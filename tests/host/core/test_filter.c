@@ -333,6 +333,25 @@ TEST(a_peers_addresses_are_dropped_in_every_field)
 		       T_TX_PEER);
 }
 
+TEST(every_peer_of_a_full_table_is_dropped)
+{
+	struct cna_peer_table table = { .version = CNA_PEERS_VERSION };
+	struct party parties[CNA_PEERS_MAX];
+
+	for (size_t i = 0; i < CNA_PEERS_MAX; i++) {
+		parties[i] = PEER;
+		parties[i].ip += 8 * i;
+		parties[i].mac[5] += 8 * i;
+		table.peers[i].ip = parties[i].ip;
+		memcpy(table.peers[i].mac, parties[i].mac, CNA_MAC_SIZE);
+	}
+	assert_int_equal(cna_set_peers(&table), CNA_OK);
+	for (size_t i = 0; i < CNA_PEERS_MAX; i++) {
+		assert_mac_claims(&parties[i], T_TX_PEER);
+		assert_ip_claims(parties[i].ip, T_TX_PEER);
+	}
+}
+
 TEST(linux_bridges_and_serves_every_other_host)
 {
 	set_peer(3, &PEER);

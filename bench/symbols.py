@@ -12,7 +12,7 @@ from build.step import CROSS_COMPILE
 _KERNEL_SPACE = 1 << 63
 # Each takes its size in x2. Linux's memmove ends up in its memcpy.
 _COPY_ROUTINES = {
-    "EL3": ("cna_port_copy", "mx8_linux_copy", "memcpy"),
+    "EL3": ("cna_port_copy", "mx8_abortable_copy", "memcpy"),
     "Linux": ("__memcpy", "__arch_copy_from_user", "__arch_copy_to_user"),
 }
 

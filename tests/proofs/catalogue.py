@@ -47,7 +47,7 @@ ENTRY_LOOPS = {
     "find_phy": 33,
     "gather": 3,
     "policy_of": 64,
-    "run_parts": 2,
+    "run_parts": 3,
     "sort_frames": 3,
 }
 

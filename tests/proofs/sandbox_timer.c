@@ -48,6 +48,8 @@ void prove_sandbox_turn(void)
 	      "a stall stops Linux, and drops what waited");
 	COVER((history.service_runs > 1U) && turn.faulted,
 	      "a fault in a slice's second part");
+	COVER((history.service_runs > 1U) && turn.cut_short,
+	      "two parts are not yet a whole slice");
 	COVER(turn.recovered, "a failing service recovers");
 }
 

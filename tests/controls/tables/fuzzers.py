@@ -9,6 +9,7 @@ UPDATE = "fuzz-update:100000"
 CONTROLS = [
     Control("G3", "receive-counts", DROP, SANDBOX),
     Control("G2", "drop-only-when-failing", TRUE, SANDBOX),
+    Control("G3", "allowance-paid-for", TRUE, SANDBOX),
     Control("G3", "pass-is-configured", TRUE, SANDBOX),
     Control("T26", "no-timer-no-slice", TRUE, SANDBOX),
     Control("T27", "service-pointers", TRUE, SANDBOX),

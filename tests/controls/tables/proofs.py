@@ -20,6 +20,8 @@ CONTROLS = [
     Control("T26", "no-timer-no-slice", TRUE, "proof:sandbox_turn"),
     Control("G2", "drop-only-when-failing", TRUE, "proof:sandbox_turn"),
     Control("G3", "failing-earns-nothing", TRUE, "proof:sandbox_turn"),
+    Control("G3", "allowance-paid-for", TRUE, "proof:sandbox_turn"),
+    Control("G3", "short-slice-counts-short", FALSE, "proof:sandbox_turn"),
     Control("G3", "pass-is-configured", TRUE, "proof:sandbox_turn"),
     Control("G3", "policy-only-when-failing", TRUE, "proof:sandbox_turn"),
     Control("T25", "slice-closed", DROP, "proof:sandbox_slice"),

@@ -42,7 +42,9 @@ static void the_timer_stops_or_starts(void)
 
 static void other_cores_crowd_the_lock(void)
 {
-	board.lock_wait_us = take(1) % 4 * 5ULL;
+	static const uint32_t waits_us[] = { 0, 5, 15, 700 };
+
+	board.lock_wait_us = waits_us[take(1) % ARRAY_SIZE(waits_us)];
 }
 
 static void a_second_passes(void)

@@ -32,6 +32,7 @@ static struct slice {
 	uint64_t length_us;
 	uint64_t used_us;
 	uint64_t start_us;
+	uint64_t earlier_waits_us;
 } slice;
 
 static struct life {
@@ -47,6 +48,7 @@ static struct record {
 	uint64_t moved; /* by Linux, until the last slice ended */
 	uint64_t slices;
 	uint64_t given_us; /* to all parts of the last one */
+	uint64_t owed_us;  /* to the service, before G3 counts afresh */
 	uint64_t restarts;
 	uint64_t faults;
 	unsigned int faults_in_a_row;
@@ -121,7 +123,12 @@ static void begin_slice(void)
 	REQUIRE(record.faults_in_a_row < FAILING ||
 			board.now_us >= record.ended_us + PAUSE_US,
 		"a failing service starts again without a pause");
-	referee_service_runs();
+	/* Once it may be failing, only the monitor knows what is owed. */
+	if (record.owed_us == 0 ||
+	    counter(CNA_COUNT_SERVICE_RESTARTS) >= FAILING) {
+		referee_service_runs();
+		record.owed_us = SLICE_US;
+	}
 	hostile_check_failure_policy();
 	calls_check_count();
 	note_restart();
@@ -139,7 +146,8 @@ void cna_port_sandbox_open(uint32_t slice_us)
 		"a slice's parts are too long");
 	slice = (struct slice){ .is_open = true,
 				.length_us = slice_us,
-				.start_us = board.now_us };
+				.start_us = board.now_us,
+				.earlier_waits_us = board.lock_waits_us };
 }
 
 /* Times are multiplied by the share in percent, which keeps them whole. */
@@ -155,10 +163,22 @@ static void check_share(void)
 		"the service has had more than its share");
 }
 
+/* A part that the timer ended pays only with what was not spent waiting. */
+static void pay_debt(void)
+{
+	uint64_t own_us = board.now_us - slice.start_us -
+			  (board.lock_waits_us - slice.earlier_waits_us);
+	bool cut_short =
+		slice.used_us == slice.length_us && own_us < record.owed_us;
+
+	record.owed_us = cut_short ? record.owed_us - own_us : 0;
+}
+
 void cna_port_sandbox_close(void)
 {
 	REQUIRE(slice.is_open && !board.locked, "a slice ends out of turn");
 	check_share();
+	pay_debt();
 	hostile_check_failure_policy();
 	slice.is_open = false;
 	record.given_us += slice.used_us;

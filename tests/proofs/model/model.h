@@ -137,6 +137,8 @@ extern bool schedule_polled;
 /* One file of runners/ */
 void runner_state(enum visit visit);
 void runner_note_lock(void);
+/* Whether G3 counts afresh from the run that begins now. */
+bool runner_earns_allowance(void);
 void runner_release(void);
 void runner_invariant(enum role role);
 

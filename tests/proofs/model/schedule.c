@@ -37,7 +37,7 @@ static void any_step(void)
 #define FASTEST_US (cna_settings()->fastest_us)
 #define SLOWEST_US (cna_settings()->slowest_us)
 
-static uint8_t moved; /* Linux's frames since a run last began */
+static uint8_t moved; /* Linux's frames since its last allowance */
 static bool running_here;
 static bool running_elsewhere;
 static bool run_is_owed; /* begun under the lock, and not yet called */
@@ -97,7 +97,9 @@ void schedule_release(void)
 		   !running_elsewhere) {
 		running_here = true;
 		run_is_owed = true;
-		moved = 0U;
+		if (runner_earns_allowance()) {
+			moved = 0U;
+		}
 	}
 }
 

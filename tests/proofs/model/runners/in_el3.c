@@ -22,6 +22,11 @@ void runner_note_lock(void)
 {
 }
 
+bool runner_earns_allowance(void)
+{
+	return true;
+}
+
 void runner_release(void)
 {
 }

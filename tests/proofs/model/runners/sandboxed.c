@@ -7,6 +7,9 @@
 /*
  * A service in the sandbox: what its scheduler may do to G2 and G3.
  *
+ * Linux gets an allowance as a slice starts, and then owes the service a whole
+ * slice. It gets no other until it has paid.
+ *
  * The service is failing from its third failure until it has recovered. A turn
  * that ends with it failing, under on_failure = "pass" and with a timer that
  * works, is a waiver. Nothing else lets Linux go on without a slice.
@@ -24,16 +27,19 @@
 #include "model/runners/sandboxed.h"
 #include "model/unchecked.h"
 
-#define FAILING 3U
+#define SLICE_US 500U
+#define FAILING	 3U
 /* Each starts from any state, so more would show nothing new. */
-#define PARTS	2U
+#define PARTS	 2U
 
 struct turn turn;
 static enum sandbox_slice_end last_end;
 
 static struct {
 	uint32_t failures;
+	uint32_t owed_us;
 	uint64_t dropped;
+	uint64_t cpu_us;
 } at_lock;
 
 struct sandbox_slice nondet_slice(void);
@@ -75,14 +81,13 @@ void sandbox_task_run(struct sandbox_task *task, uint32_t part_us,
 	bool is_first = history.service_runs == 0U;
 
 	CHECK(turn.timer_works, "a slice starts only if a timer will end it");
-	CHECK((part_us >= (is_first ? 100U : 1U)) && (part_us <= 500U),
-	      "G3: a slice starts with 100 to 500 us for the service");
+	CHECK((part_us != 0U) && (part_us <= SLICE_US),
+	      "a part lasts from 1 to 500 us");
 	CHECK(is_first || (last_end == SANDBOX_TIME_UP),
 	      "only a part that the timer ended has a sequel");
+	ASSUME(history.service_runs < PARTS);
 	schedule_service_runs();
 	*slice = nondet_slice();
-	ASSUME((history.service_runs < PARTS) ||
-	       (slice->end != SANDBOX_TIME_UP));
 	last_end = slice->end;
 	turn.faulted = last_end == SANDBOX_FAULTED;
 }
@@ -100,6 +105,8 @@ void runner_state(enum visit visit)
 void runner_note_lock(void)
 {
 	at_lock.failures = sandbox.health.failures;
+	at_lock.owed_us = sandbox.owed_us;
+	at_lock.cpu_us = cna_counters()[CNA_COUNT_SERVICE_CPU_US];
 	at_lock.dropped = cna_counters()[CNA_COUNT_SERVICE_DROPPED];
 }
 
@@ -122,9 +129,34 @@ static void check_failures(void)
 	turn.recovered = (before == FAILING) && (after == 0U);
 }
 
+bool runner_earns_allowance(void)
+{
+	turn.allowed = (at_lock.owed_us == 0U) && !is_failing();
+	return turn.allowed;
+}
+
+/* A slice that the timer ends pays with the service's own time. */
+static void check_debt(void)
+{
+	uint64_t used_us =
+		cna_counters()[CNA_COUNT_SERVICE_CPU_US] - at_lock.cpu_us;
+	uint32_t owed_us = at_lock.owed_us;
+
+	if (history.service_runs == 0U) {
+		owed_us = turn.allowed ? SLICE_US : owed_us;
+	} else if (!schedule_run_is_owed()) {
+		turn.cut_short =
+			(last_end == SANDBOX_TIME_UP) && (used_us < owed_us);
+		owed_us = turn.cut_short ? owed_us - (uint32_t)used_us : 0U;
+	}
+	CHECK(sandbox.owed_us == owed_us,
+	      "G3: each allowance costs Linux a whole slice");
+}
+
 void runner_release(void)
 {
 	check_failures();
+	check_debt();
 	if (schedule_run_is_owed()) {
 		if (history.service_runs == 0U) {
 			turn.frames_waited = !t_queue_is_empty(T_QUEUE_TRUSTED);
@@ -149,6 +181,8 @@ void runner_release(void)
 
 void runner_invariant(enum role role)
 {
+	INVARIANT(role, sandbox.owed_us <= SLICE_US,
+		  "Linux owes at most one slice");
 	INVARIANT(role, sandbox.health.failures <= FAILING,
 		  "failures are counted up to three");
 	INVARIANT(role,

@@ -15,6 +15,8 @@ extern struct turn {
 	bool timer_works; /* and its interrupt is the monitor's */
 	bool timer_stopped;
 	bool frames_waited; /* as the slice began */
+	bool allowed;
+	bool cut_short;
 	bool faulted;
 	bool restarted;
 	bool recovered;

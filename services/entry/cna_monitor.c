@@ -120,9 +120,9 @@ void cna_tick(void)
 	cna_port_unlock();
 }
 
-void cna_count_bus_error(void)
+void cna_count_event(enum cna_counter counter)
 {
 	cna_port_lock();
-	cna_count(CNA_COUNT_BUS_ERRORS, 1U);
+	cna_count(counter, 1U);
 	cna_port_unlock();
 }

@@ -29,6 +29,7 @@ REGISTERS = {
     "ddrc": soc.DDRC,
     "fuses": soc.FUSE_SHADOWS + 0x10 * 128,
     "snvs": soc.SNVS_GPR + 12,
+    "oscillator": soc.XTALOSC,
 }
 
 _USDHC_DRIVER = "/sys/bus/platform/drivers/sdhci-esdhc-imx"

@@ -56,6 +56,7 @@ GROUPS = {
     ),
     "pads": _whole([*map(pad_mux, PINS), *map(pad_control, PINS), soc.IOMUXC + 0x4C0]),
     "gprs": _whole(soc.GPR + 4 * n for n in (1, 4, 5)),
+    "oscillator": {soc.XTALOSC: 0x1F00},
     # The direction, then the data.
     "gpio": dict.fromkeys([soc.GPIO1 + 4, soc.GPIO1], sum(1 << pin for pin in PINS)),
 }

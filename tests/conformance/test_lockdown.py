@@ -18,7 +18,7 @@ from raw_emmc import SECTOR
 
 # The CSU's numbers for them, then for the debug port and ROMCP's second entry.
 # From TF-A's imx_sec_def.h.
-SLAVES = (94, 30, 56, 29, 25, 26, 44, 17, 115, 21, 23, 121, 122)
+SLAVES = (94, 30, 56, 29, 25, 26, 44, 17, 115, 21, 23, 7, 121, 122)
 PAD_SLAVES, WATCHDOG_SLAVE, PLL_SLAVE = (19, 20), 8, 22
 LOCK = 1 << 31
 

@@ -186,3 +186,10 @@ def test_service_answers_while_linux_gates_a_counter_that_is_not_held(new_board)
     stopped_at = word(board, soc.COUNTER_READ + 8)
     board.wait_reachable()
     assert word(board, soc.COUNTER_READ + 8) == stopped_at
+
+    # Nor does a reset rest on the hold.
+    board.run(f"devmem {soc.COUNTER_GATE:#x} 32 3")
+    board.run(f"devmem {soc.WDOG_GATE:#x} 32 0")
+    since = board.console.mark()
+    board.console.send("reboot -f")
+    board.console.expect("BL31: v2", since=since)

@@ -12,7 +12,6 @@ from test_lockdown_boot import assert_locked_down, self_check
 pytestmark = pytest.mark.guarantee("G6")
 pytest_plugins = ["rogue_fixtures"]
 
-WDOG_GATE = soc.CCM + 0x4530
 WDOG_B, GPIO = 2, 0
 WATCHDOG_CALL = 0x8200_3D06
 SET_TIMEOUT, ENABLE, PET, GET_TIME_LEFT = 1, 2, 3, 4
@@ -21,7 +20,7 @@ AS_RELEASED = {
     "lockdown.power": False,
     "lockdown.watchdog_seconds": 0,
 }
-STOP_WATCHDOGS_CLOCK = devmem_script([(WDOG_GATE, 0), (WDOG_ROOT, 0)])
+STOP_WATCHDOGS_CLOCK = devmem_script([(soc.WDOG_GATE, 0), (WDOG_ROOT, 0)])
 LET_WATCHDOG_RUN_OUT = "watchdog -F -T 1 -t 3600 /dev/watchdog"
 
 

@@ -116,7 +116,7 @@ void plat_ea_handler(unsigned int ea_reason, uint64_t syndrome, void *cookie,
 		hand_back(handle, ESR_UNDEFINED);
 		return;
 	}
-	cna_count_bus_error();
+	cna_count_event(CNA_COUNT_BUS_ERRORS);
 	/* An SError has no instruction to go back to: its store is lost. */
 	/* guard: serror-not-handed-back */
 	if (class != EC_SERROR) {

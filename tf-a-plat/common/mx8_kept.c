@@ -40,6 +40,7 @@ static uint32_t recall(enum word word, uint32_t mark, uint32_t mask)
 {
 	uint32_t value;
 
+	mx8_open_gate(MX8_SNVS_GATE);
 	mmio_setbits_32(IMX_SNVS_BASE + SNVS_LPCR, LPCR_GPR_Z_DIS);
 	value = mmio_read_32(SNVS_LPGPR(word));
 	return ((value & ~mask) == mark) ? (value & mask) : 0U;
@@ -47,6 +48,7 @@ static uint32_t recall(enum word word, uint32_t mark, uint32_t mask)
 
 static bool keep(enum word word, uint32_t value)
 {
+	mx8_open_gate(MX8_SNVS_GATE);
 	mmio_write_32(SNVS_LPGPR(word), value);
 	return mmio_read_32(SNVS_LPGPR(word)) == value;
 }

@@ -31,15 +31,19 @@
 /* Domain 2's field. Only this value holds for a domain that has no core. */
 #define GATE_HELD   (MX8_GATE_ON << 8)
 
+/* A gate takes a few cycles of its own clock. */
+#define READS_TO_CLOSE 256U
+
 #define ROOT_OSCILLATOR BIT_32(28)
 #define ROOT_ACCESS(n)	(MX8_CCM_ROOT(n) + 0x70U)
+#define ACCESS_DOMAIN_0 BIT_32(24)
 #define ACCESS_DOMAIN_2 BIT_32(26)
 #define ACCESS_LOCK	BIT_32(31)
 
 static const uint32_t gates[] = {
 	/* ENET and its bridge, SNVS, the first watchdog. */
-	MX8_CCM_GATE(10U), MX8_CCM_GATE(64U), MX8_CCM_GATE(71U),
-	MX8_CCM_GATE(83U), MX8_CCM_GATE(GATE_COUNTER), MX8_CCM_GATE(GATE_GIC),
+	MX8_CCM_GATE(10U), MX8_CCM_GATE(64U), MX8_SNVS_GATE, MX8_WDOG_GATE,
+	MX8_CCM_GATE(GATE_COUNTER), MX8_CCM_GATE(GATE_GIC),
 	/* ANATOP, the CSU, the RDC, IOMUXC and the bridges to them. */
 	MX8_CCM_GATE(1U), MX8_CCM_GATE(3U), MX8_CCM_GATE(49U),
 	MX8_CCM_GATE(27U), MX8_CCM_GATE(28U), MX8_CCM_GATE(29U),
@@ -51,6 +55,13 @@ static const uint32_t gates[] = {
 
 static const uint8_t roots[] = { MX8_ROOT_ENET_AXI, MX8_ROOT_ENET_REF,
 				 MX8_ROOT_ENET_TIMER, ROOT_GIC, ROOT_WDOG };
+
+void mx8_open_gate(uintptr_t gate)
+{
+	mmio_write_32(gate, MX8_GATE_ON);
+	/* It is open before its device, another slave, is accessed. */
+	dsbsy();
+}
 
 void mx8_clocks_leave_plls(void)
 {
@@ -106,13 +117,20 @@ void mx8_lock_clocks(void)
 	}
 }
 
-/* Changes the divider's lowest bit, by a store that survives any refusal. */
-static bool root_is_locked(uintptr_t root)
+/* Survives a refusal of either kind. */
+static void try_write(uintptr_t address, uint32_t value)
 {
-	uint32_t before = mmio_read_32(root);
-	uint32_t other = before ^ 1U;
+	(void)mx8_linux_copy((void *)address, &value, sizeof(value));
+}
 
-	(void)mx8_linux_copy((void *)root, &other, sizeof(other));
+/* Takes its lock off, and changes its divider. */
+static bool root_is_locked(uint32_t number)
+{
+	uintptr_t root = MX8_CCM_ROOT(number);
+	uint32_t before = mmio_read_32(root);
+
+	try_write(ROOT_ACCESS(number), ACCESS_DOMAIN_0);
+	try_write(root, before ^ 1U);
 	if (mmio_read_32(root) == before) {
 		return true;
 	}
@@ -131,12 +149,14 @@ bool mx8_clocks_are_locked(void)
 		       ((mmio_read_32(gates[i]) & GATE_HELD) == GATE_HELD);
 	}
 	for (size_t i = 0U; i < ARRAY_SIZE(roots); i++) {
-		held = held && root_is_locked(MX8_CCM_ROOT(roots[i]));
+		held = held && root_is_locked(roots[i]);
 	}
 
 	/* The counter is the one clock whose stop is harmless, and shows. */
 	mmio_write_32(MX8_CCM_GATE(GATE_COUNTER) + CLEAR, MX8_GATE_ON);
-	(void)mmio_read_32(MX8_CCM_GATE(GATE_COUNTER));
+	for (uint32_t i = 0U; i < READS_TO_CLOSE; i++) {
+		(void)mmio_read_32(MX8_CCM_GATE(GATE_COUNTER));
+	}
 	dsbsy();
 	held = held && cna_port_timer_works();
 	mmio_write_32(MX8_CCM_GATE(GATE_COUNTER) + SET, MX8_GATE_ON);

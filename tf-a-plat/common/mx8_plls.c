@@ -57,16 +57,9 @@ void mx8_plls_setup(void)
 	}
 }
 
-void mx8_plls_keep_bus_clock(void)
+void mx8_plls_keep(size_t registers)
 {
-	if (has_changed(0U)) {
-		repair();
-	}
-}
-
-void mx8_plls_keep_all(void)
-{
-	for (size_t i = 0U; i < MX8_PLL_REGISTERS; i++) {
+	for (size_t i = 0U; i < registers; i++) {
 		if (has_changed(i)) {
 			repair();
 		}
@@ -75,7 +68,7 @@ void mx8_plls_keep_all(void)
 
 void mx8_plls_tick(void)
 {
-	mx8_plls_keep_all();
+	mx8_plls_keep(MX8_PLL_REGISTERS);
 	if (__atomic_exchange_n(&uncounted_repair, false, __ATOMIC_RELAXED)) {
 		cna_count_event(CNA_COUNT_CLOCK_REPAIRS);
 	}

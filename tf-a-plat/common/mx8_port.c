@@ -13,6 +13,7 @@
 #include <cna/enet.h>
 #include <cna/port.h>
 #include <cna/sandbox_port.h>
+#include <mx8_platform.h>
 #include <mx8_private.h>
 #include <platform_def.h>
 
@@ -31,7 +32,7 @@ void cna_port_reg_write(uint32_t offset, uint32_t value)
 	/* Or trusted frames could leave at a rate that the PHY cannot read. */
 	if (offset == ENET_TDAR2) {
 		/* guard: plls-before-trusted-frames */
-		mx8_plls_keep_all();
+		mx8_plls_keep(MX8_PLL_REGISTERS);
 	}
 	mmio_write_32(MX8_ENET_BASE + offset, value);
 }
@@ -102,7 +103,7 @@ void cna_port_lock(void)
 	 * tick.
 	 */
 	/* guard: bus-clock-kept */
-	mx8_plls_keep_bus_clock();
+	mx8_plls_keep(1U);
 	ticket = __atomic_fetch_add(&next_ticket, 1U, __ATOMIC_RELAXED);
 	if (__atomic_load_n(&now_serving, __ATOMIC_ACQUIRE) != ticket) {
 		wait_for(ticket);

@@ -93,6 +93,7 @@ static void __dead2 system_off(void)
 		cna_note_linux_off();
 		mx8_tick_without_linux();
 	}
+	mx8_open_gate(MX8_SNVS_GATE);
 	imx_system_off();
 }
 

@@ -31,7 +31,7 @@ static const struct {
 	{ CNA_PROTECT_DMA, mx8_dma_masters_are_locked, "dma",
 	  "ENET is the only secure DMA master" },
 	{ CNA_PROTECT_CONTROLLERS, mx8_controllers_are_locked, "controllers",
-	  "CSU, TZASC, RDC, SRC, GPC, counter, ROMCP, DAP and DDRC are secure-only" },
+	  "CSU, TZASC, RDC, SRC, GPC, counter, ROMCP, DAP, DDRC and XTALOSC are secure-only" },
 	{ CNA_PROTECT_DOMAINS, mx8_domains_are_locked, "domains",
 	  "the " MX8_CORTEX_M_NAME " is in reset, in a domain without ENET" },
 	{ CNA_PROTECT_TICK, mx8_tick_is_secure, "tick",

@@ -29,9 +29,16 @@ static bool is_ours;
 
 static void set_control(uint32_t bits)
 {
-	mmio_write_16(IMX_WDOG_BASE,
-		      (uint16_t)((mmio_read_16(IMX_WDOG_BASE) & WCR_SET_ONCE) |
-				 WDOG_WCR_WDE | bits));
+	uint16_t value;
+
+	/* guard: reset-opens-gate */
+	mx8_open_gate(MX8_WDOG_GATE);
+	value = (uint16_t)((mmio_read_16(IMX_WDOG_BASE) & WCR_SET_ONCE) |
+			   WDOG_WCR_WDE | bits);
+	/* As imx2_wdt.c: by ERR004346, SRS needs two writes within 30 us. */
+	for (uint32_t i = 0U; i < 3U; i++) {
+		mmio_write_16(IMX_WDOG_BASE, value);
+	}
 }
 
 void mx8_watchdog_setup(void)
@@ -41,7 +48,7 @@ void mx8_watchdog_setup(void)
 	is_ours = seconds != 0U;
 	/* guard: watchdog-started */
 	if (is_ours) {
-		set_control(WCR_TIMEOUT(seconds) | WCR_NO_RESET);
+		set_control(WCR_TIMEOUT(seconds) | WDOG_WCR_WDT | WCR_NO_RESET);
 		/* In case it was running already, with another timeout. */
 		mx8_watchdog_feed();
 	}
@@ -55,6 +62,7 @@ bool mx8_watchdog_is_running(void)
 void mx8_watchdog_feed(void)
 {
 	if (is_ours) {
+		mx8_open_gate(MX8_WDOG_GATE);
 		mmio_write_16(IMX_WDOG_BASE + WDOG_WSR, 0x5555U);
 		mmio_write_16(IMX_WDOG_BASE + WDOG_WSR, 0xaaaaU);
 	}

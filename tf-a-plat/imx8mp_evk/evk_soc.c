@@ -28,10 +28,10 @@
 #define CSL_ROMCP_SEC 122U
 
 const uint8_t mx8_soc_controllers[] = {
-	CSU_CSL_CSU,   CSU_CSL_TZASC, CSU_CSL_RDC,
-	CSU_CSL_SRC,   CSU_CSL_GPC,   CSU_CSL_System_Counter_CTRL,
-	CSU_CSL_ROMCP, CSL_ROMCP_SEC, CSL_DAP_EXSC,
-	CSL_DDRC_SEC,
+	CSU_CSL_CSU,   CSU_CSL_TZASC,	CSU_CSL_RDC,
+	CSU_CSL_SRC,   CSU_CSL_GPC,	CSU_CSL_System_Counter_CTRL,
+	CSU_CSL_ROMCP, CSL_ROMCP_SEC,	CSL_DAP_EXSC,
+	CSL_DDRC_SEC,  CSU_CSL_ANA_OSC,
 };
 const size_t mx8_soc_controller_count = ARRAY_SIZE(mx8_soc_controllers);
 

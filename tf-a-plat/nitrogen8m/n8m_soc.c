@@ -40,6 +40,7 @@ const uint8_t mx8_soc_controllers[] = {
 	CSU_CSL_ROMCP_SEC,
 	CSU_CSL_DAP_EXSC, /* a debugger could halt a core, and run it at EL3 */
 	CSU_CSL_DDRC_SEC, /* remaps DRAM behind the TZASC */
+	CSU_CSL_ANA_OSC,  /* divides the oscillator behind every PLL */
 	CSU_CSL_IOMUXC_GPR, /* stops ENET, or takes its clock */
 };
 const size_t mx8_soc_controller_count = ARRAY_SIZE(mx8_soc_controllers);

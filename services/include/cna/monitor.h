@@ -67,7 +67,6 @@ int cna_smc(uint32_t function, const struct cna_smc_args *args,
 /* Call on each core as it starts, and whenever its timer fires. */
 void cna_tick(void);
 
-void cna_count_bus_error(void);
 /* Counts what the platform saw. It takes the lock. */
 void cna_count_event(enum cna_counter counter);
 

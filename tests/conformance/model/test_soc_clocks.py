@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import pytest
 from enet_driver import ECR, MS, US, frame
 from soc_machine import SocMachine
-from soc_map import GPR1
+from soc_map import GPR1, XTALOSC
 from soc_wiring import GPR4, PLL1, PLL2, ROOT_ON, SOURCE_1, gate, pll_gate, root
 
 POWER_DOWN, BYPASS_1, BYPASS_2 = 1 << 7, 1 << 5, 1 << 4
@@ -36,6 +36,7 @@ WRONG_RATES = {
     "root's source": (root(83), SOURCE_1),
     "root's POST": (root(83) + 0x20, 1),
     "PLL's input": (PLL2, 1),
+    "oscillator's divider": (XTALOSC, 1 << 8),
     "bypass 1": (PLL2, BYPASS_1),
     "bypass 2": (PLL2, BYPASS_2),
     "spread": (PLL2 + 4, 1),

@@ -11,6 +11,12 @@ CONTROLS = [
         ("T47", "gates-held", DROP, "linux_cannot_stop_the_counter"),
         ("T47", "roots-held", DROP, BURSTS),
         ("T47", "no-clock-orphaned", DROP, "an_ordinary_linux_meets_no_hold"),
+        (
+            "T50",
+            "reset-opens-gate",
+            DROP,
+            "service_answers_while_linux_gates_a_counter_that_is_not_held",
+        ),
         ("T48", "pads-closed", FALSE, BURSTS),
         ("T49", "plls-taken-away", DROP, BURSTS),
         (

@@ -34,7 +34,7 @@ TEST(missing_protections_are_reported)
 
 TEST(bus_errors_are_counted)
 {
-	cna_count_bus_error();
+	cna_count_event(CNA_COUNT_BUS_ERRORS);
 	assert_int_equal(counter(CNA_COUNT_BUS_ERRORS), 1);
 }
 

@@ -49,6 +49,8 @@
 #define MX8_IOMUXC_GPR1	     (IMX_IOMUX_GPR_BASE + U(0x4))
 
 #define MX8_CCM_GATE(n) (IMX_CCM_BASE + 0x4000U + 0x10U * (n))
+#define MX8_SNVS_GATE	MX8_CCM_GATE(71U)
+#define MX8_WDOG_GATE	MX8_CCM_GATE(83U)
 #define MX8_GATE_OFF	0U
 #define MX8_GATE_ON	3U
 

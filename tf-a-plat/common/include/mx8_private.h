@@ -39,6 +39,8 @@ void mx8_lock_dma_masters(void);
 void mx8_clocks_leave_plls(void);
 /* After the last change to a root, and before the domains are locked. */
 void mx8_lock_clocks(void);
+/* For before the holds, and for a part on which the self-check misses them. */
+void mx8_open_gate(uintptr_t gate);
 void mx8_lock_domains(void);
 
 /* Each reads one protection back from the hardware. */
@@ -59,9 +61,8 @@ uint32_t mx8_self_check(void);
 
 /* Before the lock is first taken. */
 void mx8_plls_setup(void);
-/* These undo Linux's changes. They take no lock. */
-void mx8_plls_keep_bus_clock(void);
-void mx8_plls_keep_all(void);
+/* Undoes Linux's changes to so many of mx8_soc_plls. It takes no lock. */
+void mx8_plls_keep(size_t registers);
 /* Also counts the repairs, for which it takes the lock. */
 void mx8_plls_tick(void);
 void mx8_plls_before_linux_frames(void);

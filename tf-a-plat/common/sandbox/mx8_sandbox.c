@@ -161,7 +161,7 @@ cna_port_sandbox_resume(struct cna_sandbox_registers *registers)
 
 	/* The service reaches no device: this is a late store of Linux's. */
 	if (vector == MX8_EXIT_SERROR) {
-		cna_count_bus_error();
+		cna_count_event(CNA_COUNT_BUS_ERRORS);
 	}
 	if (in_shim) {
 		return (EC_BITS(read_esr_el1()) == EC_AARCH64_SVC)

@@ -277,7 +277,9 @@ static void create_system_control(Imx8mq *soc)
 
     imx8mq_ccm_connect(ccm, soc->rdc, &soc->ccm_switches);
     soc->clocks = logic_create(soc, "clocks", TYPE_IMX8MQ_CLOCKS);
-    imx8mq_clocks_connect(soc->clocks, ccm, anatop);
+    imx8mq_clocks_connect(
+        soc->clocks, ccm, anatop,
+        bank_create(soc, "xtalosc", TYPE_IMX8MQ_REGS, 0x30270000));
     wire(soc->clocks, "gic", soc->gic_gate, "clock", 0);
 
     soc->sctr = bank_create(soc, "sctr", TYPE_IMX8MQ_SCTR, IMX8MQ_SCTR_BASE);

@@ -59,10 +59,11 @@ unsigned imx8mq_anatop_sys_pll_output(unsigned divider)
     return outputs[divider];
 }
 
-static uint64_t sscg_rate(uint32_t cfg0, uint32_t cfg1, uint32_t cfg2)
+static uint64_t sscg_rate(uint32_t oscillator_hz, uint32_t cfg0, uint32_t cfg1,
+                          uint32_t cfg2)
 {
     /* Two oscillators, the HDMI PHY's clock, and a pad with nothing on it. */
-    static const uint32_t references[] = { 25000000, 27000000, 27000000, 0 };
+    const uint32_t references[] = { oscillator_hz, 27000000, 27000000, 0 };
     uint64_t rate = references[cfg0 & SSCG_REFERENCE];
     uint64_t divisor = FACTOR(cfg2, R1) * FACTOR(cfg2, Q);
 
@@ -76,8 +77,8 @@ static uint64_t sscg_rate(uint32_t cfg0, uint32_t cfg1, uint32_t cfg2)
     return rate * FACTOR(cfg2, F2) / divisor;
 }
 
-uint64_t imx8mq_anatop_sys_pll_rate(Imx8mqRegs *anatop, unsigned pll,
-                                    unsigned divider)
+uint64_t imx8mq_anatop_sys_pll_rate(Imx8mqRegs *anatop, uint32_t oscillator_hz,
+                                    unsigned pll, unsigned divider)
 {
     uint32_t cfg0 = IMX8MQ_REG(anatop, SSCG_CFG0(pll - 1));
     uint32_t cfg1 = IMX8MQ_REG(anatop, SSCG_CFG1(pll - 1));
@@ -87,7 +88,7 @@ uint64_t imx8mq_anatop_sys_pll_rate(Imx8mqRegs *anatop, unsigned pll,
         !(cfg0 & SSCG_OUTPUT(imx8mq_anatop_sys_pll_output(divider)))) {
         return 0;
     }
-    return sscg_rate(cfg0, cfg1, cfg2) / divider;
+    return sscg_rate(oscillator_hz, cfg0, cfg1, cfg2) / divider;
 }
 
 static void anatop_write(Imx8mqRegs *s, hwaddr offset, uint32_t value)

@@ -12,6 +12,8 @@
 #include "hw/misc/imx8mq_system.h"
 
 #define OSCILLATOR_HZ 25000000
+/* In XTALOSC's OSC25M_CTL_CFG. The SDK divides only the PLLs' input by it. */
+#define OSC_DIVIDER(xtalosc) (extract32(IMX8MQ_REG(xtalosc, 0), 8, 5) + 1)
 #define RGMII_HZ 125000000
 
 OBJECT_DECLARE_SIMPLE_TYPE(Imx8mqClocks, IMX8MQ_CLOCKS)
@@ -21,8 +23,10 @@ struct Imx8mqClocks {
 
     Imx8mqRegs *ccm;
     Imx8mqRegs *anatop;
+    Imx8mqRegs *xtalosc;
     Notifier ccm_changed;
     Notifier anatop_changed;
+    Notifier xtalosc_changed;
     qemu_irq enet;
     qemu_irq enet_ref;
     qemu_irq enet_ref_exact;
@@ -66,8 +70,9 @@ static uint64_t source_rate(Imx8mqClocks *s, Source source)
         !imx8mq_ccm_gate_is_open(s->ccm, CCM_PLL_GATE(gate + output))) {
         return 0;
     }
-    return imx8mq_anatop_sys_pll_rate(s->anatop, source.sys_pll,
-                                      source.divider);
+    return imx8mq_anatop_sys_pll_rate(s->anatop,
+                                      OSCILLATOR_HZ / OSC_DIVIDER(s->xtalosc),
+                                      source.sys_pll, source.divider);
 }
 
 static uint64_t root_rate(Imx8mqClocks *s, unsigned number)
@@ -122,17 +127,25 @@ static void clocks_on_anatop_change(Notifier *notifier, void *unused)
     clocks_update(container_of(notifier, Imx8mqClocks, anatop_changed));
 }
 
+static void clocks_on_xtalosc_change(Notifier *notifier, void *unused)
+{
+    clocks_update(container_of(notifier, Imx8mqClocks, xtalosc_changed));
+}
+
 void imx8mq_clocks_connect(DeviceState *clocks, Imx8mqRegs *ccm,
-                           Imx8mqRegs *anatop)
+                           Imx8mqRegs *anatop, Imx8mqRegs *xtalosc)
 {
     Imx8mqClocks *s = IMX8MQ_CLOCKS(clocks);
 
     s->ccm = ccm;
     s->anatop = anatop;
+    s->xtalosc = xtalosc;
+    s->xtalosc_changed.notify = clocks_on_xtalosc_change;
     s->ccm_changed.notify = clocks_on_ccm_change;
     s->anatop_changed.notify = clocks_on_anatop_change;
     notifier_list_add(&ccm->changed, &s->ccm_changed);
     notifier_list_add(&anatop->changed, &s->anatop_changed);
+    notifier_list_add(&xtalosc->changed, &s->xtalosc_changed);
 }
 
 static void clocks_init(Object *obj)

@@ -58,6 +58,6 @@ bool imx8mq_ccm_gate_is_open(Imx8mqRegs *s, hwaddr gate);
  */
 #define TYPE_IMX8MQ_CLOCKS "imx8mq-clocks"
 void imx8mq_clocks_connect(DeviceState *clocks, Imx8mqRegs *ccm,
-                           Imx8mqRegs *anatop);
+                           Imx8mqRegs *anatop, Imx8mqRegs *xtalosc);
 
 #endif

@@ -23,8 +23,8 @@ bool imx8mq_src_m4_running(Imx8mqRegs *src);
 /* The number of a system PLL's output: 0 for /1, up to 8 for /20. */
 unsigned imx8mq_anatop_sys_pll_output(unsigned divider);
 /* The rate in Hz of system PLL 1 or 2's output through a fixed divider. */
-uint64_t imx8mq_anatop_sys_pll_rate(Imx8mqRegs *anatop, unsigned pll,
-                                    unsigned divider);
+uint64_t imx8mq_anatop_sys_pll_rate(Imx8mqRegs *anatop, uint32_t oscillator_hz,
+                                    unsigned pll, unsigned divider);
 
 /* Passes each core's IRQ and FIQ on while its input "clock" is high. */
 #define TYPE_IMX8MQ_GIC_GATE "imx8mq-gic-gate"

@@ -44,6 +44,7 @@ _Static_assert(PEERS * sizeof(struct peer) <= CNA_KEPT_SIZE, "all are kept");
 static struct netif *interface;
 static struct peer *peers;
 static bool has_fixed_gateway;
+static bool tells_monitor;
 
 static bool is_at(const struct peer *peer, const struct eth_addr *mac)
 {
@@ -63,7 +64,7 @@ static void publish(uint64_t now_us)
 		table.peers[i].ip = lwip_ntohl(peers[i].ip);
 		(void)memcpy(table.peers[i].mac, &peers[i].mac, CNA_MAC_SIZE);
 	}
-	if (memcmp(&table, &published, sizeof(table)) != 0) {
+	if (tells_monitor && (memcmp(&table, &published, sizeof(table)) != 0)) {
 		published = table;
 		(void)cna_set_peers(&table);
 	}
@@ -91,11 +92,12 @@ static void name_server(size_t role, const ip4_addr_t *ip, uint64_t now_us)
 	}
 }
 
-void peers_init(struct netif *netif)
+void peers_init(struct netif *netif, bool close_to_linux)
 {
 	uint64_t now_us = cna_now_us();
 
 	interface = netif;
+	tells_monitor = close_to_linux;
 	peers = cna_kept_memory();
 	/* An earlier life may have failed by writing over them. */
 	for (size_t i = 0U; i < PEERS; i++) {

@@ -18,7 +18,7 @@
 #include "stream.h"
 
 /* The interface has its address, unless that is leased. */
-void peers_init(struct netif *netif);
+void peers_init(struct netif *netif, bool close_to_linux);
 
 /* Call when a lease has been bound. */
 void peers_note_lease(const ip4_addr_t *dhcp_server);

@@ -23,6 +23,7 @@ struct settings settings_read(void)
 
 	return (struct settings){
 		.dhcp = cna_manifest_number("agent.dhcp") != 0U,
+		.close_peers = cna_manifest_number("lockdown.peers") != 0U,
 		.ip = cna_manifest_number("trusted.ip"),
 		.prefix_length = cna_manifest_number("agent.prefix_length"),
 		.gateway = cna_manifest_number("agent.gateway"),

@@ -22,6 +22,7 @@ struct der {
 /* Addresses and ports are in host order. */
 struct settings {
 	bool dhcp;
+	bool close_peers;
 	uint32_t ip;
 	uint32_t prefix_length;
 	uint32_t gateway; /* 0: none */

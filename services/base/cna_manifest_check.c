@@ -51,6 +51,7 @@ static const struct key {
 	{ "update.lease_seconds", 0U, 31536000U, false },
 	{ "linux.strict_ip", 0U, 0xdfffffffU, false },
 	{ "lockdown.pads", 0U, 1U, false },
+	{ "lockdown.peers", 0U, 1U, false },
 	{ "lockdown.plls", 0U, 1U, false },
 	{ "lockdown.power", 0U, 1U, false },
 	{ "lockdown.watchdog_seconds", 0U, 128U, false },

@@ -86,6 +86,12 @@ def test_a_configured_gateway_is_a_peer_before_it_answers_and_for_ever(rig):
     assert jump(rig, 100 * HOUR) == {UNHEARD_GATEWAY}
 
 
+def test_without_the_key_it_names_no_peer(new_rig):
+    rig = new_rig({"lockdown.peers": 0})
+    announce(rig.host(GATEWAY))
+    assert peers(rig) == set()
+
+
 def test_without_a_gateway_it_has_no_peer_and_asks_for_none(new_rig):
     rig = new_rig({"agent.gateway": 0})
     announce(rig.host("0.0.0.0"))

@@ -56,7 +56,12 @@ def test_defaults_are_the_values_in_the_shipped_file(minimal):
     assert not minimal.linux.strict_host
     assert not any(vars(minimal.lockdown).values())
     lockdown = shipped.lockdown
-    assert lockdown.pads and lockdown.power and lockdown.watchdog_seconds
+    assert (
+        lockdown.peers
+        and lockdown.pads
+        and lockdown.power
+        and lockdown.watchdog_seconds
+    )
     shipped.check_lab()
 
 
@@ -190,6 +195,12 @@ def test_limits_are_inclusive(minimal, key, lowest, highest):
 def test_a_bad_file_is_explained(load, content, reason):
     with pytest.raises(config.ConfigError, match=reason):
         load(content)
+
+
+def test_linux_is_the_gateway_only_while_it_may_speak_as_a_peer(minimal):
+    routing = minimal.derive({"linux.ip": "10.1.2.1", "agent.gateway": "10.1.2.1"})
+    with pytest.raises(config.ConfigError, match=r"agent\.gateway: is linux\.ip"):
+        routing.derive({"lockdown.peers": True})
 
 
 def test_shared_addressing_takes_linuxs_addresses(minimal):

@@ -44,6 +44,7 @@ def summary(checked: config.Config) -> str:
         "link control": "allowed" if checked.linux.allow_link_control else "refused",
         "Linux sends from": _linux_sources(checked),
         "pads": "locked" if lockdown.pads else "open: Linux can cut the service off",
+        "agent's peers": "closed to Linux" if lockdown.peers else "open to Linux",
         "PLLs": "locked at Linux's first frame" if lockdown.plls else "watched",
         "poweroff": "stops only Linux" if lockdown.power else "stops the service too",
         "watchdog": _watchdog(checked),

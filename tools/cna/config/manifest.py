@@ -52,6 +52,7 @@ def properties(config: Config) -> dict[str, int | bytes]:
         "update.lease_seconds": config.update.lease_seconds,
         "linux.strict_ip": _ip(config.linux.ip if config.linux.strict_host else None),
         "lockdown.pads": config.lockdown.pads,
+        "lockdown.peers": config.lockdown.peers,
         "lockdown.plls": config.lockdown.plls,
         "lockdown.power": config.lockdown.power,
         "lockdown.watchdog_seconds": config.lockdown.watchdog_seconds,

@@ -41,6 +41,7 @@ class Linux:
 @dataclass(frozen=True)
 class Lockdown:
     pads: bool = False
+    peers: bool = False
     plls: bool = False
     power: bool = False
     watchdog_seconds: int = 0

@@ -38,6 +38,7 @@ KEYS = {
     "linux.allow_link_control": Key(values.boolean, False),
     "linux.strict_host": Key(values.boolean, False),
     "lockdown.pads": Key(values.boolean, False),
+    "lockdown.peers": Key(values.boolean, False),
     "lockdown.plls": Key(values.boolean, False),
     "lockdown.power": Key(values.boolean, False),
     "lockdown.watchdog_seconds": Key(values.integer(0, 128), 0),
@@ -174,6 +175,8 @@ def _agent_conflicts(settings: Settings) -> Iterator[str]:
                 f"agent.gateway: {gateway} is not another host in {subnet}, which "
                 "follows from trusted.ip and agent.prefix_length"
             )
+        if settings["lockdown.peers"] and gateway == settings["linux.ip"]:
+            yield "agent.gateway: is linux.ip, which lockdown.peers would take from Linux"
 
     certificate = settings["agent.certificate"]
     development = settings["agent.development_key"]

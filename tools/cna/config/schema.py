@@ -176,7 +176,7 @@ def _agent_conflicts(settings: Settings) -> Iterator[str]:
                 "follows from trusted.ip and agent.prefix_length"
             )
         if settings["lockdown.peers"] and gateway == settings["linux.ip"]:
-            yield "agent.gateway: is linux.ip, which lockdown.peers would take from Linux"
+            yield "agent.gateway: is linux.ip, which lockdown.peers denies to Linux"
 
     certificate = settings["agent.certificate"]
     development = settings["agent.development_key"]

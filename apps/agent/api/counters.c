@@ -98,8 +98,7 @@ const struct protection protections[] = {
 	{ 0U, NULL },
 };
 
-_Static_assert(COUNT_OF(protections) - 1U ==
-		       __builtin_popcount(CNA_PROTECT_ALL),
+_Static_assert(COUNT_OF(protections) - 1U == CNA_PROTECTIONS,
 	       "each CNA_PROTECT_* needs a row");
 
 void counter_write(struct text *out, const struct counter *counter,

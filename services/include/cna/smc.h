@@ -41,7 +41,9 @@
 #define CNA_PROTECT_CLOCKS	0x80U
 #define CNA_PROTECT_PADS	0x100U
 #define CNA_PROTECT_WATCHDOG	0x200U
-#define CNA_PROTECT_ALL		0x3ffU
+#define CNA_PROTECTIONS		10U /* may grow */
+/* The first seven only. To ask whether any is missing, compare with 0. */
+#define CNA_PROTECT_ALL		0x7fU
 
 /* Numbers are part of the interface: add at the end only. */
 enum cna_counter {

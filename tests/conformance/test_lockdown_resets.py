@@ -65,7 +65,9 @@ def test_linuxs_watchdog_checks_its_calls_and_can_be_stopped(onlooker):
 
 def test_the_watchdog_resets_a_board_whose_monitor_no_longer_ticks(new_board):
     settings = {"lockdown.watchdog_seconds": 1}
-    board = new_board(settings=settings, cores=1, icount="shift=0", wait=False)
+    # With sleep=on, QEMU misses the next timer when the one it waits for is removed.
+    icount = "shift=0,sleep=off"
+    board = new_board(settings=settings, cores=1, icount=icount, wait=False)
     board.wait_shell()
     # The monitor feeds it for longer than its timeout.
     board.run("sleep 1.5")

@@ -39,7 +39,7 @@ void address_init(const struct settings *settings, struct netif *netif)
 	} else {
 		netif_set_addr(netif, &ip, &mask, &gateway);
 	}
-	peers_init(netif, settings->close_peers);
+	peers_init(netif, settings->lockdown.peers);
 }
 
 /* lwIP's link stays up otherwise: it could only learn of a return too late. */

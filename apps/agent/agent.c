@@ -118,6 +118,7 @@ static void describe_transport(struct api_transport *transport)
 		.boot_count = boot_count,
 		.development_key = development_key,
 		.dhcp = settings.dhcp,
+		.lockdown = settings.lockdown,
 		.vlan = settings.vlan,
 		.connections = connections_authenticated(),
 		.refusals = refusals_list(),

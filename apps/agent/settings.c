@@ -16,6 +16,19 @@ static struct der read_der(const char *name)
 	return der;
 }
 
+static struct api_lockdown read_lockdown(void)
+{
+	return (struct api_lockdown){
+		.pads = cna_manifest_number("lockdown.pads") != 0U,
+		.peers = cna_manifest_number("lockdown.peers") != 0U,
+		.plls = cna_manifest_number("lockdown.plls") != 0U,
+		.power = cna_manifest_number("lockdown.power") != 0U,
+		.strict_host = cna_manifest_number("linux.strict_ip") != 0U,
+		.watchdog_seconds =
+			cna_manifest_number("lockdown.watchdog_seconds"),
+	};
+}
+
 /* The monitor has checked each number's range, and the MAC address's size. */
 struct settings settings_read(void)
 {
@@ -23,7 +36,7 @@ struct settings settings_read(void)
 
 	return (struct settings){
 		.dhcp = cna_manifest_number("agent.dhcp") != 0U,
-		.close_peers = cna_manifest_number("lockdown.peers") != 0U,
+		.lockdown = read_lockdown(),
 		.ip = cna_manifest_number("trusted.ip"),
 		.prefix_length = cna_manifest_number("agent.prefix_length"),
 		.gateway = cna_manifest_number("agent.gateway"),

@@ -13,6 +13,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "api/transport.h"
+
 /* Points into the manifest. May be empty, or not DER at all. */
 struct der {
 	const uint8_t *bytes;
@@ -22,7 +24,7 @@ struct der {
 /* Addresses and ports are in host order. */
 struct settings {
 	bool dhcp;
-	bool close_peers;
+	struct api_lockdown lockdown;
 	uint32_t ip;
 	uint32_t prefix_length;
 	uint32_t gateway; /* 0: none */

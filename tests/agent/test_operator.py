@@ -25,6 +25,15 @@ def test_curl_reads_the_status_while_linux_floods(agent_board):
         assert flood.frames > seen
 
     assert status["protected"]
+    assert status["protections"]["pads"] and status["protections"]["watchdog"]
+    assert status["lockdown"] == {
+        "pads": True,
+        "peers": True,
+        "plls": False,
+        "power": True,
+        "strict_host": False,
+        "watchdog_seconds": 30,
+    }
     assert not status["development_key"]
     assert status["link"] == {"up": True, "mbps": 1000, "full_duplex": True}
     assert status["address"]["ip"] == board.trusted.ip

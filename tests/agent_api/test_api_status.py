@@ -13,6 +13,12 @@ PROTECTIONS = {
     name.lower(): int(bit, 16)
     for name, bit in re.findall(r"#define CNA_PROTECT_(?!ALL)(\w+)\s+0x(\w+)U", SMC_H)
 }
+# The protections that the self-check skips without their key.
+KEYS = {"pads": "pads", "watchdog": "watchdog_seconds"}
+ALWAYS = [name for name in PROTECTIONS if name not in KEYS]
+LOCKDOWN = dict.fromkeys(
+    ("pads", "peers", "plls", "power", "strict_host", "watchdog_seconds"), 0
+)
 # The counters whose place does not follow from their name.
 PLACES = {
     "BAD_POLICIES": "refusals.bad_policy",
@@ -49,7 +55,8 @@ def test_a_device_that_has_just_booted(agent):
         "boot_count": 0,
         "development_key": False,
         "protected": True,
-        "protections": dict.fromkeys(PROTECTIONS, True),
+        "protections": dict.fromkeys(ALWAYS, True),
+        "lockdown": LOCKDOWN,
         "link": {"up": True, "mbps": 1000, "full_duplex": True},
         "address": {
             "mac": "02:00:0a:bc:de:ff",
@@ -67,7 +74,7 @@ def test_a_device_that_has_just_booted(agent):
         "build_info 9.8.7 1.0 1 1": 1,
         "uptime_seconds": 1,
         "protected": 1,
-        **{f"protection {name}": 1 for name in PROTECTIONS},
+        **{f"protection {name}": 1 for name in ALWAYS},
         "link_up": 1,
         "link_bytes_per_second": 125_000_000,
         "link_full_duplex": 1,
@@ -117,12 +124,24 @@ def test_every_counter_is_in_its_place(agent):
 
 @pytest.mark.parametrize("missing", PROTECTIONS)
 def test_a_missing_protection_shows(agent, missing):
-    agent.set(missing_protections=PROTECTIONS[missing])
+    agent.set(missing_protections=PROTECTIONS[missing], pads=1, watchdog_seconds=30)
     status, samples = agent.get("/v1/status"), metrics(agent)
     assert (status["protected"], samples["protected"]) == (False, 0)
     for name in PROTECTIONS:
         holds = name != missing
         assert status["protections"][name] == samples[f"protection {name}"] == holds
+
+
+@pytest.mark.parametrize("key", LOCKDOWN)
+def test_a_lockdown_key_shows_and_only_then_its_protection(agent, key):
+    value = 30 if key == "watchdog_seconds" else 1
+    agent.set(**{key: value})
+    status, samples = agent.get("/v1/status"), metrics(agent)
+    gauges = {name: samples[f"lockdown {name}"] for name in LOCKDOWN}
+    assert status["lockdown"] == gauges == LOCKDOWN | {key: value}
+    for name, its_key in KEYS.items():
+        assert (name in status["protections"]) == (its_key == key)
+        assert (f"protection {name}" in samples) == (its_key == key)
 
 
 def test_each_rule_has_its_metrics(agent):

@@ -59,16 +59,36 @@ static void write_identity(struct text *out, const struct report *report)
 		    report->transport.development_key);
 }
 
-static void write_protections(struct text *out, uint32_t missing)
+static void write_protections(struct text *out, const struct report *report)
 {
+	uint32_t missing = report->status.missing_protections;
+
 	write_gauge(out, "protected", "1 if every protection holds.",
 		    missing == 0U);
 	declare(out, "protection", "gauge", "1 if this protection holds.");
 	for (const struct protection *each = protections; each->name != NULL;
 	     each++) {
-		text_add(out, "cna_protection{name=\"%s\"} %d\n", each->name,
-			 (missing & each->bit) == 0U);
+		if (report_has_checked(report, each->bit)) {
+			text_add(out, "cna_protection{name=\"%s\"} %d\n",
+				 each->name, (missing & each->bit) == 0U);
+		}
 	}
+}
+
+static void write_key(struct text *out, const char *key, uint32_t value)
+{
+	text_add(out, "cna_lockdown{key=\"%s\"} %" PRIu32 "\n", key, value);
+}
+
+static void write_lockdown(struct text *out, const struct api_lockdown *keys)
+{
+	declare(out, "lockdown", "gauge", "This key's value. 0 is off.");
+	write_key(out, "pads", keys->pads);
+	write_key(out, "peers", keys->peers);
+	write_key(out, "plls", keys->plls);
+	write_key(out, "power", keys->power);
+	write_key(out, "strict_host", keys->strict_host);
+	write_key(out, "watchdog_seconds", keys->watchdog_seconds);
 }
 
 static void write_link(struct text *out, const struct cna_status *status)
@@ -282,7 +302,8 @@ enum http_status metrics_get(struct exchange *exchange)
 		return exchange_monitor_failed(exchange, result);
 	}
 	write_identity(out, &report);
-	write_protections(out, report.status.missing_protections);
+	write_protections(out, &report);
+	write_lockdown(out, &report.transport.lockdown);
 	write_link(out, &report.status);
 	write_linux(out, &report);
 	write_update(out, &report);

@@ -67,6 +67,20 @@ bool report_refusal(const struct report *report, size_t index,
 	return skip == report->transport.refusal_kinds;
 }
 
+bool report_has_checked(const struct report *report, uint32_t protection)
+{
+	const struct api_lockdown *lockdown = &report->transport.lockdown;
+
+	switch (protection) {
+	case CNA_PROTECT_PADS:
+		return lockdown->pads;
+	case CNA_PROTECT_WATCHDOG:
+		return lockdown->watchdog_seconds != 0U;
+	default:
+		return true;
+	}
+}
+
 uint64_t report_seconds_until(const struct report *report, uint64_t ends_us)
 {
 	if (ends_us <= report->now_us) {

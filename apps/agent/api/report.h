@@ -35,6 +35,9 @@ int report_take(struct report *report);
 bool report_refusal(const struct report *report, size_t index,
 		    struct api_refusal *refusal);
 
+/* False for a CNA_PROTECT_* that the configuration leaves off. */
+bool report_has_checked(const struct report *report, uint32_t protection);
+
 /* Rounded up, so that a time of 60 s is answered with 60. */
 uint64_t report_seconds_until(const struct report *report, uint64_t ends_us);
 

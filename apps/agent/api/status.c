@@ -24,14 +24,31 @@ static void write_versions(struct text *out, const struct report *report)
 	json_put_close(out, '}');
 }
 
-static void write_protections(struct text *out, uint32_t missing)
+static void write_protections(struct text *out, const struct report *report)
 {
+	uint32_t missing = report->status.missing_protections;
+
 	json_put_bool(out, "protected", missing == 0U);
 	json_put_open(out, "protections", '{');
 	for (const struct protection *each = protections; each->name != NULL;
 	     each++) {
-		json_put_bool(out, each->name, (missing & each->bit) == 0U);
+		if (report_has_checked(report, each->bit)) {
+			json_put_bool(out, each->name,
+				      (missing & each->bit) == 0U);
+		}
 	}
+	json_put_close(out, '}');
+}
+
+static void write_lockdown(struct text *out, const struct api_lockdown *keys)
+{
+	json_put_open(out, "lockdown", '{');
+	json_put_bool(out, "pads", keys->pads);
+	json_put_bool(out, "peers", keys->peers);
+	json_put_bool(out, "plls", keys->plls);
+	json_put_bool(out, "power", keys->power);
+	json_put_bool(out, "strict_host", keys->strict_host);
+	json_put_number(out, "watchdog_seconds", keys->watchdog_seconds);
 	json_put_close(out, '}');
 }
 
@@ -122,7 +139,8 @@ enum http_status status_get(struct exchange *exchange)
 	json_put_number(out, "uptime_seconds", report.now_us / US_PER_SECOND);
 	json_put_number(out, "boot_count", report.transport.boot_count);
 	json_put_bool(out, "development_key", report.transport.development_key);
-	write_protections(out, report.status.missing_protections);
+	write_protections(out, &report);
+	write_lockdown(out, &report.transport.lockdown);
 	write_link(out, &report.status);
 	write_address(out, &report);
 	quarantine_write(out, "quarantine", &report);

@@ -21,11 +21,22 @@ struct api_refusal {
 	uint64_t count;
 };
 
+/* The keys of the configuration that take something from Linux. */
+struct api_lockdown {
+	bool pads;
+	bool peers;
+	bool plls;
+	bool power;
+	bool strict_host;
+	uint32_t watchdog_seconds;
+};
+
 struct api_transport {
 	const char *firmware_version;
 	uint64_t boot_count;
 	bool development_key;
 	bool dhcp;
+	struct api_lockdown lockdown;
 	uint16_t vlan;			    /* 0: none */
 	uint64_t connections;		    /* that authenticated, ever */
 	const struct api_refusal *refusals; /* at most API_REFUSALS_MAX */

@@ -8,6 +8,9 @@ from elftools.elf.elffile import ELFFile
 
 from build import system
 from build.firmware import firmware
+from build.paths import CHECKOUT
+from cna import config
+from cna.cli import main
 from cna.config import manifest, slot
 from lab.board import Board
 
@@ -69,6 +72,14 @@ def test_a_bad_manifest_is_named_and_nothing_starts(changes, error, tmp_path):
         assert halts(board)
         assert not ethernet_has_a_clock(board, tmp_path)
         assert "U-Boot" not in board.console.text()
+
+
+def test_embed_finds_every_property_in_the_real_firmware(tmp_path):
+    built, out = firmware(system.load_config()).bin, tmp_path / "out.bin"
+    arguments = ["manifest", "embed", CHECKOUT / "cna.toml", built, "-o", out]
+    assert main([str(word) for word in arguments]) == 0
+    blob = manifest.compile_config(config.load(CHECKOUT / "cna.toml"))
+    assert slot.contents(out.read_bytes()).startswith(blob)
 
 
 def test_the_monitor_takes_its_addresses_from_the_slot(tmp_path):

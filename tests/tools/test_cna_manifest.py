@@ -17,9 +17,11 @@ CODE = b"\x1f\x20\x03\xd5" * 2048
 ECHO, AGENT = 0, 1
 
 
-def bl31(kind=ECHO, secure_mib=4, layout=1):
+def bl31(kind=ECHO, secure_mib=4, layout=1, without=None):
+    names = (name for name in manifest.properties(config.load()) if name != without)
+    table = "".join(f"{name}\0" for name in names).encode().ljust(4096, b"\0")
     marker = struct.pack("<8sBBHI", b"CNA-slot", layout, kind, secure_mib, 1024)
-    return CODE + bytes(16384 - len(marker)) + marker + CODE
+    return CODE + bytes(16384 - len(marker)) + marker + table
 
 
 def decompiled(file, form="dtb"):
@@ -114,10 +116,11 @@ def test_embedding_changes_only_the_slot_and_replaces_what_was_there(cna):
         (bl31(AGENT, 8), ("mib = 4", "mib = 8"), "agent.operator_ca: is missing"),
         (bl31(), ("max_hz", "maxhz"), "timer.maxhz: unknown key"),
         (bl31(layout=2), None, "bl31.bin: its slot is of a later release"),
+        (bl31(without="lockdown.pads"), None, "pads: this firmware is too old"),
         (CODE, None, "bl31.bin: it has no slot"),
         (bl31() * 2, None, "bl31.bin: it has 2 slots"),
     ],
-    ids=["size", "queue", "dhcp", "agent", "typo", "later", "released", "two"],
+    ids=["size", "queue", "dhcp", "agent", "typo", "later", "older", "released", "two"],
 )
 def test_what_could_not_boot_is_not_written(cna, image, change, message):
     Path("bl31.bin").write_bytes(image)
@@ -127,6 +130,13 @@ def test_what_could_not_boot_is_not_written(cna, image, change, message):
     assert done.status == 1
     assert message in done.err
     assert not Path("a.bin").exists()
+
+
+def test_a_key_that_is_off_is_left_out_for_a_firmware_that_predates_it(cna):
+    Path("bl31.bin").write_bytes(bl31(without="lockdown.plls"))
+    assert cna("manifest", "embed", "cna.toml", "bl31.bin", "-o", "a.bin").status == 0
+    shown = cna("manifest", "show", "a.bin").out
+    assert "lockdown.pads" in shown and "lockdown.plls" not in shown
 
 
 @pytest.mark.parametrize(

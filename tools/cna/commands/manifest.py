@@ -18,7 +18,7 @@ from cna.output import printable
 
 # More than the largest secure memory holds.
 MAX_IMAGE_BYTES = 1 << 29
-ADDRESSES = ("trusted.ip", "agent.gateway")
+ADDRESSES = ("trusted.ip", "agent.gateway", "linux.strict_ip")
 
 
 def add_to(commands: Commands) -> None:
@@ -57,8 +57,22 @@ def embed(arguments: argparse.Namespace) -> int:
     with _reading(arguments.firmware) as image:
         built = slot.find(image)
     built.check(chosen)
-    _write(arguments.out, slot.embed(image, manifest.compile_config(chosen)), chosen)
+    values = _known_to(image, chosen)
+    _write(arguments.out, slot.embed(image, manifest.pack(values)), chosen)
     return 0
+
+
+def _known_to(image: bytes, chosen: config.Config) -> manifest.Properties:
+    """A firmware halts at a property that is newer than itself. Absent means 0."""
+    code = slot.embed(image, b"")
+    known = {}
+    for name, value in manifest.properties(chosen).items():
+        if name.encode() + b"\0" in code:
+            known[name] = value
+        elif value:
+            problem = f"{name}: this firmware is too old for it. Build a new one."
+            raise FileError(chosen.file, problem)
+    return known
 
 
 def show(arguments: argparse.Namespace) -> int:

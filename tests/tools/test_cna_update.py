@@ -367,6 +367,12 @@ def test_boot_tries_a_slot_that_failed_before(cna, device):
     assert (cna("boot", device.address).status, device.running) == (0, "a")
 
 
+def test_boot_does_not_pass_for_a_linux_that_has_powered_off(cna, device):
+    device.powered_off = True
+    done = cna("boot", device.address)
+    assert done.status != 0 and "use `cna reset`" in done.err
+
+
 def test_a_check_is_repeated_until_it_passes_and_gets_no_shell(update, updated, device):
     device.new_linux_works, device.rules = False, RULES
     program = (

@@ -45,6 +45,7 @@ class UpdatableAgent(LoopbackAgent):
         self.boots, self.passing, self.result = 1, [], None
         self.upload, self.staged = None, bytearray()
         self.new_linux_works = True
+        self.powered_off = False
         self.wrong_key_reason = "signed by a key that the device lacks"
         # After how many bytes each of the next uploads loses its link.
         self.cuts = []
@@ -218,6 +219,7 @@ class UpdatableAgent(LoopbackAgent):
             "address": {"mac": self.mac},
             "quarantine": {"enabled": bool(reason), "reason": reason},
             "firewall": rules,
+            "linux": {"powered_off": self.powered_off},
             "refusals": {"tx_quarantined": 3 if sends else 0},
             "update": self._update(state),
         }

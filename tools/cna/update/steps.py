@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """The steps of an update that an operator can order one by one."""
 
+from cna.documents import optional
 from cna.fleet.devices import Device
 from cna.fleet.failures import Failure, Kind
 from cna.update.job import Job
@@ -25,6 +26,8 @@ class Recover(Job):
 class Boot(Job):
     def step(self, status: Status) -> bool:
         update = status.update
+        if optional(status.document, "linux.powered_off", bool):
+            raise Failure(Kind.WRONG_STATE, "Linux is powered off: use `cna reset`")
         if update.running:
             if self.tries["boot"]:
                 self.settle(status, release=False)

@@ -1,6 +1,9 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """Resets, the watchdog and power-off, whatever Linux has done to them."""
 
+import shutil
+import subprocess
+
 import pytest
 import soc_map as soc
 from lockdown_probes import BUS_ERROR, devmem_script
@@ -8,6 +11,9 @@ from monitor_calls import Result
 from rogue_driver import guest_files  # noqa: F401
 from sabotage import WDOG_ROOT, pad_mux
 from test_lockdown_boot import assert_locked_down, self_check
+
+from build import system
+from cna import fdt
 
 pytestmark = pytest.mark.guarantee("G6")
 pytest_plugins = ["rogue_fixtures"]
@@ -61,6 +67,15 @@ def test_linuxs_watchdog_checks_its_calls_and_can_be_stopped(onlooker):
     call(ENABLE, 0)
     assert call(GET_TIME_LEFT).x1 == 0
     call(SET_TIMEOUT, 60)
+
+
+def test_linuxs_watchdog_keeps_the_trees_timeout(new_board, monkeypatch, tmp_path):
+    tree = tmp_path / "board.dtb"
+    shutil.copyfile(system.cna_dtb(), tree)
+    (node,) = (p for p in fdt.properties(tree.read_bytes()) if p.endswith("@30280000"))
+    subprocess.run(["fdtput", tree, node, "timeout-sec", "77"], check=True)
+    monkeypatch.setattr(system, "cna_dtb", lambda: tree)
+    assert "timeout=77 sec" in new_board(cores=1).run("dmesg | grep smc_wdt").output
 
 
 def test_the_watchdog_resets_a_board_whose_monitor_no_longer_ticks(new_board):

@@ -155,19 +155,21 @@ static int fix_watchdog(void *blob)
 {
 	int node = fdt_node_offset_by_compat_reg(blob, "fsl,imx8mq-wdt",
 						 WDOG1_BASE_ADDR);
+	u32 seconds;
 	int err;
 
 	if (node < 0 || !is_enabled(blob, node))
 		return 0;
 
+	seconds = fdt_getprop_u32_default_node(blob, node, 0, "timeout-sec",
+					       WATCHDOG_SECONDS);
 	err = fdt_status_disabled(blob, node);
 	node = err ?: fdt_find_or_add_subnode(blob, 0, "watchdog");
 	if (node < 0)
 		return node;
 
 	return fdt_setprop_string(blob, node, "compatible", "arm,smc-wdt")
-		       ?: fdt_setprop_u32(blob, node, "timeout-sec",
-					  WATCHDOG_SECONDS);
+		       ?: fdt_setprop_u32(blob, node, "timeout-sec", seconds);
 }
 
 int lockdown_fix_tree(void *blob)

@@ -134,7 +134,7 @@ TARGETS = (
            "no answer", "at most", 10.5, _figure("cna/dead-rtt", "rtt_p99_ms")),
     Target("trusted_flood_loss",
            f"Requests lost while small frames for Linux take {LOAD_PERCENT}% of the "
-           "link: the worse of Linux alive and panicked",
+           "link, from 30 ms in: the worse of Linux alive and panicked",
            "", "at most", 0.001, _worst(max, *_FLOODS)),
     Target("tx_cost_ratio", "Busy instructions a frame out, over the baseline's",
            "", "at most", 1.20, _over_stock("linux-tx", _COST)),

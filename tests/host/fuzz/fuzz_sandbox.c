@@ -21,6 +21,7 @@
 #include "traffic.h"
 
 #define SECOND_US	 1000000U
+#define SLICE_US	 500U
 /* A pause, 3 s of good behaviour, and one to spare. */
 #define RECOVERY_SECONDS 5U
 
@@ -99,7 +100,8 @@ static void end_story(void)
 	board.lock_wait_us = 0;
 	the_faults_end();
 	(void)driver_flush(&other_core);
-	board_run(0);
+	/* The share may have yet to earn the last slice. */
+	board_run(SLICE_US * 100U / board.setup.cpu_percent);
 	if (counter(CNA_COUNT_SERVICE_RESTARTS) != 0) {
 		let_the_service_recover();
 	}

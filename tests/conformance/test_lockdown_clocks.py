@@ -37,7 +37,9 @@ def assert_both_are_heard_through(target, registers):
 
 
 def test_service_outlives_the_gating_of_unused_clocks_with_no_driver(new_board):
-    board = new_board(driver=False, cores=1)
+    board = new_board(driver=False, cores=1, wait=False)
+    assert board.console.expect(r"CNA: (\w+) clocks")[1] == "ok"
+    board.wait_ready()
     assert "clk: Disabling unused clocks" in board.run("dmesg").output
     assert "fec" not in board.run("cat /proc/modules").output
     assert "cna" not in board.run("ls /sys/firmware/devicetree/base").output

@@ -4,12 +4,13 @@
 from control import DROP, FALSE, TRUE, controls
 
 BURSTS = "whenever_linux_is_heard_between_its_bursts_so_is_the_service"
+UNUSED_CLOCKS = "service_outlives_the_gating_of_unused_clocks_with_no_driver"
 
 CONTROLS = [
     *controls(
         "tests/conformance/test_lockdown_clocks.py::test_",
-        ("T47", "gates-held", DROP, "linux_cannot_stop_the_counter"),
-        ("T47", "roots-held", DROP, BURSTS),
+        ("T47", "gates-held", DROP, UNUSED_CLOCKS),
+        ("T47", "roots-held", DROP, UNUSED_CLOCKS),
         ("T47", "no-clock-orphaned", DROP, "an_ordinary_linux_meets_no_hold"),
         (
             "T50",

@@ -146,9 +146,16 @@ static uint64_t good_smc(uint32_t function, uint32_t x1, uint32_t x2)
 	return board.result;
 }
 
+/* A test's look takes no time, or it would move what it measures. */
 uint64_t counter(enum cna_counter which)
 {
-	return good_smc(CNA_SMC_COUNTER, which, 0);
+	uint64_t wait_us = board.lock_wait_us;
+	uint64_t value;
+
+	board.lock_wait_us = 0;
+	value = good_smc(CNA_SMC_COUNTER, which, 0);
+	board.lock_wait_us = wait_us;
+	return value;
 }
 
 uint32_t reg_read(uint32_t offset)

@@ -7,7 +7,7 @@
 #include "cna_counters.h"
 
 static struct counters {
-	uint64_t values[CNA_COUNTERS];
+	uint64_t values[CNA_COUNTERS_NOW];
 	uint64_t linux_frames;
 	uint64_t linux_moved_us; /* when that count was first seen */
 } counters;

@@ -10,7 +10,7 @@
 #include <cna/manage_calls.h>
 
 void cna_count(enum cna_counter counter, uint64_t amount);
-/* All CNA_COUNTERS of them. */
+/* All CNA_COUNTERS_NOW of them. */
 const uint64_t *cna_counters(void);
 
 /*

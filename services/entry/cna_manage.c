@@ -16,7 +16,8 @@
 #include "quarantine.h"
 #include "t_firewall.h"
 
-_Static_assert(CNA_COUNTERS <= CNA_STATUS_COUNTERS, "status has every counter");
+_Static_assert(CNA_COUNTERS_NOW <= CNA_STATUS_COUNTERS,
+	       "status has every counter");
 
 static bool is_linux_off;
 
@@ -44,7 +45,7 @@ int cna_get_status(struct cna_status *status)
 	status->rule_count = t_firewall_rules()->count;
 	status->linux_moved_us = cna_counters_linux_moved_us(cna_port_now_us());
 	cna_port_copy(status->counters, cna_counters(),
-		      CNA_COUNTERS * sizeof(uint64_t));
+		      CNA_COUNTERS_NOW * sizeof(uint64_t));
 	cna_port_unlock();
 	return CNA_OK;
 }

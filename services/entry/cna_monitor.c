@@ -76,7 +76,7 @@ static int dispatch(uint32_t function, const struct cna_smc_args *args,
 	case CNA_SMC_RECEIVE:
 		return move_frames(function == CNA_SMC_RECEIVE, args, value);
 	case CNA_SMC_COUNTER:
-		if (args->x1 >= (uint64_t)CNA_COUNTERS) {
+		if (args->x1 >= (uint64_t)CNA_COUNTERS_NOW) {
 			return CNA_E_INVALID;
 		}
 		*value = cna_counters()[args->x1];

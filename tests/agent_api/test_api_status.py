@@ -8,7 +8,7 @@ from host_agent import CHECKOUT, MOST, flat, load_largest_rules, metrics
 from update_state import set_everything
 
 SMC_H = (CHECKOUT / "services/include/cna/smc.h").read_text()
-COUNTERS = re.findall(r"^\tCNA_COUNT_(\w+),", SMC_H, re.MULTILINE)
+COUNTERS = re.findall(r"^\tCNA_COUNT_(\w+)", SMC_H, re.MULTILINE)
 PROTECTIONS = {
     name.lower(): int(bit, 16)
     for name, bit in re.findall(r"#define CNA_PROTECT_(?!ALL)(\w+)\s+0x(\w+)U", SMC_H)

@@ -64,7 +64,7 @@ void cna_port_copy(void *to, const void *from, size_t size)
 
 void cna_count(enum cna_counter counter, uint64_t amount)
 {
-	CHECK((uint32_t)counter < CNA_COUNTERS, "a counter exists");
+	CHECK((uint32_t)counter < CNA_COUNTERS_NOW, "a counter exists");
 }
 
 bool t_packet_read(enum cna_direction direction, const uint8_t *frame,

@@ -19,8 +19,8 @@ HEADERS = [
     "udp",
     "sandbox_abi",
 ]
-# These count the members of an enum that may grow.
-MAY_GROW = {"CNA_COUNTERS", "CNA_CODES"}
+# This counts the members of an enum that may grow.
+MAY_GROW = {"CNA_CODES"}
 
 
 def clang(tree, *arguments):

@@ -39,8 +39,8 @@ struct protection {
 
 extern const char *const counter_group_names[GROUPS];
 
-/* CNA_COUNTERS of them. */
 extern const struct counter counters[];
+extern const size_t counter_rows;
 
 /* They end with a NULL name. */
 extern const struct protection protections[];

@@ -236,7 +236,7 @@ static void write_counters(struct text *out, const struct report *report)
 {
 	struct api_refusal refusal;
 
-	for (size_t i = 0U; i < CNA_COUNTERS; i++) {
+	for (size_t i = 0U; i < counter_rows; i++) {
 		if (counters[i].group != GROUP_REFUSALS) {
 			write_counter(out, &counters[i], &report->status);
 		}

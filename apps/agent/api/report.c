@@ -46,7 +46,7 @@ bool report_refusal(const struct report *report, size_t index,
 {
 	size_t skip = index;
 
-	for (size_t i = 0U; i < CNA_COUNTERS; i++) {
+	for (size_t i = 0U; i < counter_rows; i++) {
 		if (counters[i].group != GROUP_REFUSALS) {
 			continue;
 		}

@@ -89,7 +89,7 @@ static void write_group(struct text *out, const struct report *report,
 			enum counter_group group)
 {
 	json_put_open(out, counter_group_names[group], '{');
-	for (size_t i = 0U; i < CNA_COUNTERS; i++) {
+	for (size_t i = 0U; i < counter_rows; i++) {
 		if (counters[i].group == group) {
 			json_put_key(out, counters[i].name);
 			counter_write(out, &counters[i], &report->status);

@@ -41,7 +41,6 @@
 #define CNA_PROTECT_CLOCKS	0x80U
 #define CNA_PROTECT_PADS	0x100U
 #define CNA_PROTECT_WATCHDOG	0x200U
-#define CNA_PROTECTIONS		10U /* may grow */
 /* The first seven only. To ask whether any is missing, compare with 0. */
 #define CNA_PROTECT_ALL		0x7fU
 
@@ -95,11 +94,13 @@ enum cna_counter {
 	CNA_COUNT_LINUX_RX_BYTES,
 	CNA_COUNT_TRUSTED_RX_BYTES,
 	CNA_COUNT_BAD_UPDATE_CALLS, /* from the service or the boot loader */
-	CNA_COUNT_TX_PEER,    /* Linux spoke as one of the service's peers */
+	CNA_COUNTERS, /* those above. Programs rely on its value. */
+	/* Linux spoke as one of the service's peers, */
+	CNA_COUNT_TX_PEER = CNA_COUNTERS,
 	CNA_COUNT_TX_NOT_OWN, /* or, as a strict host, from another address */
 	CNA_COUNT_RX_SHED,    /* Linux's frames, dropped to save trusted ones */
 	CNA_COUNT_CLOCK_REPAIRS, /* Linux had changed one of ENET's PLLs */
-	CNA_COUNTERS
+	CNA_COUNTERS_NOW	 /* grows with later releases */
 };
 
 #endif /* CNA_SMC_H */

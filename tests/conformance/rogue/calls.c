@@ -32,7 +32,7 @@ int rogue_counters(const u64 *arg, struct rogue_output *out)
 	unsigned int counter;
 	u64 value;
 
-	for (counter = 0; counter < CNA_COUNTERS; counter++) {
+	for (counter = 0; counter < CNA_COUNTERS_NOW; counter++) {
 		if (rogue_call(CNA_SMC_COUNTER, counter, 0, 0, 0, &value))
 			return -EIO;
 		rogue_print(out, "%llx ", value);

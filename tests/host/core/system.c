@@ -84,7 +84,7 @@ void clear_interrupts(void)
 
 /* All that Linux, the NIC and the service can observe. */
 struct view {
-	uint64_t counters[CNA_COUNTERS];
+	uint64_t counters[CNA_COUNTERS_NOW];
 	uint32_t nic_registers[REGISTERS_END / 4];
 	uint64_t timers[CORES];
 	uint32_t linux_ram_writes;
@@ -95,7 +95,7 @@ struct view {
 
 static void look(struct view *view)
 {
-	for (unsigned int i = 0; i < CNA_COUNTERS; i++) {
+	for (unsigned int i = 0; i < CNA_COUNTERS_NOW; i++) {
 		view->counters[i] = counter(i);
 	}
 	memcpy(view->nic_registers, nic.registers, sizeof(nic.registers));

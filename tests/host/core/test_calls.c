@@ -51,7 +51,7 @@ TEST(unknown_functions_are_refused)
 
 TEST(unknown_counters_are_refused)
 {
-	const uint64_t numbers[] = { CNA_COUNTERS, 1ULL << 32, UINT64_MAX };
+	const uint64_t numbers[] = { CNA_COUNTERS_NOW, 1ULL << 32, UINT64_MAX };
 
 	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++) {
 		assert_refused(CNA_E_INVALID, CNA_SMC_COUNTER,

@@ -235,7 +235,7 @@ TEST(the_status_has_the_protections_and_every_counter)
 	assert_int_equal(now.missing_protections, CNA_PROTECT_DMA);
 	for (unsigned int i = 0; i < CNA_STATUS_COUNTERS; i++) {
 		assert_int_equal(now.counters[i],
-				 i < CNA_COUNTERS ? counter(i) : 0);
+				 i < CNA_COUNTERS_NOW ? counter(i) : 0);
 	}
 }
 

@@ -352,7 +352,7 @@ enum t_tx_verdict t_tx_filter(const struct cna_setup *setup,
 	uint32_t slot = slot_of(frame);
 
 	/* A verdict is the number of its counter. */
-	ASSUME((uint32_t)verdict < CNA_COUNTERS);
+	ASSUME((uint32_t)verdict < CNA_COUNTERS_NOW);
 	CHECK((setup == cna_settings()) && (frame == buffers[LINUX][slot]) &&
 		      (length == nic[LINUX].contents[slot].length) &&
 		      (length >= CNA_FRAME_MIN) && (length <= CNA_FRAME_MAX),

@@ -21,7 +21,6 @@
 #include "traffic.h"
 
 #define SECOND_US	 1000000U
-#define SLICE_US	 500U
 /* A pause, 3 s of good behaviour, and one to spare. */
 #define RECOVERY_SECONDS 5U
 

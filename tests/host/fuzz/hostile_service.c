@@ -17,7 +17,6 @@
 #include "require.h"
 
 /* As docs/internals/sandbox.md has them. */
-#define SLICE_US 500U
 #define BURST_US 2000U
 #define FAILING	 3U
 #define PAUSE_US 1000000U

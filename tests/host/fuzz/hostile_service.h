@@ -14,6 +14,9 @@
 
 #include <stdbool.h>
 
+/* As docs/internals/sandbox.md has it. */
+#define SLICE_US 500U
+
 enum habit {
 	FOLLOWS_INPUT, /* and when that ends, BEHAVES */
 	BEHAVES,       /* takes its frames, and finishes */

@@ -482,3 +482,25 @@ def test_a_list_reports_every_bad_line_and_may_not_be_empty(cna):
     assert [line.split(" ")[0] for line in lines] == ["fleet:1:", "fleet:4:"]
     Path("fleet").write_text("# none\n")
     assert cna("status", "--devices=fleet").err == "fleet: lists no devices\n"
+
+
+def test_a_change_says_whether_it_is_stored(cna, agent):
+    states = [{"stored": True}, {"stored": False}, {}]
+    kept, unkept, released = (agent(answer(OFF | each)) for each in states)
+    run = cna("release", kept.address, unkept.address, released.address)
+    assert run.status == 0
+    assert list(map(cells, run.out.splitlines())) == [
+        ["DEVICE", "QUARANTINE", "STORED"],
+        [kept.address, "off", "yes"],
+        [unkept.address, "off", "no"],
+        [released.address, "off"],
+    ]
+    [warning] = run.err.splitlines()
+    assert warning.startswith(f"{unkept.address}: warning:")
+    assert "`cna store`" in warning
+
+
+def test_a_refusal_for_a_role_shows_the_devices_reason(cna, agent):
+    reason = "this needs the role operator, and yours is viewer"
+    run = cna("quarantine", agent(answer({"error": reason}, 403)).address)
+    assert (run.status, run.err.endswith(f"HTTP 403: {reason}\n")) == (1, True)

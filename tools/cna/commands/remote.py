@@ -3,12 +3,13 @@
 
 import argparse
 import os
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from cna.commands.options import count, duration
 from cna.errors import CnaError
-from cna.fleet import report
+from cna.fleet import report, stored
 from cna.fleet.board import read_board
 from cna.fleet.client import Request
 from cna.fleet.credentials import tls_context
@@ -81,17 +82,27 @@ def run(
     request: Request,
     describe: Describe,
     layout: report.Layout,
+    must_be_stored: bool = False,
 ) -> int:
-    return conclude(arguments, fleet(arguments).ask_all(request, describe), layout)
+    outcomes = fleet(arguments).ask_all(request, describe)
+    return conclude(arguments, outcomes, layout, must_be_stored)
 
 
 def conclude(
-    arguments: argparse.Namespace, outcomes: Sequence[Outcome], layout: report.Layout
+    arguments: argparse.Namespace,
+    outcomes: Sequence[Outcome],
+    layout: report.Layout,
+    must_be_stored: bool = False,
 ) -> int:
+    """A change that is not stored gets a warning, unless it must be: then it fails."""
+    if must_be_stored:
+        outcomes = [stored.demanded(each) for each in outcomes]
     if arguments.json:
         report.print_json(outcomes)
     else:
         report.print_text(outcomes, layout)
+    for warning in stored.warnings(outcomes):
+        print(warning, file=sys.stderr)
     return 1 if any(each.failure for each in outcomes) else 0
 
 

@@ -28,6 +28,8 @@ class Kind(StrEnum):
     UNHEALTHY = "unhealthy"
     FELL_BACK = "fell_back"
     GAVE_UP = "gave_up"
+    NOT_STORED = "not_stored"
+    CLAIMED = "claimed"
 
 
 class Failure(Exception):

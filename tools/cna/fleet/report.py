@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Sequence
 
 from cna.documents import Document
+from cna.fleet import stored
 from cna.fleet.outcomes import Outcome
 from cna.output import counted, table
 
@@ -15,12 +16,21 @@ Layout = Callable[[Sequence[Outcome]], str]
 
 
 def as_table(*headings: str) -> Layout:
+    """With a last column, STORED, if any device says so."""
+
     def lay_out(outcomes: Sequence[Outcome]) -> str:
         rows = [
             [each.device.label, *(["FAILED"] if each.failure else each.description)]
             for each in outcomes
         ]
-        return table(["DEVICE", *headings], rows)
+        said = [None if e.failure else stored.said_in(e.answer) for e in outcomes]
+        if all(each is None for each in said):
+            return table(["DEVICE", *headings], rows)
+        for row, is_stored in zip(rows, said, strict=True):
+            if is_stored is not None:
+                row += [""] * (1 + len(headings) - len(row))
+                row.append("yes" if is_stored else "no")
+        return table(["DEVICE", *headings, "STORED"], rows)
 
     return lay_out
 

@@ -85,7 +85,9 @@ lay_out() {
 	find -L "$board" -type f -printf '%P\n' | while IFS= read -r name; do
 		put "$board/$name" "$name"
 	done
-	put ../services/include/cna/boot.h include/cna/boot.h
+	for name in boot.h courier.h smc.h; do
+		put ../services/include/cna/$name include/cna/$name
+	done
 }
 
 # A failed build must not leave an older image where it could be flashed.

@@ -17,13 +17,14 @@
 #include "address.h"
 #include "api/api.h"
 #include "connections.h"
+#include "duties.h"
 #include "link.h"
-#include "messages.h"
 #include "packets.h"
 #include "peers.h"
 #include "random.h"
 #include "refusals.h"
 #include "settings.h"
+#include "store/store.h"
 #include "stream.h"
 #include "syn_cookies.h"
 #include "tls.h"
@@ -40,7 +41,7 @@ struct timer {
 static struct settings settings;
 static bool started;
 static bool awaits_secrets = true;
-static uint64_t boot_count;
+static bool can_serve;
 static bool development_key;
 
 /* True if they came just now. Without them the HTTPS port stays closed. */
@@ -53,13 +54,10 @@ static bool fetch_secrets(void)
 	if (result != CNA_OK) {
 		return false;
 	}
-	boot_count = secrets.boot_count;
 	development_key = secrets.development_key != 0U;
 	random_add_seed(secrets.seed);
-	if (tls_init(&settings, secrets.key_seed)) {
-		syn_cookies_init();
-		connections_listen(settings.https_port);
-	}
+	can_serve = tls_init(&settings, secrets.key_seed);
+	duties_open_store(&secrets);
 	mbedtls_platform_zeroize(&secrets, sizeof(secrets));
 	return true;
 }
@@ -79,11 +77,21 @@ static bool has_link_returned(void)
 
 static void poll_monitor(void)
 {
-	/* Anyone could guess a DHCP transaction begun before the seed came. */
-	bool seeded = awaits_secrets && fetch_secrets();
-
-	if (has_link_returned() || seeded) {
+	if (has_link_returned()) {
 		address_confirm();
+	}
+}
+
+/* In every run, since the boot loader waits for the store. */
+static void come_up(void)
+{
+	/* Anyone could guess a DHCP transaction begun before the seed came. */
+	if (awaits_secrets && fetch_secrets()) {
+		address_confirm();
+	}
+	if (duties_start() && can_serve) {
+		syn_cookies_init();
+		connections_listen(settings.https_port);
 	}
 }
 
@@ -116,7 +124,7 @@ static void describe_transport(struct api_transport *transport)
 {
 	*transport = (struct api_transport){
 		.firmware_version = CNA_VERSION,
-		.boot_count = boot_count,
+		.boot_count = store_boots(),
 		.development_key = development_key,
 		.dhcp = settings.dhcp,
 		.lockdown = settings.lockdown,
@@ -137,6 +145,7 @@ static void start(void)
 	(void)fetch_secrets();
 	address_init(&settings, packets_init(&settings));
 	udp_echo_init(settings.echo_port);
+	duties_init();
 	started = true;
 }
 
@@ -144,12 +153,14 @@ uint64_t cna_service_run(void)
 {
 	uint64_t now_us;
 	uint64_t send_us;
+	uint64_t duties_us;
 	bool flooded;
 	bool busy;
 
 	if (!started) {
 		start();
 	}
+	come_up();
 	flooded = packets_receive();
 	now_us = cna_now_us();
 	run_timers(now_us);
@@ -158,10 +169,10 @@ uint64_t cna_service_run(void)
 	busy = link_flush() == CNA_RUN_SOON;
 	busy |= connections_run(now_us, flooded);
 	send_us = link_flush();
-	messages_run();
+	duties_us = duties_run(now_us);
 
 	if (now_us >= connections_reset_us()) {
 		cna_reset_board();
 	}
-	return (flooded || busy) ? CNA_RUN_SOON : send_us;
+	return (flooded || busy) ? CNA_RUN_SOON : LWIP_MIN(send_us, duties_us);
 }

@@ -89,7 +89,11 @@ static int receive_request(struct connection *connection, uint64_t now_us)
 
 static int transfer(struct connection *connection, uint64_t now_us)
 {
-	switch (api_state(&connection->seat->api)) {
+	struct api_connection *api = &connection->seat->api;
+
+	/* Each time, since the last request may have been a revocation. */
+	api_identify(api, tls_caller(&connection->tls));
+	switch (api_state(api)) {
 	case API_ANSWERING:
 		return send_answer(connection, now_us);
 	case API_FINISHED:
@@ -101,10 +105,12 @@ static int transfer(struct connection *connection, uint64_t now_us)
 
 enum seat_state seat_serve(struct connection *connection, uint64_t now_us)
 {
+	struct api_connection *api = &connection->seat->api;
 	struct stream *stream = &connection->stream;
 
 	for (uint32_t i = 0U; !stream->closed; i++) {
-		if (stream->blocked) {
+		api_poll(api);
+		if (stream->blocked || (api_state(api) == API_WAITING)) {
 			return SEAT_WAITING;
 		}
 		if (i == TRANSFERS_MAX) {

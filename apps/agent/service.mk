@@ -1,7 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
 
-include $(SERVICE_DIR)/api/api.mk
-
 LWIP_SOURCES := $(patsubst %,$(LWIP_DIR)/src/%.c,netif/ethernet \
 	$(addprefix core/,def dns inet_chksum init ip mem memp netif pbuf tcp tcp_in \
 		tcp_out timeouts udp) \
@@ -19,7 +17,7 @@ MBEDTLS_SOURCES := $(patsubst %,$(MBEDTLS_DIR)/library/%.c, \
 	ssl_tls12_server ssl_tls13_generic ssl_tls13_keys ssl_tls13_server x509 \
 	x509_crt)
 
-SERVICE_SOURCES += $(API_SOURCES) $(LWIP_SOURCES) $(MBEDTLS_SOURCES)
+SERVICE_SOURCES += $(sort $(wildcard $(SERVICE_DIR)/*/*.c)) $(LWIP_SOURCES) $(MBEDTLS_SOURCES)
 SERVICE_CFLAGS += -I$(SERVICE_DIR)/port -isystem $(LWIP_DIR)/src/include \
 	-isystem $(MBEDTLS_DIR)/include -DMBEDTLS_CONFIG_FILE='"tls_options.h"' \
 	-fno-strict-aliasing

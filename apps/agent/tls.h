@@ -13,6 +13,7 @@
 
 #include <cna/manage.h>
 
+#include "api/caller.h"
 #include "settings.h"
 #include "stream.h"
 #include "tls_heap.h"
@@ -40,6 +41,8 @@ void tls_close(struct tls *tls);
  */
 bool tls_handshake_step(struct tls *tls);
 bool tls_is_authenticated(struct tls *tls);
+/* As of now. It is asked before each read and write, so it must be cheap. */
+const struct caller *tls_caller(struct tls *tls);
 
 int tls_read(struct tls *tls, uint8_t *bytes, size_t size);
 /* After TLS_AGAIN, repeat the same call. */

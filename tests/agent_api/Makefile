@@ -5,7 +5,7 @@
 ROOT = ../..
 OUT = $(ROOT)/build/agent-api
 
-include $(ROOT)/apps/agent/api/api.mk
+API_SOURCES := $(sort $(wildcard $(ROOT)/apps/agent/api/*.c))
 
 CC = clang
 SANITIZE = -fsanitize=address,undefined -fno-sanitize-recover=all

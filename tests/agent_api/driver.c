@@ -48,6 +48,9 @@ static size_t read_hex(const char *hex, void *bytes, size_t room)
 static void set(const char *text, size_t index, uint64_t value)
 {
 	SET("now_us", now_us)
+	SET("role", caller.role)
+	SET("keeping", keeping)
+	SET("stored_changes", stored_changes)
 	SET("good_calls", good_calls)
 	SET("missing_protections", status.missing_protections)
 	SET("forgetful", forgetful)
@@ -103,7 +106,7 @@ static void open_connection(size_t index)
 		abort();
 	}
 	memset(connections[index], 0xa5, sizeof(struct api_connection));
-	api_open(connections[index]);
+	fake_device_open(connections[index]);
 }
 
 static void feed(struct api_connection *connection, const char *hex)
@@ -155,6 +158,9 @@ static void run(const char *command, size_t index, uint64_t value,
 		feed(connections[index], text);
 	} else if (strcmp(command, "drain") == 0) {
 		drain(connections[index], value);
+	} else if (strcmp(command, "poll") == 0) {
+		api_identify(connections[index], &device.caller);
+		api_poll(connections[index]);
 	} else if (strcmp(command, "time_out") == 0) {
 		api_time_out(connections[index]);
 	} else if (strcmp(command, "state") == 0) {

@@ -16,8 +16,33 @@ static void describe_transport(struct api_transport *transport)
 	*transport = device.transport;
 }
 
+static void note(const struct caller *caller, const char *what)
+{
+	(void)caller;
+	(void)what;
+}
+
+static uint64_t ticket(void)
+{
+	return device.changes;
+}
+
+static enum keeping progress(uint64_t of_ticket)
+{
+	return (of_ticket <= device.stored_changes) ? KEEPING_DONE
+						    : device.keeping;
+}
+
+void fake_device_open(struct api_connection *connection)
+{
+	api_open(connection);
+	api_identify(connection, &device.caller);
+}
+
 void fake_device_boot(void)
 {
+	static const struct keeper keeper = { note, ticket, progress };
+
 	memset(&device, 0, sizeof(device));
 	device.status.link_mbps = 1000U;
 	device.status.full_duplex = 1U;
@@ -29,7 +54,10 @@ void fake_device_boot(void)
 	device.now_us = 1000000U;
 	device.good_calls = UINT64_MAX;
 	fake_update_start(CNA_UPDATE_OFF);
+	device.caller.role = ROLE_ADMIN;
+	device.keeping = KEEPING_LATER;
 	api_init(describe_transport);
+	keeper_init(&keeper);
 }
 
 bool fake_call_fails(void)

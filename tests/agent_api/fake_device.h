@@ -13,6 +13,7 @@
 
 #include "api.h"
 #include "fake_update.h"
+#include "keeper.h"
 
 struct fake_device {
 	struct cna_status status;
@@ -20,6 +21,9 @@ struct fake_device {
 	struct cna_rule_counters rule_counters[CNA_RULES_MAX];
 	struct api_transport transport;
 	struct api_refusal refusals[API_REFUSALS_MAX];
+	struct caller caller;
+	enum keeping keeping; /* of the changes after stored_changes */
+	uint64_t stored_changes;
 	uint64_t now_us;
 	uint64_t changes;    /* calls that set a policy or a quarantine */
 	uint64_t good_calls; /* before every call fails */
@@ -29,5 +33,6 @@ struct fake_device {
 extern struct fake_device device;
 
 void fake_device_boot(void);
+void fake_device_open(struct api_connection *connection);
 
 #endif /* FAKE_DEVICE_H */

@@ -125,7 +125,7 @@ static void converse(const uint8_t *data, size_t size, uint32_t seed,
 	static struct api_connection connection;
 
 	boot_for(data, size);
-	api_open(&connection);
+	fake_device_open(&connection);
 	outcome->length = 0U;
 	for (size_t done = 0U;
 	     (done < size) && (api_state(&connection) != API_FINISHED);) {

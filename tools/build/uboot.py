@@ -20,6 +20,8 @@ OVERLAY = FOLDER / "u-boot"
 PATCH = FOLDER / "u-boot.patch"
 INTERFACE = CHECKOUT / boot.HEADER
 INTERFACE_IN_TREE = "include/cna/boot.h"
+# All that boot/build.sh copies there.
+INTERFACES = [INTERFACE, *map(INTERFACE.with_name, ("courier.h", "smc.h"))]
 BOARD_FOLDER = "board/boundary/nitrogen8m"
 
 
@@ -81,7 +83,7 @@ def _sources() -> list[Input]:
 
 def _inputs(board: Path) -> list[Input]:
     recipe = [FOLDER / "Makefile", FOLDER / "build.sh", Path(__file__)]
-    return [*_sources(), board, INTERFACE, *recipe]
+    return [*_sources(), board, *INTERFACES, *recipe]
 
 
 def _make(step: Step, arguments: Sequence[str], products: Sequence[str]) -> None:

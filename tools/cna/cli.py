@@ -10,14 +10,21 @@ from collections.abc import Sequence
 from cna import __version__
 from cna.commands import (
     ca,
+    clock,
     config,
     demo,
+    enroll,
+    events,
     firewall,
     image,
+    image_keys,
     manifest,
     quarantine,
     reset,
+    settings,
     status,
+    store,
+    trust,
     update,
 )
 from cna.errors import CnaError
@@ -33,11 +40,18 @@ def make_parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     for module in (
         status,
+        events,
         quarantine,
         firewall,
         reset,
         update,
+        store,
+        enroll,
+        settings,
+        trust,
+        clock,
         image,
+        image_keys,
         ca,
         config,
         manifest,

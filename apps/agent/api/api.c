@@ -11,6 +11,7 @@
 
 #include "api.h"
 #include "json_write.h"
+#include "keeper.h"
 #include "report.h"
 
 static const char *phrase_of(enum http_status status)
@@ -122,7 +123,7 @@ static void answer_error(struct api_connection *connection,
 	json_put_open(&body, NULL, '{');
 	json_put_string(&body, "error", reason);
 	json_put_close(&body, '}');
-	answer(connection, status, "application/json", &body);
+	answer(connection, status, JSON_TYPE, &body);
 }
 
 /* For a request that is not read to its end, so that no other can follow. */
@@ -139,8 +140,22 @@ static enum http_status admit(const struct api_connection *connection,
 {
 	const struct http_request *request = &connection->parser.request;
 
+	if (connection->caller.role == ROLE_NONE) {
+		text_add(reason,
+			 "this certificate has been revoked, or has expired");
+		return HTTP_FORBIDDEN;
+	}
 	if (connection->route == NULL) {
 		return route_explain(request->path, reason);
+	}
+	/* guard: role-needed */
+	if (connection->caller.role < connection->route->role) {
+		text_add(
+			reason,
+			"this needs the role %s, and the certificate has the role %s",
+			role_name(connection->route->role),
+			role_name(connection->caller.role));
+		return HTTP_FORBIDDEN;
 	}
 	if (connection->route->method == HTTP_GET) {
 		return HTTP_OK;
@@ -209,13 +224,33 @@ static enum http_status on_body(struct api_connection *connection,
 	struct span piece = connection->parser.piece;
 
 	if (sink != NULL) {
+		/* Again, since a revocation must end an upload too. */
+		enum http_status status = admit(connection, &exchange->reason);
+
 		exchange->body = piece;
-		return sink->write(exchange);
+		return (status == HTTP_OK) ? sink->write(exchange) : status;
 	}
 	(void)memcpy(body_of(connection) + connection->body_length, piece.data,
 		     piece.length);
 	connection->body_length += piece.length;
 	return HTTP_OK;
+}
+
+/* Gives the answer that waits for the store, if its time has come. */
+static void settle(struct api_connection *connection)
+{
+	struct api_wait *wait = &connection->wait;
+	enum keeping keeping = keeper_get()->progress(wait->ticket);
+
+	if ((keeping == KEEPING_SOON) && (cna_now_us() < wait->ends_us)) {
+		return;
+	}
+	wait->is_on = false;
+	/* In place of the object's closing brace. */
+	wait->body.length--;
+	json_put_bool(&wait->body, "stored", keeping == KEEPING_DONE);
+	json_put_close(&wait->body, '}');
+	answer(connection, wait->status, JSON_TYPE, &wait->body);
 }
 
 static void on_done(struct api_connection *connection,
@@ -227,13 +262,25 @@ static void on_done(struct api_connection *connection,
 		status = connection->route->handle(exchange);
 	}
 	connection->reset = exchange->reset;
-	connection->closing =
-		exchange->reset || !connection->parser.request.keep_alive;
-	if (status < HTTP_BAD_REQUEST) {
-		answer(connection, status, connection->route->content_type,
-		       &exchange->answer);
-	} else {
+	connection->closing = exchange->reset ||
+			      !connection->parser.request.keep_alive ||
+			      (connection->caller.role == ROLE_NONE);
+	if (status >= HTTP_BAD_REQUEST) {
 		answer_error(connection, status, exchange->reason.data);
+	} else if (exchange->awaits_store) {
+		connection->wait = (struct api_wait){
+			.is_on = true,
+			.status = status,
+			.body = exchange->answer,
+			.ticket = keeper_get()->ticket(),
+			.ends_us = cna_now_us() + API_STORE_WAIT_US,
+		};
+		settle(connection);
+	} else {
+		const char *type = connection->route->content_type;
+
+		answer(connection, status, (type != NULL) ? type : JSON_TYPE,
+		       &exchange->answer);
 	}
 }
 
@@ -246,6 +293,7 @@ static void on_event(struct api_connection *connection, enum http_event event)
 		.answer = text_in(body_of(connection), API_BODY_MAX),
 		.reason = text_in(reason, sizeof(reason)),
 		.cursor = &connection->cursor,
+		.caller = &connection->caller,
 	};
 	enum http_status status;
 
@@ -269,7 +317,7 @@ static void on_event(struct api_connection *connection, enum http_event event)
 
 static bool is_listening(const struct api_connection *connection)
 {
-	return !connection->closing &&
+	return !connection->closing && !connection->wait.is_on &&
 	       (connection->output_start == connection->output_end);
 }
 
@@ -302,12 +350,30 @@ void api_open(struct api_connection *connection)
 	connection->output_end = 0U;
 	connection->closing = false;
 	connection->reset = false;
+	connection->wait.is_on = false;
+	connection->caller = (struct caller){ .role = ROLE_NONE };
+}
+
+void api_identify(struct api_connection *connection,
+		  const struct caller *caller)
+{
+	connection->caller = *caller;
+}
+
+void api_poll(struct api_connection *connection)
+{
+	if (connection->wait.is_on) {
+		settle(connection);
+	}
 }
 
 enum api_state api_state(const struct api_connection *connection)
 {
 	if (connection->output_start != connection->output_end) {
 		return API_ANSWERING;
+	}
+	if (connection->wait.is_on) {
+		return API_WAITING;
 	}
 	if (connection->closing) {
 		return API_FINISHED;
@@ -356,5 +422,5 @@ void api_time_out(struct api_connection *connection)
 
 bool api_wants_reset(const struct api_connection *connection)
 {
-	return connection->reset;
+	return connection->reset && !connection->wait.is_on;
 }

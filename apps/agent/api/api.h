@@ -5,8 +5,8 @@
  */
 
 /*
- * The agent's HTTP server, as its transport sees it. It trusts every connection
- * to be an operator's, so open one only after authenticating the peer.
+ * The agent's HTTP server, as its transport sees it. It trusts what it is told
+ * of the caller, so open a connection only after authenticating the peer.
  */
 
 #ifndef API_H
@@ -23,13 +23,23 @@
 #define API_BODY_MAX	    65536U
 #define API_ANSWER_HEAD_MAX 320U
 #define API_INPUT_SIZE	    CNA_UPDATE_WRITE_MAX
-#define API_REASON_SIZE	    320U
+#define API_REASON_SIZE	    512U
+#define API_STORE_WAIT_US   2000000U
 
 enum api_state {
 	API_IDLE,      /* between requests */
 	API_READING,   /* part of a request has arrived */
 	API_ANSWERING, /* api_output() has bytes */
 	API_FINISHED,  /* deliver what was output, then close */
+	API_WAITING,   /* for the store: call api_poll() */
+};
+
+struct api_wait {
+	bool is_on;
+	enum http_status status;
+	struct text body;
+	uint64_t ticket;
+	uint64_t ends_us;
 };
 
 /* The transport only provides the memory. */
@@ -37,6 +47,8 @@ struct api_connection {
 	struct http_parser parser;
 	const struct route *route;
 	struct cursor cursor;
+	struct caller caller;
+	struct api_wait wait;
 	bool closing;
 	bool reset;
 	struct span unread; /* of input */
@@ -47,10 +59,17 @@ struct api_connection {
 	char buffer[API_ANSWER_HEAD_MAX + API_BODY_MAX];
 };
 
-/* Call before the first connection. */
+/* Call this and keeper_init() before the first connection. */
 void api_init(api_describe_fn *describe_transport);
 
 void api_open(struct api_connection *connection);
+
+/* Until this, all is refused. Call it again whenever the role may have changed.
+ */
+void api_identify(struct api_connection *connection,
+		  const struct caller *caller);
+
+void api_poll(struct api_connection *connection);
 enum api_state api_state(const struct api_connection *connection);
 
 /*

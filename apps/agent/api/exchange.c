@@ -8,6 +8,21 @@
 
 #include "exchange.h"
 #include "json_read.h"
+#include "keeper.h"
+
+#define NOTE_SIZE 160U
+
+void exchange_note(struct exchange *exchange, const char *format, ...)
+{
+	char buffer[NOTE_SIZE];
+	struct text what = text_in(buffer, sizeof(buffer));
+	va_list arguments;
+
+	va_start(arguments, format);
+	text_add_list(&what, format, arguments);
+	va_end(arguments);
+	keeper_get()->note(exchange->caller, what.data);
+}
 
 /* Whoever sends an option would expect it to have an effect. */
 enum http_status exchange_take_no_options(struct exchange *exchange)

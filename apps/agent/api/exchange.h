@@ -9,6 +9,7 @@
 #ifndef EXCHANGE_H
 #define EXCHANGE_H
 
+#include "caller.h"
 #include "http_status.h"
 #include "span.h"
 #include "text.h"
@@ -26,8 +27,15 @@ struct exchange {
 	struct text answer;
 	struct text reason; /* stands for the answer after an error */
 	struct cursor *cursor;
+	const struct caller *caller;
 	bool reset;
+	/* The answer, a JSON object, waits a while and then gains "stored". */
+	bool awaits_store;
 };
+
+/* Logs what the caller has changed: "loaded 3 rules". */
+void exchange_note(struct exchange *exchange, const char *format, ...)
+	LIKE_PRINTF(2);
 
 /* A 400 unless the body is empty or {}. */
 enum http_status exchange_take_no_options(struct exchange *exchange);

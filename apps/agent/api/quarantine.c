@@ -30,6 +30,8 @@ const char *quarantine_reason(const struct report *report)
 		return "after_reset";
 	case CNA_QUARANTINE_AT_BOOT:
 		return "at_boot";
+	case CNA_QUARANTINE_FOR_STORE:
+		return "for_store";
 	}
 	return NULL;
 }

@@ -10,12 +10,12 @@
 #include "image.h"
 #include "json_write.h"
 #include "metrics.h"
+#include "parts.h"
 #include "quarantine.h"
 #include "routes.h"
 #include "status.h"
 #include "update.h"
 
-#define JSON	   "application/json"
 #define PROMETHEUS "text/plain; version=0.0.4; charset=utf-8"
 
 static enum http_status reset_post(struct exchange *exchange)
@@ -26,6 +26,8 @@ static enum http_status reset_post(struct exchange *exchange)
 		return status;
 	}
 	exchange->reset = true;
+	exchange->awaits_store = true;
+	exchange_note(exchange, "reset the board");
 	json_put_open(&exchange->answer, NULL, '{');
 	json_put_bool(&exchange->answer, "resetting", true);
 	json_put_close(&exchange->answer, '}');
@@ -36,33 +38,54 @@ static const struct sink image_sink = { image_open, image_write };
 
 /* Those of one path stand together. */
 static const struct route routes[] = {
-	{ "/v1/status", HTTP_GET, JSON, status_get, NULL },
-	{ "/v1/quarantine", HTTP_GET, JSON, quarantine_get, NULL },
-	{ "/v1/quarantine", HTTP_PUT, JSON, quarantine_put, NULL },
-	{ "/v1/firewall", HTTP_GET, JSON, firewall_get, NULL },
-	{ "/v1/firewall", HTTP_PUT, JSON, firewall_put, NULL },
-	{ "/v1/reset", HTTP_POST, JSON, reset_post, NULL },
-	{ "/v1/update", HTTP_GET, JSON, update_get, NULL },
-	{ "/v1/recover", HTTP_POST, JSON, update_recover, NULL },
-	{ "/v1/image", HTTP_PUT, JSON, image_finish, &image_sink },
-	{ "/v1/boot", HTTP_POST, JSON, update_boot, NULL },
-	{ "/v1/confirm", HTTP_POST, JSON, update_confirm, NULL },
-	{ "/v1/revert", HTTP_POST, JSON, update_revert, NULL },
-	{ "/v1/lease", HTTP_PUT, JSON, update_renew_lease, NULL },
-	{ "/metrics", HTTP_GET, PROMETHEUS, metrics_get, NULL },
+	{ "/v1/status", HTTP_GET, ROLE_VIEWER, status_get, NULL, NULL },
+	{ "/v1/quarantine", HTTP_GET, ROLE_VIEWER, quarantine_get, NULL, NULL },
+	{ "/v1/quarantine", HTTP_PUT, ROLE_OPERATOR, quarantine_put, NULL,
+	  NULL },
+	{ "/v1/firewall", HTTP_GET, ROLE_VIEWER, firewall_get, NULL, NULL },
+	{ "/v1/firewall", HTTP_PUT, ROLE_OPERATOR, firewall_put, NULL, NULL },
+	{ "/v1/reset", HTTP_POST, ROLE_OPERATOR, reset_post, NULL, NULL },
+	{ "/v1/update", HTTP_GET, ROLE_VIEWER, update_get, NULL, NULL },
+	{ "/v1/recover", HTTP_POST, ROLE_OPERATOR, update_recover, NULL, NULL },
+	{ "/v1/image", HTTP_PUT, ROLE_OPERATOR, image_finish, &image_sink,
+	  NULL },
+	{ "/v1/boot", HTTP_POST, ROLE_OPERATOR, update_boot, NULL, NULL },
+	{ "/v1/confirm", HTTP_POST, ROLE_OPERATOR, update_confirm, NULL, NULL },
+	{ "/v1/revert", HTTP_POST, ROLE_OPERATOR, update_revert, NULL, NULL },
+	{ "/v1/lease", HTTP_PUT, ROLE_OPERATOR, update_renew_lease, NULL,
+	  NULL },
+	{ "/metrics", HTTP_GET, ROLE_VIEWER, metrics_get, NULL, PROMETHEUS },
 };
+
+/* Ours, and then the parts'. NULL past the last. */
+static const struct route *route_at(size_t index)
+{
+	if (index < COUNT_OF(routes)) {
+		return &routes[index];
+	}
+	index -= COUNT_OF(routes);
+	for (const struct api_part *const *part = parts_list(); *part != NULL;
+	     part++) {
+		if (index < (*part)->route_count) {
+			return &(*part)->routes[index];
+		}
+		index -= (*part)->route_count;
+	}
+	return NULL;
+}
 
 const struct route *route_find(const char *path, enum http_method method)
 {
 	enum http_method wanted = (method == HTTP_HEAD) ? HTTP_GET : method;
+	const struct route *route;
 
-	for (size_t i = 0U; i < COUNT_OF(routes); i++) {
-		if ((routes[i].method == wanted) &&
-		    (strcmp(routes[i].path, path) == 0)) {
-			return &routes[i];
+	for (size_t i = 0U; (route = route_at(i)) != NULL; i++) {
+		if ((route->method == wanted) &&
+		    (strcmp(route->path, path) == 0)) {
+			break;
 		}
 	}
-	return NULL;
+	return route;
 }
 
 void route_list_methods(const char *path, struct text *out)
@@ -81,17 +104,19 @@ void route_list_methods(const char *path, struct text *out)
 
 enum http_status route_explain(const char *path, struct text *reason)
 {
-	for (size_t i = 0U; i < COUNT_OF(routes); i++) {
-		if (strcmp(routes[i].path, path) == 0) {
-			text_add(reason, "%s takes only ", routes[i].path);
+	const struct route *route;
+
+	for (size_t i = 0U; (route = route_at(i)) != NULL; i++) {
+		if (strcmp(route->path, path) == 0) {
+			text_add(reason, "%s takes only ", route->path);
 			route_list_methods(path, reason);
 			return HTTP_METHOD_NOT_ALLOWED;
 		}
 	}
 	text_add(reason, "unknown path; known: %s", routes[0].path);
-	for (size_t i = 1U; i < COUNT_OF(routes); i++) {
-		if (strcmp(routes[i].path, routes[i - 1U].path) != 0) {
-			text_add(reason, ", %s", routes[i].path);
+	for (size_t i = 1U; (route = route_at(i)) != NULL; i++) {
+		if (strcmp(route->path, route_at(i - 1U)->path) != 0) {
+			text_add(reason, ", %s", route->path);
 		}
 	}
 	return HTTP_NOT_FOUND;

@@ -4,29 +4,12 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* What each method and path does. docs/reference/agent.md is the manual. */
+/* Finds the routes. docs/reference/agent.md is their manual. */
 
 #ifndef ROUTES_H
 #define ROUTES_H
 
-#include "exchange.h"
-#include "http.h"
-#include "text.h"
-
-/* Takes a body of any size in pieces. Any status but 200 ends the request. */
-struct sink {
-	enum http_status (*open)(struct exchange *exchange,
-				 const struct http_parser *head);
-	enum http_status (*write)(struct exchange *exchange);
-};
-
-struct route {
-	const char *path;
-	enum http_method method;
-	const char *content_type;
-	enum http_status (*handle)(struct exchange *exchange);
-	const struct sink *sink; /* NULL: handle() gets the whole body */
-};
+#include "route.h"
 
 /* NULL if there is none. HEAD has the routes of GET. */
 const struct route *route_find(const char *path, enum http_method method);

@@ -7,6 +7,7 @@
 #include "address.h"
 #include "counters.h"
 #include "json_write.h"
+#include "parts.h"
 #include "quarantine.h"
 #include "report.h"
 #include "status.h"
@@ -162,6 +163,12 @@ enum http_status status_get(struct exchange *exchange)
 	write_refusals(out, &report);
 	write_group(out, &report, GROUP_SERVICE);
 	write_group(out, &report, GROUP_MONITOR);
+	for (const struct api_part *const *part = parts_list(); *part != NULL;
+	     part++) {
+		if ((*part)->write_status != NULL) {
+			(*part)->write_status(out);
+		}
+	}
 	json_put_close(out, '}');
 	return HTTP_OK;
 }

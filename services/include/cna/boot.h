@@ -30,6 +30,8 @@
 #define CNA_CLOSED_MAC	    0x8U /* any address but linux.mac */
 /* Set by every monitor that has CNA_BOOT_FUSES. */
 #define CNA_CLOSED_FUSES    0x10U
+/* The agent awaits its store, so the boot loader is its courier. */
+#define CNA_CLOSED_STORE    0x20U
 
 /*
  * The public fuse words, by their numbers on the i.MX8MQ. The first of a pair

@@ -22,6 +22,7 @@ enum cna_quarantine {
 	CNA_QUARANTINE_REQUESTED,
 	CNA_QUARANTINE_AFTER_RESET, /* a policy was in force before the reset */
 	CNA_QUARANTINE_AT_BOOT,	    /* as configured */
+	CNA_QUARANTINE_FOR_STORE,   /* until the agent has read its policy */
 };
 
 struct cna_status {

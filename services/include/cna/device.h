@@ -1,0 +1,62 @@
+/*
+ * Copyright (c) 2026, The CNA authors. All rights reserved.
+ *
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* What a sandboxed service may know of its chip, and what its store needs. */
+
+#ifndef CNA_DEVICE_H
+#define CNA_DEVICE_H
+
+#include <cna/service.h>
+
+#define CNA_DEVICE_VERSION 1U
+
+/* The service's part of the eMMC's RPMB, in blocks of 256 bytes. */
+#define CNA_STORE_FIRST_BLOCK 64U
+#define CNA_STORE_BLOCKS      300U
+#define CNA_RPMB_FRAME_SIZE   512U
+
+#define CNA_NOTE_MASK 0xffffffU
+
+/* The numbers of every enum here are interfaces: add at the end only. */
+
+enum cna_origin {
+	CNA_ORIGIN_NONE,
+	CNA_ORIGIN_DEVELOPMENT,
+	CNA_ORIGIN_FUSES,
+	CNA_ORIGIN_CAAM,
+};
+
+enum cna_boot_cause {
+	CNA_CAUSE_UNKNOWN,
+	CNA_CAUSE_POWER_ON,
+	CNA_CAUSE_WATCHDOG,
+	CNA_CAUSE_LINUX,
+	CNA_CAUSE_MONITOR, /* for the service, a trial's end or the lease */
+};
+
+struct cna_device {
+	uint64_t serial;
+	uint64_t rtc_seconds; /* runs through a reset, but not a power cut */
+	uint32_t origin;      /* of the root secret: enum cna_origin */
+	uint32_t boot_cause;  /* enum cna_boot_cause */
+	uint32_t note;	      /* as last kept, or 0 after a power cut */
+	uint32_t has_entropy; /* 1: CAAM's is in the seeds */
+	uint8_t linux_mac[CNA_MAC_SIZE];
+	uint8_t reserved[2];
+};
+
+int cna_get_device(struct cna_device *device);
+
+/* Keeps CNA_NOTE_MASK's bits through a reset. CNA_E_AGAIN: SNVS failed. */
+int cna_keep_note(uint32_t note);
+
+/*
+ * Fills in the MAC of an RPMB frame. CNA_E_DENIED without a secret of the
+ * device's own, and for any write but that of one block of the service's part.
+ */
+int cna_rpmb_mac(uint8_t frame[CNA_RPMB_FRAME_SIZE]);
+
+#endif /* CNA_DEVICE_H */

@@ -12,12 +12,15 @@
 
 #include "identity.h"
 #include "random.h"
+#include "tls_heap.h"
 
 #define CURVE		   MBEDTLS_ECP_DP_SECP256R1
 #define KEY_SIZE	   32U
 #define RSA_EXPONENT_BYTES 4U
 
 static struct der operator_ca;
+static mbedtls_pk_context device_key;
+static mbedtls_x509_crt presented;
 
 /* One or more certificates, each straight after the other. */
 static int parse_all(mbedtls_x509_crt *chain, struct der der)
@@ -26,8 +29,8 @@ static int parse_all(mbedtls_x509_crt *chain, struct der der)
 
 	mbedtls_x509_crt_init(chain);
 	for (;;) {
-		int result = mbedtls_x509_crt_parse_der_nocopy(chain, der.bytes,
-							       der.size);
+		int result =
+			mbedtls_x509_crt_parse_der(chain, der.bytes, der.size);
 
 		if (result != 0) {
 			mbedtls_x509_crt_free(chain);
@@ -139,9 +142,6 @@ bool identity_configure(mbedtls_ssl_config *config,
 			const struct settings *settings,
 			const uint8_t key_seed[CNA_SECRET_SIZE])
 {
-	static mbedtls_x509_crt certificate;
-	static mbedtls_pk_context key;
-
 	operator_ca = settings->operator_ca;
 	mbedtls_ssl_conf_authmode(
 		config,
@@ -149,9 +149,73 @@ bool identity_configure(mbedtls_ssl_config *config,
 	mbedtls_ssl_conf_ca_cb(config, list_cas, NULL);
 	mbedtls_ssl_conf_verify(config, require_client_auth, NULL);
 
-	return (parse_all(&certificate, settings->certificate) == 0) &&
-	       derive_key(&key, key_seed) &&
-	       (mbedtls_pk_check_pair(&certificate.pk, &key, random_secret,
-				      NULL) == 0) &&
-	       (mbedtls_ssl_conf_own_cert(config, &certificate, &key) == 0);
+	return derive_key(&device_key, key_seed) &&
+	       (mbedtls_ssl_conf_own_cert(config, &presented, &device_key) ==
+		0) &&
+	       ((settings->certificate.size == 0U) ||
+		(identity_present(settings->certificate) == NULL));
+}
+
+mbedtls_pk_context *identity_key(void)
+{
+	return &device_key;
+}
+
+const mbedtls_x509_crt *identity_chain(void)
+{
+	return (presented.raw.len != 0U) ? &presented : NULL;
+}
+
+static const char *objection_to(const mbedtls_x509_crt *chain)
+{
+	unsigned int count = 0U;
+
+	for (const mbedtls_x509_crt *at = chain; at != NULL; at = at->next) {
+		count++;
+	}
+	if (count > IDENTITY_CHAIN_LENGTH_MAX) {
+		return "the chain has too many certificates";
+	}
+	if (mbedtls_pk_check_pair(&chain->pk, &device_key, random_secret,
+				  NULL) != 0) {
+		return "the certificate is not for this device's key";
+	}
+	/* Mbed TLS would not show it to anyone. */
+	if ((mbedtls_x509_crt_check_key_usage(
+		     chain, MBEDTLS_X509_KU_DIGITAL_SIGNATURE) != 0) ||
+	    (mbedtls_x509_crt_check_extended_key_usage(
+		     chain, MBEDTLS_OID_SERVER_AUTH,
+		     MBEDTLS_OID_SIZE(MBEDTLS_OID_SERVER_AUTH)) != 0)) {
+		return "the certificate does not allow digitalSignature and serverAuth";
+	}
+	return NULL;
+}
+
+/*
+ * A handshake holds only the address of `presented`, and copies the chain in
+ * one step. The key never changes, so either chain suits it.
+ */
+const char *identity_present(struct der der)
+{
+	static struct tls_account account;
+	mbedtls_x509_crt chain;
+	const char *objection;
+
+	if (der.size > IDENTITY_CHAIN_SIZE_MAX) {
+		return "the chain is too large";
+	}
+	tls_heap_charge(&account);
+	if (parse_all(&chain, der) != 0) {
+		objection = "it is not a certificate that the agent can read";
+	} else {
+		objection = objection_to(&chain);
+	}
+	tls_heap_charge(NULL);
+	if (objection != NULL) {
+		mbedtls_x509_crt_free(&chain);
+		return objection;
+	}
+	mbedtls_x509_crt_free(&presented);
+	presented = chain;
+	return NULL;
 }

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """The operator's CA, and the certificates of operators and devices."""
 
+import hashlib
 import re
 import secrets
 from collections.abc import Sequence
@@ -14,6 +15,7 @@ from cryptography import x509
 from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec, rsa
+from cryptography.hazmat.primitives.asymmetric.types import CertificatePublicKeyTypes
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
 from cna.device_key import device_key
@@ -23,12 +25,14 @@ from cna.names import is_host_name
 
 CA_CERTIFICATE = "ca.pem"
 CA_KEY = "ca.key"
-# RFC 5280, 4.1.2.5: "no well-defined expiration date". The agent has no clock
-# to hold an operator to a date, and a device's certificate is in its firmware.
+# RFC 5280, 4.1.2.5: "no well-defined expiration date".
 NEVER = datetime(9999, 12, 31, 23, 59, 59, tzinfo=UTC)
 CLOCK_SKEW = timedelta(days=1)
 # It is also a file's name. RFC 5280 bounds a common name at 64.
 NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._@-]{0,63}")
+ROLES = ("viewer", "operator", "admin")
+# A role is a URI among the alternative names, which any CA's software can issue.
+ROLE_URI = "cna:role:"
 
 Extension = TypeVar("Extension", bound=x509.ExtensionType)
 
@@ -67,12 +71,27 @@ def issue_operator(
     *,
     passphrase: bytes | None = None,
     ca_passphrase: bytes | None = None,
+    role: str | None = None,
+    expires: datetime = NEVER,
 ) -> tuple[Path, Path]:
-    """Write NAME.pem and NAME.key, and return their paths."""
+    """Write NAME.pem and NAME.key, and return their paths. No role means admin."""
+    if role not in (None, *ROLES):
+        raise CnaError(f"{role!r} is not a role: use one of {', '.join(ROLES)}")
     authority = load_ca(ca_folder, ca_passphrase)
     key = ec.generate_private_key(ec.SECP256R1())
-    builder = _builder(_subject(name), key.public_key(), is_ca=False)
-    certificate = _issue(authority, builder, ExtendedKeyUsageOID.CLIENT_AUTH)
+    builder = _builder(_subject(name), key.public_key(), is_ca=False, expires=expires)
+    if role:
+        uri = x509.UniformResourceIdentifier(ROLE_URI + role)
+        builder = builder.add_extension(
+            x509.SubjectAlternativeName([uri]), critical=False
+        )
+    # Firmware that knows no roles would obey a viewer, but insists on clientAuth.
+    use = (
+        ExtendedKeyUsageOID.ANY_EXTENDED_KEY_USAGE
+        if role == "viewer"
+        else ExtendedKeyUsageOID.CLIENT_AUTH
+    )
+    certificate = _issue(authority, builder, use)
     certificate_file, key_file = out_folder / f"{name}.pem", out_folder / f"{name}.key"
     write_new(
         {
@@ -103,13 +122,47 @@ def device_certificate(
     name: str,
     public_key: ec.EllipticCurvePublicKey,
     addresses: Sequence[str],
+    *,
+    expires: datetime = NEVER,
 ) -> bytes:
     """PEM, valid for `addresses`: IP addresses and host names, else for `name`."""
     names = dict.fromkeys(map(_alternative_name, addresses or [name]))
-    builder = _builder(_subject(name), public_key, is_ca=False).add_extension(
-        x509.SubjectAlternativeName(names), critical=False
-    )
+    builder = _builder(
+        _subject(name), public_key, is_ca=False, expires=expires
+    ).add_extension(x509.SubjectAlternativeName(names), critical=False)
     return _issue(authority, builder, ExtendedKeyUsageOID.SERVER_AUTH)
+
+
+def requested_key(pem: bytes) -> ec.EllipticCurvePublicKey:
+    """The key of a device's CSR. ValueError unless that key has signed it."""
+    try:
+        request = x509.load_pem_x509_csr(pem)
+        key, signed = request.public_key(), request.is_signature_valid
+    except (ValueError, UnsupportedAlgorithm, x509.InvalidVersion) as error:
+        raise ValueError("it is not a PEM certificate request") from error
+    if not isinstance(key, ec.EllipticCurvePublicKey) or key.curve.name != "secp256r1":
+        raise ValueError("the request's key is not P-256")
+    if not signed:
+        raise ValueError("the request is not signed by its own key")
+    return key
+
+
+def fingerprint(key: CertificatePublicKeyTypes) -> str:
+    """The SHA-256 of its SubjectPublicKeyInfo, by which the agent knows a key."""
+    der = key.public_bytes(
+        serialization.Encoding.DER, serialization.PublicFormat.SubjectPublicKeyInfo
+    )
+    return hashlib.sha256(der).hexdigest()
+
+
+def is_operator(certificate: x509.Certificate) -> bool:
+    """Whether it states a use that the agent takes from an operator."""
+    names = extension(certificate, x509.SubjectAlternativeName) or ()
+    has_role = any(str(name.value).startswith(ROLE_URI) for name in names)
+    uses = usages(certificate)
+    return ExtendedKeyUsageOID.CLIENT_AUTH in uses or (
+        has_role and ExtendedKeyUsageOID.ANY_EXTENDED_KEY_USAGE in uses
+    )
 
 
 def load_ca(folder: Path, passphrase: bytes | None = None) -> Authority:
@@ -183,7 +236,11 @@ def _alternative_name(address: str) -> x509.GeneralName:
 
 
 def _builder(
-    subject: x509.Name, public_key: ec.EllipticCurvePublicKey, *, is_ca: bool
+    subject: x509.Name,
+    public_key: ec.EllipticCurvePublicKey,
+    *,
+    is_ca: bool,
+    expires: datetime = NEVER,
 ) -> x509.CertificateBuilder:
     usage = x509.KeyUsage(
         digital_signature=not is_ca,
@@ -204,7 +261,7 @@ def _builder(
         .public_key(public_key)
         .serial_number(x509.random_serial_number())
         .not_valid_before(datetime.now(UTC) - CLOCK_SKEW)
-        .not_valid_after(NEVER)
+        .not_valid_after(expires)
         .add_extension(constraints, critical=True)
         .add_extension(usage, critical=True)
         .add_extension(identifier, critical=False)

@@ -125,6 +125,12 @@ static uint64_t read_escape(struct json_reader *reader)
 
 	if (is_among(c, "\"\\/bfnrt")) {
 		(void)span_take(&reader->rest, 1U);
+		if (c == 'n') {
+			return '\n';
+		}
+		if (c == 'r') {
+			return '\r';
+		}
 		return is_among(c, "\"\\/") ? (uint64_t)c : '?';
 	}
 	(void)span_take(&rest, 1U);
@@ -138,7 +144,9 @@ static uint64_t read_escape(struct json_reader *reader)
 	return code;
 }
 
-struct span json_read_string(struct json_reader *reader)
+/* What is neither printable nor among `kept` becomes '?'. */
+static struct span read_string(struct json_reader *reader, char *string,
+			       size_t size, const char *kept)
 {
 	size_t length = 0U;
 
@@ -152,23 +160,37 @@ struct span json_read_string(struct json_reader *reader)
 			expected(reader, "a closing quote");
 			break;
 		}
-		if (length == JSON_STRING_MAX) {
-			json_fail(reader, "a string exceeds %u characters",
-				  JSON_STRING_MAX);
+		if (length == size - 1U) {
+			json_fail(reader, "a string exceeds %zu characters",
+				  length);
 			break;
 		}
 		code = (uint8_t)span_take(&reader->rest, 1U).data[0];
 		if (code == '\\') {
 			code = read_escape(reader);
 		}
-		reader->string[length++] =
-			(char)(((code >= ' ') && (code <= '~')) ? code : '?');
+		if ((code > '~') ||
+		    ((code < ' ') && !is_among((int)code, kept))) {
+			code = '?';
+		}
+		string[length++] = (char)code;
 	}
 	if (reader->failed) {
 		length = 0U;
 	}
-	reader->string[length] = '\0';
-	return (struct span){ reader->string, length };
+	string[length] = '\0';
+	return (struct span){ string, length };
+}
+
+struct span json_read_string(struct json_reader *reader)
+{
+	return read_string(reader, reader->string, sizeof(reader->string), "");
+}
+
+struct span json_read_lines(struct json_reader *reader, char *buffer,
+			    size_t size)
+{
+	return read_string(reader, buffer, size, "\r\n");
 }
 
 static unsigned int read_one_of(struct json_reader *reader,

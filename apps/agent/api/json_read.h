@@ -70,6 +70,10 @@ uint64_t json_read_number(struct json_reader *reader, uint64_t least,
  */
 struct span json_read_string(struct json_reader *reader);
 
+/* Likewise, but into the caller's buffer, and with its line ends. */
+struct span json_read_lines(struct json_reader *reader, char *buffer,
+			    size_t size);
+
 /* The index of a string among the words, which end with NULL. */
 unsigned int json_read_word(struct json_reader *reader,
 			    const char *const *words);

@@ -4,18 +4,22 @@
 import argparse
 import json
 import secrets
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from cryptography import x509
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from cna import fuses, passphrases, pki
+from cna import durations, fuses, passphrases, pki
 from cna.commands import Commands, add_command, add_group
+from cna.commands.options import duration
 from cna.config import certificates
 from cna.config.model import AGENT_SECURE_MIB
 from cna.device_key import SECRET_SIZE, device_key
 from cna.errors import CnaError
 from cna.files import PRIVATE, PUBLIC, check_new, write_new
+
+LONGEST_LIFE = 100 * 365 * durations.UNITS["d"]
 
 
 def add_to(commands: Commands) -> None:
@@ -29,6 +33,17 @@ def add_to(commands: Commands) -> None:
 
     parser = add_command(actions, "operator", "make an operator's NAME.pem and .key")
     _add_issuing(parser)
+    parser.add_argument(
+        "--role",
+        choices=pki.ROLES,
+        help="what it may do (default: no role, which counts as admin)",
+    )
+    parser.add_argument(
+        "--expires-in",
+        metavar="DURATION",
+        type=duration(LONGEST_LIFE),
+        help="such as 12h or 90d, by each device's clock (default: never)",
+    )
     _add_encrypt(parser)
     parser.set_defaults(run=operator)
 
@@ -90,14 +105,24 @@ def create(arguments: argparse.Namespace) -> int:
 
 
 def operator(arguments: argparse.Namespace) -> int:
+    expires = pki.NEVER
+    if arguments.expires_in:
+        expires = datetime.now(UTC) + timedelta(seconds=arguments.expires_in)
     certificate, key = pki.issue_operator(
         arguments.ca_dir,
         arguments.name,
         arguments.out,
         ca_passphrase=_ca_passphrase(arguments.ca_dir),
         passphrase=passphrases.for_new(arguments.encrypt, passphrases.KEY_VARIABLE),
+        role=arguments.role,
+        expires=expires,
     )
     print(f"Wrote {certificate} and {key}.")
+    if arguments.expires_in:
+        print(
+            f"It expires at {expires:%Y-%m-%d %H:%M:%S} UTC, "
+            "on devices whose clock is set: see `cna clock`."
+        )
     print("Give them to --cert and --key, or in CNA_CERT and CNA_KEY.")
     return 0
 

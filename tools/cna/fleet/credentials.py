@@ -4,8 +4,6 @@
 import ssl
 from pathlib import Path
 
-from cryptography.x509.oid import ExtendedKeyUsageOID
-
 from cna import passphrases, pki
 from cna.errors import FileError
 from cna.files import read_text
@@ -26,7 +24,7 @@ def tls_context(ca: Path, cert: Path, key: Path) -> ssl.SSLContext:
 
     # OpenSSL's errors name neither the file nor the cause, so look first.
     certificate = pki.load_certificate(cert)
-    if ExtendedKeyUsageOID.CLIENT_AUTH not in pki.usages(certificate):
+    if not pki.is_operator(certificate):
         raise FileError(
             cert, "is not an operator's certificate. `cna ca operator` makes one."
         )

@@ -149,8 +149,9 @@ def test_every_patch_and_board_file_is_there(repository, releases):
     gathered = files_in(releases["echo"] / "patches")
     for name in names:
         assert gathered[name] == (repository / name).read_bytes()
-    interface = (repository / "services/include/cna/boot.h").read_bytes()
-    assert gathered["boot/u-boot/include/cna/boot.h"] == interface
+    for header in ("boot.h", "courier.h", "errors.h", "smc.h"):
+        interface = (repository / "services/include/cna" / header).read_bytes()
+        assert gathered[f"boot/u-boot/include/cna/{header}"] == interface
 
 
 def test_the_modules_source_is_there_with_the_firmwares_headers(releases):

@@ -21,7 +21,9 @@ PATCH = FOLDER / "u-boot.patch"
 INTERFACE = CHECKOUT / boot.HEADER
 INTERFACE_IN_TREE = "include/cna/boot.h"
 # All that boot/build.sh copies there.
-INTERFACES = [INTERFACE, *map(INTERFACE.with_name, ("courier.h", "smc.h"))]
+INTERFACES = [
+    INTERFACE.with_stem(name) for name in ("boot", "courier", "errors", "smc")
+]
 BOARD_FOLDER = "board/boundary/nitrogen8m"
 
 

@@ -19,7 +19,7 @@ from build.paths import CHECKOUT
 from build.sources import source_tree
 from build.step import BuildError, say
 from build.trees import files_under, write_if_changed
-from cna import __version__, boot, config
+from cna import __version__, config
 
 NAME = f"cna-{__version__}"
 CHECKSUMS = "SHA256SUMS"
@@ -66,8 +66,8 @@ def place_of(name: Path) -> Path | None:
     top = name.parts[0]
     if top == "boot" or name.match("linux*.patch"):
         return "patches" / name
-    if name == Path(boot.HEADER):
-        return Path("patches/boot/u-boot", uboot.INTERFACE_IN_TREE)
+    if CHECKOUT / name in uboot.INTERFACES:
+        return Path("patches/boot/u-boot", uboot.INTERFACE_IN_TREE).with_name(name.name)
     if top == "LICENSE":
         return Path("licenses/cna.txt")
     if top == "LICENSES" and name.suffix == ".txt":

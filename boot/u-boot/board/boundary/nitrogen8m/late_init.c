@@ -10,6 +10,7 @@
 #include <linux/compiler.h>
 
 #include "count.h"
+#include "courier.h"
 #include "emmc.h"
 #include "monitor.h"
 #include "record_store.h"
@@ -20,7 +21,8 @@
 
 static noinline void only_count(enum cna_secret secret)
 {
-	count_boot(secret, false);
+	if (!count_boot(secret, false))
+		courier_start();
 }
 
 static noinline void count_and_choose(enum cna_secret secret,
@@ -34,6 +36,8 @@ static noinline void count_and_choose(enum cna_secret secret,
 	no_count = count_boot(secret, true);
 	/* The card takes no writes, and no operator can connect. */
 	record_store_fail(no_count);
+	if (!no_count)
+		courier_start();
 
 	if (request == CNA_REQUEST_HOLD)
 		update_hold(no_count && secret != CNA_SECRET_NONE);
@@ -54,6 +58,8 @@ static void __noreturn boot_with_updates(enum cna_secret secret,
 	if (!emmc_protect_boot())
 		report.flags |= CNA_REPORT_UNPROTECTED;
 	monitor_report(&report);
+	courier_catch_up();
+	courier_stop();
 	monitor_close();
 	linux_start();
 }
@@ -75,6 +81,7 @@ int board_late_init(void)
 	} else {
 		only_count(secret);
 		wipe_key();
+		courier_stop();
 	}
 	monitor_close();
 

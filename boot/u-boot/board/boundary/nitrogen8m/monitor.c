@@ -131,16 +131,11 @@ void monitor_report(struct cna_boot_report *report)
 	}
 }
 
-u32 monitor_wait_for_upload(void)
+u32 monitor_poll_upload(void)
 {
-	for (;;) {
-		struct arm_smccc_1_2_regs regs = {};
+	struct arm_smccc_1_2_regs regs = {};
 
-		if (monitor_call(CNA_BOOT_POLL, &regs) && regs.a1)
-			return regs.a1;
-		/* The monitor's tick ends this. */
-		wfi();
-	}
+	return monitor_call(CNA_BOOT_POLL, &regs) ? regs.a1 : 0;
 }
 
 bool monitor_fetch_upload(void *buffer, u32 size)
@@ -161,13 +156,19 @@ bool monitor_fetch_upload(void *buffer, u32 size)
 	return true;
 }
 
+static void __noreturn wait_for_reset(void)
+{
+	for (;;)
+		wfi();
+}
+
 void monitor_reset_into_hold(void)
 {
 	struct arm_smccc_1_2_regs regs = {};
 
 	flush();
 	monitor_call(CNA_BOOT_HOLD, &regs);
-	monitor_wait_for_reset();
+	wait_for_reset();
 }
 
 void monitor_reset(void)
@@ -176,13 +177,7 @@ void monitor_reset(void)
 
 	flush();
 	monitor_call(PSCI_0_2_FN_SYSTEM_RESET, &regs);
-	monitor_wait_for_reset();
-}
-
-void monitor_wait_for_reset(void)
-{
-	for (;;)
-		wfi();
+	wait_for_reset();
 }
 
 void monitor_close(void)

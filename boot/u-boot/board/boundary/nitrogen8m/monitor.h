@@ -38,12 +38,11 @@ bool monitor_get_request(enum cna_update_request *request, ulong *hold_top);
 /* Does not return if it is refused: a reset is then on its way. */
 void monitor_report(struct cna_boot_report *report);
 
-/* Returns the size of the upload, once the operator has submitted one. */
-u32 monitor_wait_for_upload(void);
+/* Returns the size of the upload that the operator has submitted, or 0. */
+u32 monitor_poll_upload(void);
 
 void __noreturn monitor_reset_into_hold(void);
 void __noreturn monitor_reset(void);
-void __noreturn monitor_wait_for_reset(void);
 void monitor_close(void);
 
 #endif

@@ -62,18 +62,18 @@ static void start_request(struct session *s, u16 type, u16 address)
 	s->request.address = cpu_to_be16(address);
 }
 
-static const char *exchange(struct session *s)
+static const char *exchange(struct mmc *emmc, struct session *s)
 {
 	u16 expected = be16_to_cpu(s->request.type) << 8;
 	int ret;
 
 	/* Without one, the frames and their key could land in the user area. */
-	if (!card || !card->capacity_rpmb ||
-	    mmc_switch_part(card, EMMC_HWPART_RPMB))
+	if (!emmc || !emmc->capacity_rpmb ||
+	    mmc_switch_part(emmc, EMMC_HWPART_RPMB))
 		return "the eMMC has no RPMB";
-	ret = mmc_rpmb_route_frames(card, &s->request, sizeof(s->request),
+	ret = mmc_rpmb_route_frames(emmc, &s->request, sizeof(s->request),
 				    &s->response, sizeof(s->response));
-	if (mmc_switch_part(card, EMMC_HWPART_DEFAULT))
+	if (mmc_switch_part(emmc, EMMC_HWPART_DEFAULT))
 		return "the eMMC does not leave its RPMB";
 	if (ret || be16_to_cpu(s->response.type) != expected)
 		return "the RPMB does not answer";
@@ -83,7 +83,7 @@ static const char *exchange(struct session *s)
 
 static const char *authenticated_exchange(struct session *s)
 {
-	const char *failure = exchange(s);
+	const char *failure = exchange(card, s);
 	u8 mac[RPMB_KEY_SIZE];
 
 	if (failure)
@@ -141,13 +141,13 @@ const char *rpmb_open(struct mmc *emmc, const u8 *its_key)
 	memcpy(key, its_key, sizeof(key));
 
 	start_request(&s, REQUEST_COUNTER, 0);
-	failure = exchange(&s);
+	failure = exchange(card, &s);
 	if (failure || be16_to_cpu(s.response.result) != RESULT_NO_KEY)
 		return failure;
 
 	start_request(&s, REQUEST_PROGRAM_KEY, 0);
 	memcpy(s.request.mac, key, sizeof(key));
-	if (exchange(&s) || s.response.result)
+	if (exchange(card, &s) || s.response.result)
 		return "the RPMB does not take its key";
 	printf("CNA: programmed the RPMB's key\n");
 
@@ -204,4 +204,19 @@ void rpmb_close(void)
 	card = NULL;
 	memset(key, 0, sizeof(key));
 	barrier_data(key);
+}
+
+bool rpmb_carry(void *frame)
+{
+	struct session s;
+
+	memcpy(&s.request, frame, sizeof(s.request));
+	if (exchange(emmc_get(), &s)) {
+		/* For the next request, if its owner makes one. */
+		emmc_try_again(1);
+		return false;
+	}
+	memcpy(frame, &s.response, sizeof(s.response));
+
+	return true;
 }

@@ -24,4 +24,10 @@ const char *rpmb_write(u16 address, const void *block, u32 *counter);
 
 void rpmb_close(void);
 
+/*
+ * Give the card another's request, and put its answer in @frame. False if it
+ * gave none. This uses no key, and works whether or not the RPMB is open.
+ */
+bool rpmb_carry(void *frame);
+
 #endif

@@ -90,6 +90,19 @@ static int reserve_secure_memory(void *blob)
 					  FDTDEC_RESERVED_MEMORY_NO_MAP);
 }
 
+/* So that one root file system runs cna-store only where that has work. */
+static int announce_store(void *blob)
+{
+	int chosen;
+
+	if (!monitor_has_closed(CNA_CLOSED_STORE))
+		return 0;
+	chosen = fdt_find_or_add_subnode(blob, 0, "chosen");
+
+	return chosen < 0 ? chosen
+			  : fdt_setprop_empty(blob, chosen, "cna,store");
+}
+
 static int fix_machine(void *blob)
 {
 	int err;
@@ -102,6 +115,7 @@ static int fix_machine(void *blob)
 	err = err ?: devices_fix_tree(blob);
 	err = err ?: tree_fix_enet(blob);
 	err = err ?: tree_fix_fuses(blob);
+	err = err ?: announce_store(blob);
 
 	return err ?: tree_fix_soc(blob);
 }

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <linux/delay.h>
 
+#include "courier.h"
 #include "fit_check.h"
 #include "layout.h"
 #include "record_store.h"
@@ -50,6 +51,16 @@ static void report(const struct record *record, enum cna_boot_stage stage)
 	       report.code ? ": " : "", report.reason);
 }
 
+static u32 wait_for_upload(void)
+{
+	u32 size;
+
+	while (!(size = monitor_poll_upload()))
+		courier_wait();
+
+	return size;
+}
+
 void update_hold(bool count_again)
 {
 	struct record record;
@@ -62,8 +73,9 @@ void update_hold(bool count_again)
 	}
 	do {
 		report(&record, CNA_STAGE_HOLDING);
-	} while (!install(&record, monitor_wait_for_upload()));
+	} while (!install(&record, wait_for_upload()));
 
 	report(&record, CNA_STAGE_INSTALLED);
-	monitor_wait_for_reset();
+	for (;;)
+		courier_wait();
 }

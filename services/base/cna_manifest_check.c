@@ -26,10 +26,10 @@ static const struct key {
 	{ "memory.secure_mib", CNA_SECURE_MIB, CNA_SECURE_MIB, false },
 	{ "memory.queue_kib", CNA_QUEUE_KIB, CNA_QUEUE_KIB, false },
 	{ "trusted.shared", 0U, 1U, false },
-	{ "trusted.mac", CNA_MAC_SIZE, CNA_MAC_SIZE, true },
+	{ "trusted.mac", 0U, CNA_MAC_SIZE, true },
 	{ "trusted.ip", 0U, 0xdfffffffU, false }, /* below multicast */
 	{ "trusted.echo_port", 1U, UINT16_MAX, false },
-	{ "linux.mac", CNA_MAC_SIZE, CNA_MAC_SIZE, true },
+	{ "linux.mac", 0U, CNA_MAC_SIZE, true },
 	{ "linux.allow_link_control", 0U, 1U, false },
 	{ "timer.min_hz", 10U, 1000U, false },
 	{ "timer.max_hz", 10U, 20000U, false },
@@ -56,6 +56,8 @@ static const struct key {
 	{ "lockdown.plls", 0U, 1U, false },
 	{ "lockdown.power", 0U, 1U, false },
 	{ "lockdown.watchdog_seconds", 0U, 128U, false },
+	{ "lockdown.caam", 0U, 1U, false },
+	{ "agent.store", 0U, 1U, false },
 };
 
 /* Not fdt_next_node(): in TF-A 2.8, a length that wraps round makes it loop. */
@@ -112,6 +114,11 @@ static const char *check_value(const struct key *key)
 	if (!key->is_bytes && (size != sizeof(uint32_t))) {
 		return "MALFORMED";
 	}
+	/* A MAC address is whole or empty. */
+	if (key->is_bytes && (key->most == CNA_MAC_SIZE) &&
+	    (size % CNA_MAC_SIZE != 0U)) {
+		return "RANGE";
+	}
 	/* guard: manifest-limits */
 	return ((value < key->least) || (value > key->most)) ? "RANGE" : NULL;
 }
@@ -120,13 +127,18 @@ static const char *check_value(const struct key *key)
 static const char *find_conflict(void)
 {
 	size_t size;
+	size_t linux_size;
 	const uint8_t *mac = cna_manifest_bytes("trusted.mac", &size);
+	const uint8_t *linux_mac = cna_manifest_bytes("linux.mac", &linux_size);
 	bool is_shared = cna_manifest_number("trusted.shared") != 0U;
-	bool has_linux_mac = memcmp(mac, cna_manifest_bytes("linux.mac", &size),
-				    CNA_MAC_SIZE) == 0;
+	/* An empty address is the device's, which has one for each world. */
+	bool has_linux_mac = (size == linux_size) &&
+			     (is_shared || (size != 0U)) &&
+			     (memcmp(mac, linux_mac, size) == 0);
 
 	/* guard: manifest-macs */
-	if (((mac[0] & 1U) != 0U) || (has_linux_mac != is_shared)) {
+	if (((size != 0U) && ((mac[0] & 1U) != 0U)) ||
+	    (has_linux_mac != is_shared)) {
 		return "trusted.mac";
 	}
 	/* Neither echo (kind 0) nor a shared address can come from DHCP. */

@@ -83,7 +83,7 @@ def user(tmp_path_factory):
 
 
 def with_manifest(image, chosen):
-    return slot.embed(image.read_bytes(), manifest.compile_config(chosen))
+    return slot.embed(image.read_bytes(), manifest.compile_config(chosen, "echo"))
 
 
 def test_echo_is_the_labs_but_for_its_blank_slot(user):

@@ -11,7 +11,7 @@ import pytest
 
 from build.paths import CHECKOUT
 from cna import config
-from cna.config import manifest
+from cna.config import manifest, slot
 
 CODE = b"\x1f\x20\x03\xd5" * 2048
 ECHO, AGENT = 0, 1
@@ -50,6 +50,7 @@ def test_the_example_is_what_the_shipped_configuration_compiles_to(cna):
     [
         ({"trusted.ip": "10.1.2.3"}, {"trusted.ip": 0x0A010203}),
         ({"linux.mac": "02:00:00:00:0a:0B"}, {"linux.mac": b"\2\0\0\0\x0a\x0b"}),
+        ({"linux.mac": "Device"}, {"linux.mac": b""}),
         ({"service.on_failure": "pass"}, {"service.pass_on_failure": 1}),
         ({"agent.dhcp": True}, {"agent.dhcp": 1, "trusted.ip": 0}),
         ({"agent.gateway": "192.0.2.254"}, {"agent.gateway": 0xC00002FE}),
@@ -130,6 +131,24 @@ def test_what_could_not_boot_is_not_written(cna, image, change, message):
     assert done.status == 1
     assert message in done.err
     assert not Path("a.bin").exists()
+
+
+def test_only_a_firmware_that_derives_mac_addresses_is_asked_to(cna):
+    edit("02:43:4e:41:00:02", "device")
+    assert cna("manifest", "embed", "cna.toml", "bl31.bin", "-o", "a.bin").status == 0
+    assert "trusted.mac device" in " ".join(
+        cna("manifest", "show", "a.bin").out.split()
+    )
+    Path("bl31.bin").write_bytes(bl31(without="agent.store"))
+    done = cna("manifest", "embed", "cna.toml", "bl31.bin", "-o", "b.bin")
+    assert done.status == 1
+    assert "trusted.mac: this firmware is too old" in done.err
+
+
+def test_only_the_agent_gets_the_store():
+    chosen = config.load().derive({"agent.store": True})
+    stores = [manifest.properties(chosen, s)["agent.store"] for s in slot.SERVICES]
+    assert stores == [service == "agent" for service in slot.SERVICES]
 
 
 def test_a_key_that_is_off_is_left_out_for_a_firmware_that_predates_it(cna):

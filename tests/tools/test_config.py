@@ -9,6 +9,7 @@ import pytest
 
 from cna import __version__, config
 from cna.cli import main
+from cna.config.device_macs import device_macs
 from cna.config.schema import KEYS
 
 CHECKOUT = Path(__file__).parents[2]
@@ -209,6 +210,70 @@ def test_shared_addressing_takes_linuxs_addresses(minimal):
     shared = minimal.derive({"trusted.addressing": "shared", "linux.ip": "10.9.9.9"})
     assert (shared.trusted.mac, shared.trusted.ip) == ("02:00:00:00:ab:01", "10.9.9.9")
     assert shared.derive({"trusted.addressing": "own"}).trusted == minimal.trusted
+
+
+DEVICE_MACS = {"trusted.mac": "device", "linux.mac": "device"}
+
+
+def agent_lacks(chosen):
+    with pytest.raises(config.ConfigError) as error:
+        chosen.derive({"memory.secure_mib": 8}).check_agent()
+    return {problem.partition(":")[0] for problem in error.value.problems}
+
+
+def test_a_file_without_the_store_means_what_it_did(minimal):
+    assert not (minimal.agent.store or minimal.lockdown.caam)
+    assert minimal.derive({"agent.store": True}).lockdown.caam
+    kept_open = minimal.derive({"agent.store": True, "lockdown.caam": False})
+    assert not kept_open.lockdown.caam
+
+
+def test_only_a_device_that_can_be_enrolled_needs_no_certificate(minimal):
+    assert "agent.certificate" in agent_lacks(minimal)
+    stored = minimal.derive({"agent.store": True})
+    assert agent_lacks(stored) == {"agent.operator_ca"}
+    public = stored.derive({"agent.development_key": True})
+    assert "agent.certificate" in agent_lacks(public)
+
+
+def test_a_fleet_cannot_share_one_ip_address(minimal):
+    fleet = minimal.derive({"agent.store": True, **DEVICE_MACS})
+    assert "agent.dhcp" in agent_lacks(fleet)
+    assert agent_lacks(fleet.derive({"agent.dhcp": True})) == {"agent.operator_ca"}
+
+
+def test_the_chips_of_a_lot_get_distinct_local_addresses(minimal):
+    fleet = minimal.derive(DEVICE_MACS)
+    # A lot's IDs differ in a few small fields: the wafer, and the place on it.
+    ids = [
+        0xDAB40000 | wafer << 43 | x << 48 | y << 56
+        for wafer in range(25)
+        for x in range(40)
+        for y in range(40)
+    ]
+    macs = {mac for each in ids for mac in device_macs(fleet, each)}
+    assert len(macs) == 2 * len(ids)
+    assert {mac[1] for mac in macs} == {"2"}
+
+
+def test_a_usable_fused_address_is_linuxs(minimal):
+    chosen = minimal.derive({"linux.mac": "device"})
+    assert device_macs(chosen, 7, 0x0019B8010203).linux == "00:19:b8:01:02:03"
+    for unusable in (0x0119B8010203, 0x02000000AB02):
+        assert device_macs(chosen, 7, unusable) == device_macs(chosen, 7)
+    assert device_macs(minimal, 7, 0x0019B8010203).linux == minimal.linux.mac
+
+
+def test_a_service_cannot_compile_in_an_address_that_only_the_chip_knows(minimal):
+    def compiled(source):
+        text = config.c_header(minimal.derive(DEVICE_MACS)) + source
+        command = ["gcc", "-fsyntax-only", "-xc", "-"]
+        return subprocess.run(command, input=text, text=True, capture_output=True)
+
+    assert compiled("int port = CNA_CFG_ECHO_PORT;").returncode == 0
+    refused = compiled("char mac[6] = CNA_CFG_TRUSTED_MAC;")
+    assert refused.returncode != 0
+    assert "each device has its own MAC address" in refused.stderr
 
 
 def test_the_lab_finds_free_addresses_beside_the_trusted_one(minimal):

@@ -50,9 +50,11 @@ check_settings() {
 	0) ! is_set agent.dhcp || fail "has agent.dhcp, but the echo service has no DHCP client." ;;
 	1)
 		expect trusted.shared 0 "the agent's"
-		for key in agent.operator_ca agent.certificate; do
-			is_set $key || fail "has no $key, which the agent needs."
-		done
+		is_set agent.operator_ca || fail "has no agent.operator_ca, which the agent needs."
+		if ! is_set agent.store || is_set agent.development_secret; then
+			is_set agent.certificate ||
+				fail "has no agent.certificate, which an agent without a store needs."
+		fi
 		;;
 	esac
 }

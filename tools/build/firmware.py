@@ -114,7 +114,8 @@ def firmware(
             f"the monitor and the service {str(service)!r} do not fit in "
             f"memory.secure_mib = {mib}. Set it to {2 * mib} or more."
         ) from error
-    blob = manifest.compile_config(config)
+    is_agent = recipe.variables["SERVICE"] == AGENT
+    blob = manifest.compile_config(config, "agent" if is_agent else "another")
 
     def embed(step: Step) -> None:
         shutil.copytree(compiled, step.out, dirs_exist_ok=True)

@@ -135,13 +135,11 @@ TEST(each_number_has_its_limits_and_is_required)
 /* The good manifest has none of them. */
 TEST(later_keys_have_limits_too)
 {
-	static const char *const names[] = { "linux.devices",
-					     "linux.strict_ip",
-					     "lockdown.pads",
-					     "lockdown.peers",
-					     "lockdown.plls",
-					     "lockdown.power",
-					     "lockdown.watchdog_seconds" };
+	static const char *const names[] = {
+		"agent.store",	   "lockdown.caam",  "linux.devices",
+		"linux.strict_ip", "lockdown.pads",  "lockdown.peers",
+		"lockdown.plls",   "lockdown.power", "lockdown.watchdog_seconds"
+	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
 		set_number(names[i], 1);
@@ -165,6 +163,24 @@ TEST(bytes_have_their_sizes)
 	assert_bad("RANGE", "linux.mac");
 	set_bytes("agent.development_secret", ZEROS, 31);
 	assert_bad("CONFLICT", "agent.development_secret");
+}
+
+TEST(an_empty_mac_address_is_the_devices)
+{
+	set_bytes("trusted.mac", ZEROS, 0);
+	assert_good();
+	set_bytes("linux.mac", ZEROS, 0);
+	assert_good();
+	set_number("trusted.shared", 1);
+	assert_good();
+	set_bytes("linux.mac", LINUX_MAC, 6);
+	assert_bad("CONFLICT", "trusted.mac");
+	set_bytes("linux.mac", ZEROS, 0);
+	assert_good();
+	set_number("trusted.shared", 1);
+	assert_bad("CONFLICT", "trusted.mac");
+	set_bytes("trusted.mac", TRUSTED_MAC, 1);
+	assert_bad("RANGE", "trusted.mac");
 }
 
 TEST(another_version_is_named_before_its_keys_are)

@@ -46,6 +46,7 @@ def summary(checked: config.Config) -> str:
         "GPU, PCIe, MIPI": "Linux's" if checked.linux.devices else "off",
         "pads": "locked" if lockdown.pads else "open: Linux can cut the service off",
         "agent's peers": "closed to Linux" if lockdown.peers else "open to Linux",
+        "CAAM": "the monitor's" if lockdown.caam else "Linux's: no key from the chip",
         "PLLs": "locked at Linux's first frame" if lockdown.plls else "watched",
         "poweroff": "stops only Linux" if lockdown.power else "stops the service too",
         "watchdog": _watchdog(checked),
@@ -61,6 +62,7 @@ def summary(checked: config.Config) -> str:
         ),
         "development key": "ON: never ship this" if agent.development_key else "off",
         "agent's network": _agent_network(checked),
+        "agent's store": _store(checked),
         "agent's build": _agent_readiness(checked),
         "updates": _updates(checked),
     }
@@ -84,6 +86,13 @@ def _agent_network(checked: config.Config) -> str:
         f"{'DHCP' if agent.dhcp else static}, VLAN {agent.vlan or 'none'}, "
         f"HTTPS on port {agent.https_port}"
     )
+
+
+def _store(checked: config.Config) -> str:
+    agent = checked.agent
+    if not agent.has_store:
+        return "off: the development key has none" if agent.store else "off"
+    return "on" if agent.certificate else "on; each device must be enrolled"
 
 
 def _agent_readiness(checked: config.Config) -> str:

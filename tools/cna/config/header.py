@@ -5,6 +5,7 @@ from ipaddress import IPv4Address
 
 from cna import __version__
 from cna.config.model import Config
+from cna.config.values import DEVICE
 from cna.device_key import DEVELOPMENT_SECRET
 
 
@@ -65,6 +66,10 @@ def _ip(address: str | None) -> str:
 
 
 def _mac(address: str) -> str:
+    if address == DEVICE:
+        # Only a service that uses the macro is stopped.
+        error = "each device has its own MAC address: call cna_get_device()"
+        return rf'_Pragma("GCC error \"{error}\"") {{ 0 }}'
     return _byte_list(bytes.fromhex(address.replace(":", "")))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from ipaddress import IPv4Address
 
 from cna.config.model import Config
+from cna.config.values import DEVICE
 from cna.device_key import DEVELOPMENT_SECRET
 from cna.errors import CnaError
 
@@ -14,11 +15,12 @@ VERSION = 1
 Properties = Mapping[str, int | bytes]
 
 
-def compile_config(config: Config) -> bytes:
-    return pack(properties(config))
+def compile_config(config: Config, service: str | None = None) -> bytes:
+    return pack(properties(config, service))
 
 
-def properties(config: Config) -> dict[str, int | bytes]:
+def properties(config: Config, service: str | None = None) -> dict[str, int | bytes]:
+    """`service` is one of slot.SERVICES, if the firmware is known."""
     agent = config.agent
     return {
         "version": VERSION,
@@ -57,6 +59,8 @@ def properties(config: Config) -> dict[str, int | bytes]:
         "lockdown.plls": config.lockdown.plls,
         "lockdown.power": config.lockdown.power,
         "lockdown.watchdog_seconds": config.lockdown.watchdog_seconds,
+        "lockdown.caam": config.lockdown.caam,
+        "agent.store": agent.store and service in (None, "agent"),
     }
 
 
@@ -84,4 +88,4 @@ def _ip(address: str | None) -> int:
 
 
 def _mac(address: str) -> bytes:
-    return bytes.fromhex(address.replace(":", ""))
+    return b"" if address == DEVICE else bytes.fromhex(address.replace(":", ""))

@@ -8,6 +8,7 @@ from typing import Literal, Self
 
 from cna.config.errors import ConfigError
 from cna.config.schema import Settings, validate
+from cna.config.values import DEVICE
 
 MIB = 1 << 20
 DRAM_BASE = 0x4000_0000
@@ -21,7 +22,8 @@ DEFAULT_LAB_ADDRESS = "192.0.2.1"
 class Trusted:
     """With shared addressing, `mac` and `ip` are Linux's.
 
-    With DHCP, `ip` is only what the lab leases to the service.
+    With DHCP, `ip` is only what the lab leases to the service. Here and in `Linux`,
+    `mac` may be "device": see device_macs.py.
     """
 
     addressing: Literal["own", "shared"]
@@ -46,6 +48,7 @@ class Lockdown:
     plls: bool = False
     power: bool = False
     watchdog_seconds: int = 0
+    caam: bool = False
 
 
 @dataclass(frozen=True)
@@ -93,6 +96,12 @@ class Agent:
     operator_ca: tuple[bytes, ...] = field(repr=False)
     certificate: bytes = field(repr=False)
     development_key: bool
+    store: bool = False
+
+    @property
+    def has_store(self) -> bool:
+        """The RPMB takes one key for life, so it never gets a public one."""
+        return self.store and not self.development_key
 
 
 @dataclass(frozen=True)
@@ -195,8 +204,21 @@ class Config:
             )
         if not self.agent.operator_ca:
             problems.append("agent.operator_ca: is missing. `cna ca create` makes one.")
-        if not self.agent.certificate:
-            problems.append("agent.certificate: is missing. `cna ca device` makes one.")
+        if not (self.agent.certificate or self.agent.has_store):
+            remedy = (
+                "The development key has no store, so the device cannot be enrolled."
+                if self.agent.development_key
+                else "Or set agent.store = true, and enrol the device."
+            )
+            problems.append(
+                f"agent.certificate: is missing. `cna ca device` makes one. {remedy}"
+            )
+        is_fleet = self.trusted.mac == DEVICE and not self.agent.certificate
+        if is_fleet and not self.agent.dhcp:
+            problems.append(
+                "agent.dhcp: must be true, or every device of this image would have "
+                f"{self.trusted.ip}. Enrolment can give each a fixed address."
+            )
         if self.memory.secure_mib < AGENT_SECURE_MIB:
             problems.append(
                 f"memory.secure_mib: the agent needs {AGENT_SECURE_MIB} or more, "

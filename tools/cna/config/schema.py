@@ -38,6 +38,8 @@ KEYS = {
     "linux.allow_link_control": Key(values.boolean, False),
     "linux.strict_host": Key(values.boolean, False),
     "linux.devices": Key(values.boolean, False),
+    # Its default is agent.store.
+    "lockdown.caam": Key(values.boolean),
     "lockdown.pads": Key(values.boolean, False),
     "lockdown.peers": Key(values.boolean, False),
     "lockdown.plls": Key(values.boolean, False),
@@ -60,6 +62,7 @@ KEYS = {
     "agent.operator_ca": Key(values.file_name, (), certificates.authorities),
     "agent.certificate": Key(values.file_name, b"", certificates.device_certificate),
     "agent.development_key": Key(values.boolean, False),
+    "agent.store": Key(values.boolean, False),
     "update.public_key": Key(values.file_name, (), update_keys.public_keys),
     "update.board": Key(values.board_name, DEFAULT_BOARD),
     "update.trial_seconds": Key(values.integer(1, DAY), 600),
@@ -92,6 +95,8 @@ def validate(file: str, given: Mapping[str, object]) -> Settings:
     problems = problems or list(_missing(settings)) or list(_conflicts(settings))
     if problems:
         raise ConfigError(file, *problems)
+    if settings["lockdown.caam"] is None:
+        settings["lockdown.caam"] = settings["agent.store"]
     return settings
 
 
@@ -140,7 +145,8 @@ def _conflicts(settings: Settings) -> Iterator[str]:
     if settings["trusted.addressing"] == "own":
         for kind in ("mac", "ip"):
             address = settings[f"trusted.{kind}"]
-            if address and address == settings[f"linux.{kind}"]:
+            is_fixed = address not in (None, values.DEVICE)
+            if is_fixed and address == settings[f"linux.{kind}"]:
                 yield (
                     f"trusted.{kind}: must differ from linux.{kind}, "
                     'unless trusted.addressing is "shared"'

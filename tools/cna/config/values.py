@@ -15,6 +15,8 @@ MAC_SPELLINGS = re.compile(
     r"xx([:-])(xx\1){4}xx|xxxx\.xxxx\.xxxx|x{12}".replace("x", "[0-9a-f]")
 )
 DHCP_PORTS = (67, 68)
+# In place of a MAC address: each chip has its own.
+DEVICE = "device"
 
 
 def shown(value: object) -> str:
@@ -74,9 +76,12 @@ def udp_port(value: object) -> int:
 
 def mac_address(value: object) -> str:
     text = _text(value)
+    if text == DEVICE:
+        return text
     if not MAC_SPELLINGS.fullmatch(text):
         raise ValueError(
-            f'{shown(value)} is not a MAC address like "02:43:4e:41:00:02"'
+            f'{shown(value)} is not a MAC address like "02:43:4e:41:00:02", '
+            f'or "{DEVICE}"'
         )
     octets = bytes.fromhex(re.sub(r"[:.-]", "", text))
     if octets[0] & 1:

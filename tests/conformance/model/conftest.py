@@ -7,6 +7,13 @@ from qtest_machine import QtestMachine
 from soc_machine import MACHINE, SocMachine
 from soc_wiring import SWITCHES, wire_enet
 
+PART = {
+    MACHINE: {"serial": 1, "closed": False},
+    "/machine/snvs": {"closed-state": 13, "otpmk-blank": False, "battery": False},
+    "/machine/caam": {"priblob-at-boot": 0, "rings-locked": False, "stalls": False},
+    "/machine/trng": {"fails": False, "stalls": False, "least-delay": 0},
+}
+
 
 @pytest.fixture(scope="module")
 def enet_machine():
@@ -35,6 +42,9 @@ def soc(soc_machine):
     """The machine as SPL leaves it."""
     for name, value in SWITCHES.items():
         soc_machine.set(MACHINE, name, value)
+    for path, switches in PART.items():
+        for name, value in switches.items():
+            soc_machine.set(path, name, value)
     soc_machine.reset()
     return soc_machine
 

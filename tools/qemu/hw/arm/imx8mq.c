@@ -14,7 +14,6 @@
 #include "hw/gpio/imx_gpio.h"
 #include "hw/i2c/imx_i2c.h"
 #include "hw/intc/arm_gicv3.h"
-#include "hw/misc/imx7_snvs.h"
 #include "hw/misc/imx8mq_domains.h"
 #include "hw/misc/imx8mq_stall.h"
 #include "hw/misc/unimp.h"
@@ -33,6 +32,7 @@
 
 #define SPIS 128
 #define SLOT_SIZE (64 * KiB)
+#define CAAM_BASE 0x30900000
 #define PERIPHERALS_BASE 0x30000000
 #define PERIPHERALS_SIZE (256 * MiB)
 
@@ -320,14 +320,13 @@ static void create_lasting_state(Imx8mq *soc)
     if (soc->fuses_file) {
         qdev_prop_set_string(ocotp, "file", soc->fuses_file);
     }
+    imx8mq_ocotp_connect(IMX8MQ_REGS(ocotp), &soc->part);
     block_map(ocotp, 0x30350000);
     wire(soc->clocks, "ocotp", ocotp, "clock", 0);
 
-    block_map(block_new(soc, "snvs", TYPE_IMX7_SNVS), 0x30370000);
-    soc->snvs_gpr = block_new(soc, "snvs-gpr", TYPE_IMX8MQ_SNVS_GPR);
-    sysbus_realize_and_unref(SYS_BUS_DEVICE(soc->snvs_gpr), &error_fatal);
-    sysbus_mmio_map_overlap(SYS_BUS_DEVICE(soc->snvs_gpr), 0, 0x30370090, 1);
-    wire(soc->clocks, "snvs", soc->snvs_gpr, "clock", 0);
+    soc->snvs = block_map(block_new(soc, "snvs", TYPE_IMX8MQ_SNVS), 0x30370000);
+    imx8mq_snvs_connect(soc->snvs, IMX8MQ_REGS(ocotp));
+    wire(soc->clocks, "snvs", soc->snvs, "clock", 0);
 }
 
 static void create_slow_io(Imx8mq *soc)
@@ -377,6 +376,22 @@ static DeviceState *dma_master_new(Imx8mq *soc, const char *name,
     return dev;
 }
 
+static void create_caam(Imx8mq *soc)
+{
+    static const int spis[IMX8MQ_CAAM_RINGS] = { 105, 106, 114 };
+    DeviceState *caam = dma_master_new(soc, "caam", TYPE_IMX8MQ_CAAM, "dma",
+                                       IMX8MQ_MASTER_CAAM);
+
+    imx8mq_caam_connect(caam, soc->snvs);
+    block_map(caam, CAAM_BASE);
+    for (int ring = 0; ring < IMX8MQ_CAAM_RINGS; ring++) {
+        block_connect(soc, caam, ring, spis[ring]);
+    }
+    sysbus_mmio_map_overlap(
+        SYS_BUS_DEVICE(logic_create(soc, "trng", TYPE_IMX8MQ_TRNG)), 0,
+        CAAM_BASE + IMX8MQ_TRNG_OFFSET, 1);
+}
+
 static void create_dma_masters(Imx8mq *soc)
 {
     soc->usdhc1 = dma_master_new(soc, "usdhc1", TYPE_IMX8MQ_USDHC, "dma",
@@ -417,4 +432,5 @@ void imx8mq_create(Imx8mq *soc, MachineState *machine, MemoryRegion *dram,
     create_slow_io(soc);
     create_pads_and_watchdogs(soc);
     create_dma_masters(soc);
+    create_caam(soc);
 }

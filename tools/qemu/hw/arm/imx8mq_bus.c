@@ -23,10 +23,12 @@
 #define WINDOWS 16 /* any further open ranges go through the gate */
 
 #define RDC_MASTER_A53 0
+#define RDC_MASTER_CAAM 10
 #define RDC_MASTER_USDHC1 15
 #define RDC_MASTER_ENET_TX 22
 #define RDC_MASTER_ENET_RX 23
 #define SA_INDEX_USDHC1 9
+#define SA_INDEX_CAAM 16 /* imx_csu.h in NXP's imx-atf */
 
 typedef struct Span {
     hwaddr base;
@@ -100,6 +102,8 @@ static bool view_is_secure(const View *view)
         return imx8mq_csu_master_is_secure(csu, enet == SA_INDEX_USDHC1 ?
                                                     IMX8MQ_ENET_SA_INDEX :
                                                     SA_INDEX_USDHC1);
+    case IMX8MQ_MASTER_CAAM:
+        return imx8mq_csu_master_is_secure(csu, SA_INDEX_CAAM);
     default:
         return view->master == IMX8MQ_MASTER_CPU_SECURE;
     }
@@ -112,6 +116,8 @@ static unsigned view_rdc_master(const View *view, bool write)
         return write ? RDC_MASTER_ENET_RX : RDC_MASTER_ENET_TX;
     case IMX8MQ_MASTER_USDHC1:
         return RDC_MASTER_USDHC1;
+    case IMX8MQ_MASTER_CAAM:
+        return RDC_MASTER_CAAM;
     default:
         return RDC_MASTER_A53;
     }
@@ -166,7 +172,9 @@ static Verdict view_judge(const View *view, hwaddr addr, Imx8mqAccess access)
 static MemTxResult gate_access(View *view, hwaddr addr, uint8_t *bytes,
                                unsigned size, MemTxAttrs attrs, bool write)
 {
-    Imx8mqAccess access = { view_is_secure(view), attrs.user, write };
+    bool declines = view->master == IMX8MQ_MASTER_CAAM && !attrs.secure;
+    Imx8mqAccess access = { view_is_secure(view) && !declines, attrs.user,
+                            write };
     Verdict verdict = view_judge(view, addr, access);
 
     if (verdict == ALLOWED) {
@@ -283,7 +291,10 @@ static void bus_on_guard_change(Notifier *notifier, void *unused)
 
     memory_region_transaction_begin();
     for (int master = 0; master < IMX8MQ_MASTERS; master++) {
-        view_update_windows(&bus->views[master]);
+        /* A window could not tell CAAM's rings apart. */
+        if (master != IMX8MQ_MASTER_CAAM) {
+            view_update_windows(&bus->views[master]);
+        }
     }
     memory_region_transaction_commit();
 }
@@ -363,6 +374,7 @@ Imx8mqBus *imx8mq_bus_new(Object *owner, Imx8mqGuards guards,
         [IMX8MQ_MASTER_CPU] = "cpu",
         [IMX8MQ_MASTER_USDHC1] = "usdhc1",
         [IMX8MQ_MASTER_ENET] = "enet",
+        [IMX8MQ_MASTER_CAAM] = "caam",
     };
     Imx8mqBus *bus = g_new0(Imx8mqBus, 1);
 

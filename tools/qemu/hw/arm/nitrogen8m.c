@@ -12,6 +12,7 @@
 #include "hw/arm/imx8mq.h"
 #include "hw/arm/nitrogen8m.h"
 #include "hw/irq.h"
+#include "hw/misc/switch_flag.h"
 #include "hw/qdev-properties.h"
 #include "hw/sd/emmc_boot.h"
 #include "hw/sd/emmc_rpmb.h"
@@ -74,7 +75,7 @@ struct Nitrogen8m {
 static void board_set_power_cut(Nitrogen8m *s, bool cut)
 {
     s->power_cut = cut;
-    qemu_set_irq(qdev_get_gpio_in_named(s->soc.snvs_gpr, "power-lost", 0), cut);
+    qemu_set_irq(qdev_get_gpio_in_named(s->soc.snvs, "power-lost", 0), cut);
     emmc_writes_flush(&s->emmc_writes);
     s->emmc_writes.power_lost = cut;
 }
@@ -295,6 +296,9 @@ static void board_reset(MachineState *machine, ResetType type)
     CPUState *cs;
 
     s->last_reset = board_reset_cause(s);
+    /* The pad resets the whole board, which the SoC sees as POR_B. */
+    imx8mq_src_note_reset(s->soc.src, s->reset_requests && !s->power_cut &&
+                                          !(s->reset_requests & RESET_BY_PAD));
     s->reset_requests = 0;
     if (s->emmc && (s->power_cut || s->reset_cycles_emmc)) {
         board_end_emmc_power_on_period(s);
@@ -377,7 +381,8 @@ static void set_qtest_master(Object *obj, const char *name, Error **errp)
         error_setg(errp, "qtest-master needs -accel qtest");
     } else if (board_is_built(s, errp) &&
                !imx8mq_set_qtest_master(&s->soc, name)) {
-        error_setg(errp, "qtest-master is cpu-secure, cpu, usdhc1 or enet");
+        error_setg(errp,
+                   "qtest-master is cpu-secure, cpu, usdhc1, enet or caam");
     }
 }
 
@@ -416,18 +421,6 @@ static char *get_last_reset(Object *obj, Error **errp)
     return g_strdup(NITROGEN8M(obj)->last_reset);
 }
 
-static void visit_flag(Object *obj, Visitor *v, const char *name, void *flag,
-                       Error **errp)
-{
-    visit_type_bool(v, name, flag, errp);
-}
-
-static void add_flag(Object *obj, const char *name, bool *flag, bool at_first)
-{
-    *flag = at_first;
-    object_property_add(obj, name, "bool", visit_flag, visit_flag, NULL, flag);
-}
-
 static void visit_wiring(Object *obj, Visitor *v, const char *name,
                          void *number, Error **errp)
 {
@@ -444,11 +437,23 @@ static void set_wiring(Object *obj, Visitor *v, const char *name, void *number,
     }
 }
 
+/* They are fuses, so a change shows at the next reset at the latest. */
+static void board_init_part(Object *obj, Imx8mqPart *part)
+{
+    part->serial = 1;
+    object_property_add_uint32_ptr(obj, "serial", &part->serial,
+                                   OBJ_PROP_FLAG_READWRITE);
+    object_property_add_uint64_ptr(obj, "fused-mac", &part->mac,
+                                   OBJ_PROP_FLAG_READWRITE);
+    switch_flag_add(obj, "closed", &part->closed, false);
+}
+
 static void board_init_clock_switches(Object *obj, Imx8mqCcmSwitches *ccm)
 {
-    add_flag(obj, "gate-holds", &ccm->gate_holds, true);
-    add_flag(obj, "root-holds", &ccm->root_holds, true);
-    add_flag(obj, "refused-root-faults", &ccm->refused_root_faults, false);
+    switch_flag_add(obj, "gate-holds", &ccm->gate_holds, true);
+    switch_flag_add(obj, "root-holds", &ccm->root_holds, true);
+    switch_flag_add(obj, "refused-root-faults", &ccm->refused_root_faults,
+                    false);
     object_property_add_uint64_ptr(obj, "orphaned-clocks",
                                    &ccm->orphaned_clocks, OBJ_PROP_FLAG_READ);
 }
@@ -468,7 +473,7 @@ static void board_init_emmc_switches(Nitrogen8m *s)
     object_property_add_uint64_ptr(obj, "cut-power-during-write",
                                    &writes->cut_during,
                                    OBJ_PROP_FLAG_READWRITE);
-    add_flag(obj, "reset-cycles-emmc", &s->reset_cycles_emmc, false);
+    switch_flag_add(obj, "reset-cycles-emmc", &s->reset_cycles_emmc, false);
     object_property_add_str(obj, "rpmb-file", NULL, set_rpmb_file);
     object_property_add_str(obj, "ext-csd-file", NULL, set_ext_csd_file);
     object_property_add_str(obj, "user-wp-file", NULL, set_user_wp_file);
@@ -483,9 +488,11 @@ static void board_instance_init(Object *obj)
                                   OBJ_PROP_FLAG_READWRITE);
     object_property_add(obj, "dram-ignored-bit", "uint8", visit_wiring,
                         set_wiring, NULL, &s->soc.dram_ignored_bit);
+    board_init_part(obj, &s->soc.part);
     board_init_emmc_switches(s);
     board_init_clock_switches(obj, &s->soc.ccm_switches);
-    add_flag(obj, "phy-reset-pulled-down", &s->phy_reset_pulled_down, false);
+    switch_flag_add(obj, "phy-reset-pulled-down", &s->phy_reset_pulled_down,
+                    false);
     object_property_add_str(obj, "last-reset", get_last_reset, NULL);
     object_property_add_bool(obj, "power", get_power, set_power);
     object_property_add_bool(obj, "counter-stopped", get_counter_stopped,

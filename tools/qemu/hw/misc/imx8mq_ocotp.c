@@ -1,14 +1,14 @@
 /*
- * i.MX8MQ fuses: an open part with no MAC address. Lock fuses have no effect.
+ * i.MX8MQ fuses. Lock fuses have no effect.
  *
  * Sources: Linux 5.10 imx-ocotp.c, soc-imx8m.c and imx-cpufreq-dt.c; U-Boot
- * 2025.01 mxc_ocotp.c.
+ * 2025.01 mxc_ocotp.c, mach-imx/mac.c and hab.c.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
 #include "qemu/osdep.h"
-#include "hw/misc/imx8mq_system.h"
+#include "hw/misc/imx8mq_keys.h"
 #include "hw/misc/kept_file.h"
 #include "hw/qdev-properties.h"
 
@@ -33,13 +33,18 @@
 #define FUSE_UID_LOW 1
 #define FUSE_UID_HIGH 2
 #define FUSE_GRADES 4
+#define FUSE_BOOT_CONFIG 7
+#define FUSE_MAC_LOW 36
+#define FUSE_MAC_HIGH 37
 #define GRADES_CONSUMER_1500MHZ 0x200
+#define BOOT_CONFIG_CLOSED BIT(25)
 
 OBJECT_DECLARE_SIMPLE_TYPE(Imx8mqOcotp, IMX8MQ_OCOTP)
 
 struct Imx8mqOcotp {
     Imx8mqRegs parent_obj;
 
+    const Imx8mqPart *part;
     char *file;
     bool clocked;
     uint32_t burnt[FUSE_WORDS]; /* little-endian, as in the file */
@@ -47,13 +52,39 @@ struct Imx8mqOcotp {
 
 static uint32_t ocotp_sense(Imx8mqRegs *s, unsigned word)
 {
-    static const uint32_t factory[FUSE_WORDS] = {
+    const Imx8mqPart *part = IMX8MQ_OCOTP(s)->part;
+    const uint32_t factory[FUSE_WORDS] = {
         [FUSE_UID_LOW] = 0x554d4551, /* "QEMU" */
-        [FUSE_UID_HIGH] = 1,
+        [FUSE_UID_HIGH] = part->serial,
         [FUSE_GRADES] = GRADES_CONSUMER_1500MHZ,
+        [FUSE_BOOT_CONFIG] = part->closed ? BOOT_CONFIG_CLOSED : 0,
+        [FUSE_MAC_LOW] = extract64(part->mac, 0, 32),
+        [FUSE_MAC_HIGH] = extract64(part->mac, 32, 16),
     };
 
     return factory[word] | le32_to_cpu(IMX8MQ_OCOTP(s)->burnt[word]);
+}
+
+void imx8mq_ocotp_connect(Imx8mqRegs *ocotp, const Imx8mqPart *part)
+{
+    IMX8MQ_OCOTP(ocotp)->part = part;
+}
+
+bool imx8mq_ocotp_is_closed(Imx8mqRegs *ocotp)
+{
+    return ocotp_sense(ocotp, FUSE_BOOT_CONFIG) & BOOT_CONFIG_CLOSED;
+}
+
+/* NXP burns a random one. No register shows it. */
+void imx8mq_ocotp_otpmk(Imx8mqRegs *ocotp, uint8_t key[IMX8MQ_KEY_SIZE])
+{
+    g_autoptr(GChecksum) hash = g_checksum_new(G_CHECKSUM_SHA256);
+    g_autofree char *name =
+        g_strdup_printf("OTPMK %" PRIu32, IMX8MQ_OCOTP(ocotp)->part->serial);
+    gsize size = IMX8MQ_KEY_SIZE;
+
+    g_checksum_update(hash, (const guchar *)name, -1);
+    g_checksum_get_digest(hash, key, &size);
 }
 
 static void ocotp_load_shadows(Imx8mqRegs *s)

@@ -2,6 +2,7 @@
  * i.MX8MQ System Reset Controller
  *
  * Sources: TF-A 2.12 gpc_common.c, Linux 5.10 reset-imx7.c and imx_rproc.c.
+ * Of SRSR: U-Boot 2025.01 mach-imx/cpu.c.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -26,6 +27,7 @@
 #define M4RCR_SELF_CLEARING (BIT(1) | BIT(2))
 #define M4RCR_ENABLE BIT(3)
 #define SRSR_POWER_ON BIT(0)
+#define SRSR_WDOG1 BIT(4)
 
 OBJECT_DECLARE_SIMPLE_TYPE(Imx8mqSrc, IMX8MQ_SRC)
 
@@ -34,6 +36,7 @@ struct Imx8mqSrc {
 
     bool powered[IMX8MQ_CORES];
     bool running[IMX8MQ_CORES];
+    uint32_t next_srsr;
 };
 
 bool imx8mq_src_m4_running(Imx8mqRegs *src)
@@ -41,6 +44,13 @@ bool imx8mq_src_m4_running(Imx8mqRegs *src)
     uint32_t m4rcr = IMX8MQ_REG(src, SRC_M4RCR);
 
     return (m4rcr & M4RCR_ENABLE) && !(m4rcr & M4RCR_HOLD);
+}
+
+/* Causes add up until software clears them, or POR_B does. */
+void imx8mq_src_note_reset(Imx8mqRegs *src, bool by_wdog1)
+{
+    IMX8MQ_SRC(src)->next_srsr =
+        by_wdog1 ? IMX8MQ_REG(src, SRC_SRSR) | SRSR_WDOG1 : SRSR_POWER_ON;
 }
 
 static void core_lose_state(CPUState *cs, bool run)
@@ -123,7 +133,7 @@ static void src_reset(Imx8mqRegs *s)
     }
     IMX8MQ_REG(s, SRC_A53RCR1) = A53RCR1_CORE0;
     IMX8MQ_REG(s, SRC_M4RCR) = M4RCR_ENABLE | M4RCR_HOLD;
-    IMX8MQ_REG(s, SRC_SRSR) = SRSR_POWER_ON;
+    IMX8MQ_REG(s, SRC_SRSR) = src->next_srsr;
 }
 
 static void src_init(Object *obj)

@@ -10,6 +10,7 @@
 #include "hw/arm/imx8mq_bus.h"
 #include "hw/boards.h"
 #include "hw/misc/imx8mq_ccm.h"
+#include "hw/misc/imx8mq_keys.h"
 #include "hw/misc/imx8mq_system.h"
 
 #define IMX8MQ_WDOG_BASE(n) (0x30280000 + 0x10000 * (n))
@@ -22,6 +23,7 @@
 /* Every block is a child of the machine; these are the ones a board needs. */
 typedef struct Imx8mq {
     /* Set before imx8mq_create(). */
+    Imx8mqPart part;
     char *fuses_file; /* or NULL */
     uint8_t dram_ignored_bit; /* or 0 */
     Imx8mqCcmSwitches ccm_switches;
@@ -37,7 +39,7 @@ typedef struct Imx8mq {
     DeviceState *gpio2;
     DeviceState *usdhc1;
     DeviceState *enet;
-    DeviceState *snvs_gpr;
+    DeviceState *snvs;
     Imx8mqRegs *src;
     Imx8mqRegs *rdc;
     Imx8mqRegs *gpr;

@@ -26,6 +26,7 @@ typedef enum Imx8mqMaster {
     IMX8MQ_MASTER_CPU,
     IMX8MQ_MASTER_USDHC1,
     IMX8MQ_MASTER_ENET,
+    IMX8MQ_MASTER_CAAM, /* secure only in a transaction that asks to be */
     IMX8MQ_MASTERS,
 } Imx8mqMaster;
 

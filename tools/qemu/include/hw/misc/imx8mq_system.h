@@ -1,5 +1,5 @@
 /*
- * The i.MX8MQ blocks for resets, power, pads, clocks, time and fuses
+ * The i.MX8MQ blocks for resets, power, pads, clocks and time
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -15,6 +15,8 @@
 /* Input "core-power", one for each core. */
 #define TYPE_IMX8MQ_SRC "imx8mq-src"
 bool imx8mq_src_m4_running(Imx8mqRegs *src);
+/* Before each reset: whether it is WDOG1's, from within, and not POR_B's. */
+void imx8mq_src_note_reset(Imx8mqRegs *src, bool by_wdog1);
 
 /* By their bit in the GPC's requests. */
 enum {
@@ -70,12 +72,6 @@ void imx8mq_iomuxc_connect(Imx8mqRegs *iomuxc, DeviceState *gpio1,
 #define IMX8MQ_COUNTER_HZ 8333333
 void imx8mq_sctr_force_stop(Imx8mqRegs *sctr, bool stop);
 bool imx8mq_sctr_forced_to_stop(Imx8mqRegs *sctr);
-
-/* Input "clock". Property "file" keeps the fuses. */
-#define TYPE_IMX8MQ_OCOTP "imx8mq-ocotp"
-
-/* Inputs "clock" and "power-lost". */
-#define TYPE_IMX8MQ_SNVS_GPR "imx8mq-snvs-gpr"
 
 /*
  * Input "clock". Output "wdog-b" is high while WDOG_B is asserted. "timeout"

@@ -183,6 +183,14 @@ class Tcp:
         data, self._received = self._received, b""
         return data
 
+    def poll(self):
+        """The bytes that have come, without waiting for any."""
+        with suppress(Timeout):
+            while True:
+                self._take(self.host.parse(self.frames.expect(timeout=0)))
+        data, self._received = self._received, b""
+        return data
+
     def finish(self):
         self.emit(FIN | ACK)
         self.next += 1
@@ -217,7 +225,9 @@ class Tcp:
                 resend()
 
     def _advance(self):
-        segment = self._next_segment(self._resend)
+        self._take(self._next_segment(self._resend))
+
+    def _take(self, segment):
         if segment.flags & RST:
             raise ConnectionResetError
         if segment.ack >= self.acked:

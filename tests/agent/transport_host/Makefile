@@ -5,16 +5,18 @@
 SERVICE_DIR := service
 LWIP_DIR := lwip
 MBEDTLS_DIR := mbedtls
-SERVICE_SOURCES := host/monitor.c fake_update/fake_update.c base/cna_manifest.c \
-	$(wildcard $(SERVICE_DIR)/*.c)
+SERVICE_SOURCES := $(wildcard host/*.c) fake_update/fake_update.c base/cna_manifest.c \
+	sdk/policy_check.c $(wildcard $(SERVICE_DIR)/*.c)
 
 include $(SERVICE_DIR)/service.mk
 
 OBJECTS := $(SERVICE_SOURCES:%=out/%.o)
 FLAGS := -std=gnu11 -O1 -g1 -Wall -Wextra -ffunction-sections \
-	-DCNA_VERSION='"host"' -Iinterface -Isdk -Ifake_update -I$(SERVICE_DIR) \
+	-DCNA_VERSION='"host"' -Iinterface -Isdk/include -Ifake_update -I$(SERVICE_DIR) \
 	$(SERVICE_CFLAGS)
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
+
+out/host/%.o: FLAGS += -I. -Ihost -Isdk
 
 # Mbed TLS keeps everything in one array, where ASan would see nothing.
 out/$(MBEDTLS_DIR)/%.o: SANITIZE :=

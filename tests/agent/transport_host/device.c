@@ -1,0 +1,102 @@
+/*
+ * Copyright (c) 2026, The CNA authors. All rights reserved.
+ *
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* Stands in for cna/device.h and cna/channel.h. */
+
+#include <stdlib.h>
+#include <string.h>
+
+#include <mbedtls/sha256.h>
+
+#include "machine.h"
+
+#define FRAME_MAC     196U
+#define FRAME_DATA    228U
+#define FRAME_ADDRESS 504U
+#define FRAME_BLOCKS  506U
+#define FRAME_TYPE    510U
+#define TYPE_KEY      1U
+#define TYPE_WRITE    3U
+
+int cna_get_device(struct cna_device *device)
+{
+	*device = machine->chip.device;
+	device->rtc_seconds =
+		(machine->chip.rtc_at_boot_us + machine->monitor.now_us) /
+		1000000U;
+	return CNA_OK;
+}
+
+int cna_keep_note(uint32_t note)
+{
+	if (machine->chip.snvs_fails != 0U) {
+		return CNA_E_AGAIN;
+	}
+	machine->chip.device.note = note & CNA_NOTE_MASK;
+	return CNA_OK;
+}
+
+/* One half of an HMAC. Mbed TLS's own would use the agent's heap. */
+static void hash_with_key(uint8_t pad, const uint8_t *bytes, size_t size,
+			  uint8_t *digest)
+{
+	uint8_t input[64U + CNA_RPMB_FRAME_SIZE] = { 0 };
+
+	(void)memcpy(input, machine->chip.rpmb_key, CNA_SECRET_SIZE);
+	for (size_t i = 0U; i < 64U; i++) {
+		input[i] ^= pad;
+	}
+	(void)memcpy(&input[64], bytes, size);
+	(void)mbedtls_sha256(input, 64U + size, digest, 0);
+}
+
+static uint32_t field(const uint8_t *frame, size_t offset)
+{
+	return ((uint32_t)frame[offset] << 8) | frame[offset + 1U];
+}
+
+int cna_rpmb_mac(uint8_t frame[CNA_RPMB_FRAME_SIZE])
+{
+	uint32_t block = field(frame, FRAME_ADDRESS) - CNA_STORE_FIRST_BLOCK;
+	uint32_t type = field(frame, FRAME_TYPE);
+
+	if ((machine->chip.device.origin < CNA_ORIGIN_FUSES) ||
+	    (type == TYPE_KEY) ||
+	    ((type == TYPE_WRITE) && ((block >= CNA_STORE_BLOCKS) ||
+				      (field(frame, FRAME_BLOCKS) != 1U)))) {
+		return CNA_E_DENIED;
+	}
+	hash_with_key(0x36U, &frame[FRAME_DATA],
+		      CNA_RPMB_FRAME_SIZE - FRAME_DATA, &frame[FRAME_MAC]);
+	hash_with_key(0x5cU, &frame[FRAME_MAC], CNA_SECRET_SIZE,
+		      &frame[FRAME_MAC]);
+	return CNA_OK;
+}
+
+int cna_take_message(void *message)
+{
+	struct mailbox *box = &machine->monitor.to_service;
+	int length = (int)box->length;
+
+	(void)memcpy(message, box->data, box->length);
+	box->length = 0U;
+	return length;
+}
+
+int cna_send_message(const void *message, size_t length)
+{
+	struct mailbox *box = &machine->monitor.to_linux;
+
+	if ((length == 0U) || (length > CNA_MESSAGE_MAX)) {
+		abort();
+	}
+	if (box->length != 0U) {
+		return CNA_E_AGAIN;
+	}
+	(void)memcpy(box->data, message, length);
+	box->length = length;
+	return CNA_OK;
+}

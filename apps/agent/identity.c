@@ -4,48 +4,19 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-#include <string.h>
-
 #include <mbedtls/oid.h>
-#include <mbedtls/platform.h>
 #include <mbedtls/platform_util.h>
 
+#include "der.h"
 #include "identity.h"
 #include "random.h"
 #include "tls_heap.h"
 
-#define CURVE		   MBEDTLS_ECP_DP_SECP256R1
-#define KEY_SIZE	   32U
-#define RSA_EXPONENT_BYTES 4U
+#define CURVE	 MBEDTLS_ECP_DP_SECP256R1
+#define KEY_SIZE 32U
 
-static struct der operator_ca;
 static mbedtls_pk_context device_key;
 static mbedtls_x509_crt presented;
-
-/* One or more certificates, each straight after the other. */
-static int parse_all(mbedtls_x509_crt *chain, struct der der)
-{
-	const mbedtls_x509_crt *last = chain;
-
-	mbedtls_x509_crt_init(chain);
-	for (;;) {
-		int result =
-			mbedtls_x509_crt_parse_der(chain, der.bytes, der.size);
-
-		if (result != 0) {
-			mbedtls_x509_crt_free(chain);
-			return result;
-		}
-		if (last->next != NULL) {
-			last = last->next;
-		}
-		der.bytes += last->raw.len;
-		der.size -= last->raw.len;
-		if (der.size == 0U) {
-			return 0;
-		}
-	}
-}
 
 /* d = (seed mod (n - 1)) + 1, as cna.device_key has it. */
 static bool derive_scalar(uint8_t scalar[KEY_SIZE], const uint8_t *seed)
@@ -88,67 +59,10 @@ static bool derive_key(mbedtls_pk_context *key, const uint8_t *seed)
 	return done;
 }
 
-static bool has_long_exponent(const mbedtls_pk_context *key)
-{
-	uint8_t exponent[RSA_EXPONENT_BYTES];
-
-	return (mbedtls_pk_get_type(key) == MBEDTLS_PK_RSA) &&
-	       (mbedtls_rsa_export_raw(mbedtls_pk_rsa(*key), NULL, 0U, NULL, 0U,
-				       NULL, 0U, NULL, 0U, exponent,
-				       sizeof(exponent)) != 0);
-}
-
-/*
- * Mbed TLS checks signatures with the keys in a stranger's chain before it
- * knows whether to trust them. This is the one call that comes earlier, and so
- * the place to refuse a key that would take long enough to get us restarted.
- */
-static int list_cas(void *unused, const mbedtls_x509_crt *child,
-		    mbedtls_x509_crt **cas)
-{
-	(void)unused;
-	for (; child != NULL; child = child->next) {
-		if (has_long_exponent(&child->pk)) {
-			return MBEDTLS_ERR_X509_CERT_VERIFY_FAILED;
-		}
-	}
-	/* Mbed TLS frees it, whatever the result. */
-	*cas = mbedtls_calloc(1U, sizeof(**cas));
-	if (*cas == NULL) {
-		return MBEDTLS_ERR_X509_ALLOC_FAILED;
-	}
-	return parse_all(*cas, operator_ca);
-}
-
-/* Mbed TLS alone would also take a certificate for any use, or none stated. */
-static int require_client_auth(void *unused, mbedtls_x509_crt *certificate,
-			       int depth, uint32_t *flags)
-{
-	const mbedtls_x509_sequence *use = &certificate->ext_key_usage;
-
-	(void)unused;
-	while ((use != NULL) &&
-	       (MBEDTLS_OID_CMP(MBEDTLS_OID_CLIENT_AUTH, &use->buf) != 0)) {
-		use = use->next;
-	}
-	/* guard: client-auth */
-	if ((depth == 0) && (use == NULL)) {
-		*flags |= MBEDTLS_X509_BADCERT_EXT_KEY_USAGE;
-	}
-	return 0;
-}
-
 bool identity_configure(mbedtls_ssl_config *config,
 			const struct settings *settings,
 			const uint8_t key_seed[CNA_SECRET_SIZE])
 {
-	operator_ca = settings->operator_ca;
-	mbedtls_ssl_conf_authmode(
-		config,
-		/* guard: certificate-required */ MBEDTLS_SSL_VERIFY_REQUIRED);
-	mbedtls_ssl_conf_ca_cb(config, list_cas, NULL);
-	mbedtls_ssl_conf_verify(config, require_client_auth, NULL);
-
 	return derive_key(&device_key, key_seed) &&
 	       (mbedtls_ssl_conf_own_cert(config, &presented, &device_key) ==
 		0) &&
@@ -205,7 +119,7 @@ const char *identity_present(struct der der)
 		return "the chain is too large";
 	}
 	tls_heap_charge(&account);
-	if (parse_all(&chain, der) != 0) {
+	if (der_parse(&chain, der, true) != 0) {
 		objection = "it is not a certificate that the agent can read";
 	} else {
 		objection = objection_to(&chain);

@@ -4,7 +4,7 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* Who the device is, and who may command it. */
+/* Who the device is: its key, and the certificates that it presents. */
 
 #ifndef IDENTITY_H
 #define IDENTITY_H

@@ -6,31 +6,17 @@
 
 #include <string.h>
 
-#include <mbedtls/asn1.h>
 #include <mbedtls/base64.h>
 #include <mbedtls/pem.h>
 
 #include "api/json_write.h"
+#include "der.h"
 #include "pem.h"
 
 #define BEGIN	     "-----BEGIN "
 #define BOUNDARY_MAX 64U
 #define LINE_BYTES   48U
 #define LINE_LENGTH  64U
-
-/* Of the sequence that `der` starts with, or 0. */
-static size_t sequence_size(const uint8_t *der, size_t size)
-{
-	unsigned char *at = (unsigned char *)der;
-	size_t length;
-
-	if (mbedtls_asn1_get_tag(&at, der + size, &length,
-				 MBEDTLS_ASN1_CONSTRUCTED |
-					 MBEDTLS_ASN1_SEQUENCE) != 0) {
-		return 0U;
-	}
-	return (size_t)(at - der) + length;
-}
 
 /* Moves `text` past the block that it starts with. */
 static size_t read_block(struct json_reader *reader, const char **text,
@@ -39,9 +25,9 @@ static size_t read_block(struct json_reader *reader, const char **text,
 	char header[BOUNDARY_MAX];
 	char footer[BOUNDARY_MAX];
 	mbedtls_pem_context block;
-	const uint8_t *bytes;
+	struct der rest;
+	struct der read;
 	size_t used;
-	size_t size;
 
 	(void)snprintf(header, sizeof(header), BEGIN "%s-----", label);
 	(void)snprintf(footer, sizeof(footer), "-----END %s-----", label);
@@ -57,16 +43,17 @@ static size_t read_block(struct json_reader *reader, const char **text,
 		return 0U;
 	}
 	*text += used;
-	bytes = mbedtls_pem_get_buffer(&block, &size);
-	if ((bytes == NULL) || (sequence_size(bytes, size) != size)) {
+	rest.bytes = mbedtls_pem_get_buffer(&block, &rest.size);
+	read = der_take(&rest);
+	if ((read.size == 0U) || (rest.size != 0U)) {
 		json_fail(reader, "holds damaged PEM");
-	} else if (size > room) {
+	} else if (read.size > room) {
 		json_fail(reader, "is too large");
 	} else {
-		(void)memcpy(der, bytes, size);
+		(void)memcpy(der, read.bytes, read.size);
 	}
 	mbedtls_pem_free(&block);
-	return size;
+	return read.size;
 }
 
 size_t pem_read(struct json_reader *reader, const char *label, uint8_t *der,
@@ -106,15 +93,14 @@ static void put_block(struct text *out, const char *label, struct span der)
 void pem_put(struct text *out, const char *key, const char *label,
 	     const uint8_t *der, size_t size)
 {
-	size_t length;
+	struct der rest = { der, size };
+	struct der one;
 
 	json_put_key(out, key);
 	text_add(out, "\"");
-	while ((length = sequence_size(der, size)) != 0U) {
+	while ((one = der_take(&rest)).size != 0U) {
 		put_block(out, label,
-			  (struct span){ (const char *)der, length });
-		der += length;
-		size -= length;
+			  (struct span){ (const char *)one.bytes, one.size });
 	}
 	text_add(out, "\"");
 }

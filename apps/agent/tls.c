@@ -19,11 +19,14 @@ bool tls_init(const struct settings *settings,
 {
 	mbedtls_ssl_config_init(&config);
 	mbedtls_ssl_conf_rng(&config, random_secret, NULL);
-	return (psa_crypto_init() == PSA_SUCCESS) &&
-	       (mbedtls_ssl_config_defaults(&config, MBEDTLS_SSL_IS_SERVER,
-					    MBEDTLS_SSL_TRANSPORT_STREAM,
-					    MBEDTLS_SSL_PRESET_DEFAULT) == 0) &&
-	       identity_configure(&config, settings, key_seed);
+	if ((psa_crypto_init() != PSA_SUCCESS) ||
+	    (mbedtls_ssl_config_defaults(&config, MBEDTLS_SSL_IS_SERVER,
+					 MBEDTLS_SSL_TRANSPORT_STREAM,
+					 MBEDTLS_SSL_PRESET_DEFAULT) != 0)) {
+		return false;
+	}
+	credentials_require(&config);
+	return identity_configure(&config, settings, key_seed);
 }
 
 bool tls_is_authenticated(struct tls *tls)
@@ -33,10 +36,8 @@ bool tls_is_authenticated(struct tls *tls)
 
 const struct caller *tls_caller(struct tls *tls)
 {
-	static const struct caller everybody = { .role = ROLE_ADMIN };
-
-	(void)tls;
-	return &everybody;
+	tls_heap_charge(&tls->account);
+	return credentials_caller(&tls->credentials, &tls->ssl);
 }
 
 static int send_bytes(void *context, const unsigned char *bytes, size_t size)
@@ -76,6 +77,7 @@ bool tls_open(struct tls *tls, struct stream *stream)
 	tls_heap_charge(&tls->account);
 	mbedtls_ssl_init(&tls->ssl);
 	mbedtls_ssl_set_bio(&tls->ssl, tls, send_bytes, receive_bytes, NULL);
+	credentials_expect(&tls->credentials, &tls->ssl);
 	return mbedtls_ssl_setup(&tls->ssl, &config) == 0;
 }
 

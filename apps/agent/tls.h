@@ -17,6 +17,7 @@
 #include "settings.h"
 #include "stream.h"
 #include "tls_heap.h"
+#include "trust/credentials.h"
 
 /* What the calls below return in place of a length. */
 #define TLS_AGAIN 0
@@ -27,6 +28,7 @@ struct tls {
 	struct tls_account account;
 	struct stream *stream; /* NULL while closed */
 	size_t handshake_bytes;
+	struct credentials credentials;
 };
 
 /* False if this device cannot serve. */

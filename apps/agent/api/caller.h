@@ -26,6 +26,8 @@ struct caller {
 	enum role role;
 	char name[CALLER_NAME_SIZE];  /* the common name, terminated */
 	uint8_t key[CALLER_KEY_SIZE]; /* SHA-256 of the SubjectPublicKeyInfo */
+	uint64_t expires;	      /* its last second, since 1970 */
+	const void *chain;	      /* Mbed TLS's, for trust/ alone */
 };
 
 const char *role_name(enum role role);

@@ -11,6 +11,10 @@
 
 #include "duty.h"
 
+/* It can be set from 2020 to 2199, so a date in 9999 never comes. */
+#define CLOCK_EARLIEST 1577836800ULL
+#define CLOCK_LATEST   7258118399ULL
+
 extern const struct duty clock_duty;
 
 /* In seconds since 1970. False, and 0, if nobody has set it. */

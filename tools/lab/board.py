@@ -20,6 +20,7 @@ from lab.agent import Agent
 from lab.cable import Cable
 from lab.errors import BoardDied, LabError
 from lab.extra_files import Files, contents
+from lab.part import Part
 from lab.peer import DEFAULT_TIMEOUT
 from lab.process import Process
 from lab.qmp import Qmp
@@ -67,6 +68,11 @@ class Board(Target):
         answer_arp: bool = True,
         answer_dhcp: bool = True,
         emmc: Path | None = None,
+        closed: bool = False,
+        serial: int = 1,
+        fused_mac: int = 0,
+        fleet: bool = False,
+        courier: bool = True,
         root_secret: bytes | None = None,
         operator: provisioning.Operator | None = None,
         qmp_socket: socket.socket | None = None,
@@ -80,26 +86,37 @@ class Board(Target):
             raise LabError('the mode "native" needs a patched driver: leave out kernel')
         if modules and not kernel:
             raise LabError("modules are those of one of Debian's kernels: give kernel")
+        if fleet and (mode, service) != ("cna", AGENT):
+            raise LabError('fleet needs the mode "cna" and the service "agent"')
+        if not courier:
+            kernel_args = f"lab.courier=0 {kernel_args}"
         has_parts = kernel or dtb or kernel_args or files or module or ipv6
         if sum(map(bool, (system, slot, has_parts))) > 1:
             raise LabError(
                 "system or slot is the whole of Linux, so leave out the other, and "
-                "kernel, dtb, kernel_args, files, module and ipv6"
+                "kernel, dtb, kernel_args, files, module, ipv6 and courier"
             )
         if emmc and rootfs:
             raise LabError("emmc has its own root partition, so leave out rootfs")
         if updates:
             settings = {**releases.trusted_by_the_lab(), **(settings or {})}
         chosen = load_config(config, settings, service)
-        if mode == "cna" and service == AGENT:
-            chosen, root_secret, ours = provisioning.provision(
-                chosen, root_secret, keep=settings or {}
+        self.part = Part(closed, serial, fused_mac)
+        self.is_of_a_fleet = fleet
+        own_secret = None if root_secret else self.part.own_secret(chosen)
+        if fleet:
+            chosen = provisioning.for_a_fleet(chosen, keep=settings or {})
+            operator = operator or provisioning.operator()
+        elif mode == "cna" and service == AGENT:
+            chosen, certified, ours = provisioning.provision(
+                chosen, root_secret or own_secret, keep=settings or {}
             )
+            root_secret = None if own_secret else certified
             operator = operator or ours
-        elif updates and not chosen.agent.development_key:
+        elif updates and not (chosen.agent.development_key or own_secret):
             # U-Boot's record of the slots needs a secret.
             root_secret = root_secret or provisioning.ROOT_SECRET
-        super().__init__(chosen, mode, driver)
+        super().__init__(chosen, mode, driver, self.part)
         self.service = service
         if system or kernel:
             self.boot_timeout = LONG_BOOT_TIMEOUT
@@ -144,7 +161,11 @@ class Board(Target):
                 lasting.write_fuses(fuses, fuse_words(root_secret))
             if updates:
                 lasting.provision_for_updates(self.emmc)
-            properties = {**lasting.machine_properties(self.emmc), **(machine or {})}
+            properties = {
+                **self.part.machine_properties(),
+                **lasting.machine_properties(self.emmc),
+                **(machine or {}),
+            }
             self._command = _command(self.emmc, cores, icount, properties, qemu_args)
             cleanup.callback(self.power_off)
             if answer_arp:
@@ -220,7 +241,10 @@ class Board(Target):
         self.qmp("system_reset")
 
     def wait_reachable(self, timeout: float = DEFAULT_TIMEOUT) -> None:
-        if self._agent:
+        if self.is_of_a_fleet and self._netdev is None:
+            # Until it is enrolled, it has no certificate that an operator accepts.
+            self.peer.echo(timeout=self.boot_timeout)
+        elif self._agent:
             quarantined = self._agent.wait()["quarantine"]["enabled"]
             if self.has_driver and quarantined:
                 self.run("lab-network wait", timeout)

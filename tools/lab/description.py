@@ -35,6 +35,14 @@ def of_board(board: Board, ca_dir: Path | None) -> Description:
     return described
 
 
+def of_enrolment(board: Board, folder: Path, agent: Description) -> Description:
+    """The command that enrols this board."""
+    command = ["cna", "enroll", "{}:{}".format(*board.agent.address), "--name=lab-{n}"]
+    command += [f"--inventory={_name(folder / 'fleet.csv')}"]
+    command += [f"--{k.replace('_', '-')}={v}" for k, v in agent.items() if k != "url"]
+    return {"enroll": {"command": shlex.join(command)}}
+
+
 def of_update(board: Board, software: Software) -> Description:
     """What `cna image build` needs for an image that this board takes."""
     update = {"board": board.config.update.board, "key": _name(software.key)}
@@ -75,6 +83,8 @@ def in_words(described: Description) -> list[str]:
     lines = []
     if agent := described.get("agent"):
         lines.append(f"The agent is at {agent['url']}.")
+    if enroll := described.get("enroll"):
+        lines.append(f"The device is new. Enrol it with: {enroll['command']}")
     if tap := described.get("tap"):
         linux, trusted = described["linux"]["ip"], described["trusted"]["ip"]
         lines.append(f"{tap['name']} leads to Linux, {linux}, and to {trusted}.")

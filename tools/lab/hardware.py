@@ -11,6 +11,7 @@ import serial
 from scapy.arch.linux import L2Socket
 
 from cna.config import Config
+from cna.config.values import DEVICE
 from lab.errors import BoardDied, LabError
 from lab.extra_files import Files, contents
 from lab.target import Target
@@ -61,6 +62,11 @@ class HardwareBoard(Target):
         reset_command: str | None = None,
         files: Files | None = None,
     ) -> None:
+        if DEVICE in (config.trusted.mac, config.linux.mac):
+            raise LabError(
+                f'the lab cannot know what "{DEVICE}" is on this chip: give it a '
+                "configuration with the board's two MAC addresses"
+            )
         super().__init__(config, mode)
         self.features = frozenset({"reset"} if reset_command else ())
         self._reset_command = reset_command

@@ -4,17 +4,19 @@
 import argparse
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from build.service import AGENT, LINKED, find
 from lab.errors import LabError
+from lab.part import MAX_SERIAL, Part
 
 BUSYBOX, DEBIAN = "busybox", "debian"
 SSH_PORT, HTTP_PORT = 22, 80
 
 _FILES = ("kernel", "dtb", "initramfs", "rootfs", "fit", "key", "ca", "config")
 _WORDS = ("dir", "service", "system", "bootargs", "updates", "tap", "forward")
+_OF_THE_PART = ("closed", "serial", "fleet")
 _PARTS_OF_A_FIT = ("kernel", "dtb", "initramfs", "bootargs", "key", "security_version")
 _MAX_FORWARDS = 32
 
@@ -40,6 +42,8 @@ class Options:
     cores: int
     tap: str | None
     forward: tuple[int, ...] | None
+    part: Part = field(default_factory=Part)
+    fleet: bool = False
 
     @property
     def is_users_system(self) -> bool:
@@ -62,7 +66,7 @@ class Options:
 def add_to(parser: argparse.ArgumentParser) -> None:
     for name in _FILES:
         parser.add_argument(f"--{name}", type=_file)
-    for name in (*_WORDS, "security-version", "cores"):
+    for name in (*_WORDS, *_OF_THE_PART, "security-version", "cores"):
         parser.add_argument(f"--{name}")
 
 
@@ -71,11 +75,12 @@ def checked(given: argparse.Namespace) -> Options:
         raise LabError("name a folder for the board's sockets: make lab DIR=folder")
     if given.system not in (None, BUSYBOX, DEBIAN):
         raise LabError(f"SYSTEM is {BUSYBOX} or {DEBIAN}, not {given.system!r}")
-    if given.updates not in (None, "0", "1"):
-        raise LabError(f"UPDATES is 0 or 1, not {given.updates!r}")
+    for name in ("updates", "closed", "fleet"):
+        if (value := getattr(given, name)) not in (None, "0", "1"):
+            raise LabError(f"{name.upper()} is 0 or 1, not {value!r}")
     if given.cores not in (None, "1", "2", "3", "4"):
         raise LabError(f"CORES is from 1 to 4, not {given.cores!r}")
-    needs_agent = given.updates == "1" or given.key or given.ca
+    needs_agent = "1" in (given.updates, given.fleet) or given.key or given.ca
     options = Options(
         **{name: getattr(given, name) for name in _FILES},
         dir=Path(given.dir),
@@ -87,6 +92,8 @@ def checked(given: argparse.Namespace) -> Options:
         cores=int(given.cores or 4),
         tap=given.tap,
         forward=None if given.forward is None else _ports(given.forward),
+        part=Part((given.closed or given.fleet) == "1", _serial(given.serial)),
+        fleet=given.fleet == "1",
     )
     find(options.service)
     _check_service(options)
@@ -106,6 +113,14 @@ def _security_version(text: str | None) -> int | None:
     return int(text)
 
 
+def _serial(text: str | None) -> int:
+    if text is None:
+        return Part().serial
+    if not re.fullmatch("[0-9]{1,10}", text) or int(text) > MAX_SERIAL:
+        raise LabError(f"SERIAL is from 0 to {MAX_SERIAL}, not {text!r}")
+    return int(text)
+
+
 def _ports(text: str) -> tuple[int, ...]:
     words = text.replace(",", " ").split()
     for word in words:
@@ -119,6 +134,14 @@ def _ports(text: str) -> tuple[int, ...]:
 def _check_service(options: Options) -> None:
     if options.ca and options.service != AGENT:
         raise LabError(f"CA needs SERVICE={AGENT}: no other service is given a CA")
+    if options.fleet and options.service != AGENT:
+        raise LabError(f"FLEET=1 needs SERVICE={AGENT}: no other service is enrolled")
+    if options.ca and (options.fleet or options.part.closed):
+        raise LabError(
+            "CA would certify an emulated part's own key, which is public, so it "
+            "does not go with CLOSED=1 or FLEET=1. To admit your operators, set "
+            "agent.operator_ca in CONFIG."
+        )
     signing = options.first_given("key", "security_version")
     if options.service == LINKED and (options.updates or signing):
         raise LabError(

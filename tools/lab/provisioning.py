@@ -18,6 +18,7 @@ from build.step import Step, say
 from cna import passphrases, pki
 from cna.config import Config
 from cna.config.certificates import MAX_AUTHORITIES, authorities
+from cna.config.values import DEVICE
 from cna.device_key import SECRET_SIZE, device_key
 from cna.files import PUBLIC, write_new
 from lab.errors import LabError
@@ -25,6 +26,14 @@ from lab.tcp_host import LOOPBACK
 
 # Public, and so fit only for an emulated board.
 ROOT_SECRET = hashlib.sha256(b"the lab board's root secret").digest()
+
+FLEET = {
+    "trusted.mac": DEVICE,
+    "linux.mac": DEVICE,
+    "agent.dhcp": True,
+    "agent.store": True,
+    "lockdown.caam": True,
+}
 
 _OURS, _OTHER = "lab-ca", "lab-other-ca"
 _BOARD_NAME = "lab-board"
@@ -132,6 +141,16 @@ def provision(
     }
     changes = {key: value() for key, value in settings.items() if key not in keep}
     return Provisioned(config.derive(changes), root_secret, ours)
+
+
+def for_a_fleet(config: Config, keep: Collection[str] = ()) -> Config:
+    """With nothing in it that is one device's. It trusts the lab's CA too."""
+    if config.agent.development_key:
+        raise LabError("a fleet's image cannot have agent.development_key")
+    given = {**config.given, **FLEET}
+    given.pop("agent.certificate", None)
+    fleet = Config.from_settings(config.file, given)
+    return provision(fleet, keep=[*keep, "agent.certificate"]).config
 
 
 def operator() -> Operator:

@@ -5,8 +5,10 @@ import ipaddress
 from dataclasses import dataclass
 
 from cna.config import Config
+from cna.config.device_macs import device_macs
 from lab.errors import LabError
 from lab.frames import Endpoint
+from lab.part import Part
 
 _HOST_MAC = "02:43:4e:41:01:00"
 _PROBE_MAC = "02:43:4e:41:01:01"
@@ -20,13 +22,15 @@ class Segment:
     host: Endpoint
 
     @classmethod
-    def of(cls, config: Config) -> "Segment":
-        linux = Endpoint(config.linux.mac, config.linux.ip)
+    def of(cls, config: Config, part: Part | None = None) -> "Segment":
+        part = part or Part()
+        macs = device_macs(config, part.unique_id, part.fused_mac)
+        linux = Endpoint(macs.linux, config.linux.ip)
         subnet = f"{config.linux.ip}/{config.lab.prefix_length}"
         return cls(
             network=ipaddress.IPv4Network(subnet, strict=False),
             linux=linux,
-            trusted=Endpoint(config.trusted.mac, config.trusted.ip),
+            trusted=Endpoint(macs.trusted, config.trusted.ip),
             host=Endpoint(_HOST_MAC, config.lab.host_ip),
         )
 

@@ -58,10 +58,13 @@ def wait_until_up(board: Board, given: Options) -> None:
         board.wait_shell()
     probe = Peer(board.wire, board.segment.probe(), board.trusted, board.echo_port)
     with probe.answering_arp():
-        held = board.service == AGENT and board.agent.wait()["quarantine"]["enabled"]
+        # A device that is not enrolled tells an operator nothing.
+        held = given.fleet or (
+            board.service == AGENT and board.agent.wait()["quarantine"]["enabled"]
+        )
         # Nothing is known of what a user's own service answers,
-        if board.service == LINKED:
-            probe.echo()
+        if board.service == LINKED or given.fleet:
+            probe.echo(timeout=BOOT_TIMEOUT)
         # or of what a user's own tree or command line leaves of Linux's network.
         if given.is_users_system or given.dtb or given.bootargs:
             return
@@ -87,12 +90,14 @@ def start(given: Options, stack: ExitStack) -> Board:
     if given.service == AGENT:
         identity = provisioning.identity_for_scripts(config, given.ca, scratch)
         config = config.derive(identity.settings)
+        if given.fleet:
+            config = provisioning.for_a_fleet(config)
     elif given.service == LINKED:
         config.check_echo()
     if has_updates:
         settings["update.public_key"] = config.given["update.public_key"]
 
-    segment, ports = Segment.of(config), given.forwarded_ports
+    segment, ports = Segment.of(config, given.part), given.forwarded_ports
     tap = stack.enter_context(closing(Tap(given.tap, segment))) if given.tap else None
     if ports or given.service == AGENT or given.system == DEBIAN:
         check_loopback()
@@ -107,6 +112,9 @@ def start(given: Options, stack: ExitStack) -> Board:
             cores=given.cores,
             slot=built.slot,
             rootfs=built.rootfs,
+            closed=given.part.closed,
+            serial=given.part.serial,
+            fleet=given.fleet,
             root_secret=identity.root_secret,
             operator=identity.operator,
             qmp_socket=stack.enter_context(folder.bind("qmp")),
@@ -116,6 +124,8 @@ def start(given: Options, stack: ExitStack) -> Board:
     )
     described = description.of_board(board, identity.ca_dir)
     is_trusted = sent_by(board.trusted.mac)
+    if given.fleet:
+        described |= description.of_enrolment(board, given.dir, described["agent"])
     if has_updates:
         described |= description.of_update(board, built)
     if tap:

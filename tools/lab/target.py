@@ -11,6 +11,7 @@ from build.service import LINKED
 from cna.config import Config
 from lab.console import Console
 from lab.errors import BoardDied, KernelPanic, MissingFeature, Timeout
+from lab.part import Part
 from lab.peer import DEFAULT_TIMEOUT, Peer
 from lab.segment import Segment
 from lab.shell import KERNEL_MESSAGE, PANIC, Job, Result, Shell
@@ -42,11 +43,17 @@ class Target(ABC):
     service: str | Path = LINKED
     boot_timeout = BOOT_TIMEOUT
 
-    def __init__(self, config: Config, mode: str, has_driver: bool = True) -> None:
+    def __init__(
+        self,
+        config: Config,
+        mode: str,
+        has_driver: bool = True,
+        part: Part | None = None,
+    ) -> None:
         self.config = config
         self.mode = mode
         self.has_driver = has_driver
-        self.segment = Segment.of(config)
+        self.segment = Segment.of(config, part)
         self.linux = self.segment.linux
         self.trusted = self.segment.trusted
         self.host = self.segment.host

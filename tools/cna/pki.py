@@ -180,6 +180,35 @@ def load_certificate(path: Path) -> x509.Certificate:
         raise FileError(path, "is not a PEM certificate") from error
 
 
+def load_certificates(path: Path) -> list[x509.Certificate]:
+    """One or more, each with a key and extensions that can be read."""
+    try:
+        found = x509.load_pem_x509_certificates(read_text(path).encode())
+        for each in found:
+            each.public_key()
+            is_ca(each)
+    except (
+        ValueError,
+        UnsupportedAlgorithm,
+        x509.DuplicateExtension,
+        x509.InvalidVersion,
+        x509.UnsupportedGeneralNameType,
+    ) as error:
+        raise FileError(path, "is not a PEM certificate") from error
+    return found
+
+
+def common_name(certificate: x509.Certificate) -> str:
+    """The last, as the agent has it."""
+    names = certificate.subject.get_attributes_for_oid(NameOID.COMMON_NAME)
+    return str(names[-1].value) if names else ""
+
+
+def is_ca(certificate: x509.Certificate) -> bool:
+    constraints = extension(certificate, x509.BasicConstraints)
+    return constraints is not None and constraints.ca
+
+
 def extension(certificate: x509.Certificate, kind: type[Extension]) -> Extension | None:
     try:
         return certificate.extensions.get_extension_for_class(kind).value

@@ -6,6 +6,7 @@
 
 #include <cna/manage.h>
 
+#include "custody.h"
 #include "firewall.h"
 #include "rules.h"
 
@@ -31,6 +32,7 @@ enum http_status firewall_get(struct exchange *exchange)
 
 enum http_status firewall_put(struct exchange *exchange)
 {
+	const struct policy_custody *custody = custody_of_policy();
 	struct cna_policy policy;
 	int result;
 
@@ -38,6 +40,18 @@ enum http_status firewall_put(struct exchange *exchange)
 		return HTTP_BAD_REQUEST;
 	}
 	result = cna_set_policy(&policy);
+	if ((result == CNA_OK) || (result == CNA_E_AGAIN)) {
+		exchange_note(
+			exchange,
+			"loaded %u firewall rule%s, default in %s, out %s",
+			policy.rule_count, (policy.rule_count == 1U) ? "" : "s",
+			rule_actions[policy.default_action[CNA_TO_LINUX]],
+			rule_actions[policy.default_action[CNA_FROM_LINUX]]);
+		if (custody != NULL) {
+			custody->keep_rules();
+			exchange->awaits_store = true;
+		}
+	}
 	if (result != CNA_OK) {
 		return exchange_monitor_failed(exchange, result);
 	}

@@ -7,6 +7,7 @@
 #include <assert.h>
 #include <string.h>
 
+#include "custody.h"
 #include "image.h"
 #include "update.h"
 
@@ -89,7 +90,7 @@ static enum http_status check_resumption(struct exchange *exchange,
 	return HTTP_OK;
 }
 
-static enum http_status claim(struct exchange *exchange,
+static enum http_status begin(struct exchange *exchange,
 			      const struct cna_update_status *update,
 			      const struct http_range *part,
 			      const uint8_t *sha256)
@@ -116,10 +117,13 @@ enum http_status image_open(struct exchange *exchange,
 	enum http_status status = update_take_status(exchange, &update);
 
 	if (status == HTTP_OK) {
+		status = update_admit(exchange);
+	}
+	if (status == HTTP_OK) {
 		status = read_part(exchange, head, &part);
 	}
 	if (status == HTTP_OK) {
-		status = claim(exchange, &update, &part, head->request.sha256);
+		status = begin(exchange, &update, &part, head->request.sha256);
 	}
 	if (status == HTTP_OK) {
 		newest_ticket++;
@@ -128,6 +132,10 @@ enum http_status image_open(struct exchange *exchange,
 			.offset = (uint32_t)part.first,
 			.total = (uint32_t)part.total,
 		};
+		if (custody_of_update() != NULL) {
+			custody_of_update()->note_upload(exchange,
+							 head->request.sha256);
+		}
 	}
 	return status;
 }
@@ -136,9 +144,14 @@ enum http_status image_write(struct exchange *exchange)
 {
 	struct cursor *cursor = exchange->cursor;
 	uint32_t length = (uint32_t)exchange->body.length;
+	/* Again, since a takeover must end an upload too. */
+	enum http_status status = update_admit(exchange);
 	int result;
 
 	assert(length <= CNA_UPDATE_WRITE_MAX);
+	if (status != HTTP_OK) {
+		return status;
+	}
 	if (cursor->ticket != newest_ticket) {
 		return refuse(exchange, HTTP_CONFLICT,
 			      "a newer request has taken over the upload");
@@ -159,6 +172,11 @@ enum http_status image_finish(struct exchange *exchange)
 		return update_get(exchange);
 	}
 	result = cna_update_submit();
-	return (result == CNA_OK) ? update_accepted(exchange)
-				  : update_refused(exchange, result, rule);
+	if (result != CNA_OK) {
+		return update_refused(exchange, result, rule);
+	}
+	exchange_note(exchange, "uploaded an image of %u bytes",
+		      exchange->cursor->total);
+	exchange->awaits_store = custody_of_update() != NULL;
+	return update_accepted(exchange);
 }

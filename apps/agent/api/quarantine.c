@@ -4,23 +4,32 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
+#include "custody.h"
 #include "json_read.h"
 #include "json_write.h"
 #include "quarantine.h"
 
 enum {
 	ENABLED,
-	EXPIRES_IN_SECONDS
+	EXPIRES_IN_SECONDS,
+	/* These are ignored, so that an answer can be sent back. */
+	REASON,
+	STORED,
 };
 
 static const char *const keys[] = {
 	[ENABLED] = "enabled",
 	[EXPIRES_IN_SECONDS] = "expires_in_seconds",
+	[REASON] = "reason",
+	[STORED] = "stored",
 	NULL,
 };
 
 const char *quarantine_reason(const struct report *report)
 {
+	if (report->quarantine_reason != NULL) {
+		return report->quarantine_reason;
+	}
 	switch ((enum cna_quarantine)report->status.quarantine) {
 	case CNA_QUARANTINE_OFF:
 		break;
@@ -77,41 +86,93 @@ enum http_status quarantine_get(struct exchange *exchange)
 	return HTTP_OK;
 }
 
-enum http_status quarantine_put(struct exchange *exchange)
+struct order {
+	bool enabled;
+	uint32_t seconds; /* 0: it has no end */
+};
+
+static bool read_order(struct exchange *exchange, struct order *order)
 {
 	struct json_reader reader;
 	struct json_object object;
-	uint64_t ends_us = CNA_NEVER;
-	bool enabled = false;
-	int result;
 
 	json_start(&reader, exchange->body, &exchange->reason);
 	object = json_read_object(&reader, keys);
 	while (json_next_member(&reader, &object)) {
 		if (object.current == ENABLED) {
-			enabled = json_read_bool(&reader);
-		} else if (!json_skip_null(&reader)) {
-			ends_us = cna_now_us() +
-				  US_PER_SECOND * json_read_number(&reader, 1U,
-								   UINT32_MAX);
+			order->enabled = json_read_bool(&reader);
+		} else if (object.current == STORED) {
+			(void)json_read_bool(&reader);
+		} else if (json_skip_null(&reader)) {
+			continue;
+		} else if (object.current == REASON) {
+			(void)json_read_string(&reader);
+		} else {
+			order->seconds = (uint32_t)json_read_number(&reader, 1U,
+								    UINT32_MAX);
 		}
 	}
 	json_require(&reader, &object, ENABLED);
-	if (!enabled && (ends_us != CNA_NEVER)) {
+	if (!order->enabled && (order->seconds != 0U)) {
 		json_fail(
 			&reader,
 			"expires_in_seconds: only a quarantine can expire, not a release");
 	}
-	if (!json_finish(&reader)) {
+	return json_finish(&reader);
+}
+
+static int give_order(const struct order *order)
+{
+	const struct policy_custody *custody = custody_of_policy();
+
+	if (order->enabled && (order->seconds == 0U)) {
+		return cna_set_quarantine(CNA_NEVER);
+	}
+	/* The monitor would let Linux go, now or at the expiry. */
+	/* guard: no-release-without-rules */
+	if ((custody != NULL) && custody->recalls_lost_rules()) {
+		return CNA_E_DENIED;
+	}
+	return cna_set_quarantine(
+		order->enabled ? (cna_now_us() +
+				  ((uint64_t)order->seconds * US_PER_SECOND))
+			       : 0U);
+}
+
+static void note_order(struct exchange *exchange, const struct order *order)
+{
+	if (!order->enabled) {
+		exchange_note(exchange, "released Linux");
+	} else if (order->seconds == 0U) {
+		exchange_note(exchange, "quarantined Linux");
+	} else {
+		exchange_note(exchange, "quarantined Linux for %u s",
+			      order->seconds);
+	}
+}
+
+enum http_status quarantine_put(struct exchange *exchange)
+{
+	const struct policy_custody *custody = custody_of_policy();
+	struct order order = { 0 };
+	int result;
+
+	if (!read_order(exchange, &order)) {
 		return HTTP_BAD_REQUEST;
 	}
-
-	result = cna_set_quarantine(enabled ? ends_us : 0U);
+	result = give_order(&order);
 	if (result == CNA_E_DENIED) {
 		text_add(
 			&exchange->reason,
 			"a reset lost the firewall's rules: first load a set, or clear it");
 		return HTTP_CONFLICT;
+	}
+	if ((result == CNA_OK) || (result == CNA_E_AGAIN)) {
+		if (custody != NULL) {
+			custody->keep_quarantine();
+			exchange->awaits_store = true;
+		}
+		note_order(exchange, &order);
 	}
 	if (result != CNA_OK) {
 		return exchange_monitor_failed(exchange, result);

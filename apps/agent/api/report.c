@@ -5,6 +5,7 @@
  */
 
 #include "counters.h"
+#include "custody.h"
 #include "report.h"
 
 static api_describe_fn *describe;
@@ -30,6 +31,10 @@ int report_take(struct report *report)
 	}
 	if (result != CNA_OK) {
 		return result;
+	}
+	report->quarantine_reason = NULL;
+	if (custody_of_policy() != NULL) {
+		custody_of_policy()->amend(report);
 	}
 	report->update.report.board[CNA_BOARD_NAME_SIZE - 1U] = '\0';
 	report->update.report.reason[CNA_REASON_SIZE - 1U] = '\0';

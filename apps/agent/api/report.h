@@ -21,6 +21,7 @@ struct report {
 	struct cna_endpoint endpoint;
 	struct api_transport transport;
 	uint64_t now_us;
+	const char *quarantine_reason; /* NULL: the status has it */
 };
 
 void report_init(api_describe_fn *describe_transport);

@@ -20,6 +20,7 @@ enum policy_key {
 	POLICY_VERSION,
 	POLICY_DEFAULT,
 	POLICY_RULES,
+	POLICY_STORED, /* ignored, so that an answer can be sent back */
 };
 
 enum rule_key {

@@ -263,6 +263,8 @@ bool rules_read(struct span json, struct cna_policy *policy,
 			read_rules(&reader, policy);
 		} else if (object.current == POLICY_DEFAULT) {
 			read_defaults(&reader, policy);
+		} else if (object.current == POLICY_STORED) {
+			(void)json_read_bool(&reader);
 		} else if (json_read_number(&reader, 0U, UINT32_MAX) !=
 			   RULES_VERSION) {
 			json_fail(&reader, "this agent knows only version %u",

@@ -12,6 +12,7 @@ const char *const policy_keys[] = {
 	[POLICY_VERSION] = "version",
 	[POLICY_DEFAULT] = "default",
 	[POLICY_RULES] = "rules",
+	[POLICY_STORED] = "stored",
 	NULL,
 };
 

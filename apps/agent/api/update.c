@@ -6,6 +6,7 @@
 
 #include <string.h>
 
+#include "custody.h"
 #include "digest.h"
 #include "json_read.h"
 #include "update.h"
@@ -48,6 +49,13 @@ enum http_status update_take_status(struct exchange *exchange,
 	return HTTP_OK;
 }
 
+enum http_status update_admit(struct exchange *exchange)
+{
+	const struct update_custody *custody = custody_of_update();
+
+	return (custody != NULL) ? custody->admit(exchange) : HTTP_OK;
+}
+
 enum http_status update_refused(struct exchange *exchange, int result,
 				const char *rule)
 {
@@ -66,16 +74,32 @@ enum http_status update_refused(struct exchange *exchange, int result,
 	return HTTP_CONFLICT;
 }
 
-/* The monitor has the request before the operator hears that it does. */
+/*
+ * The monitor has the request before the operator hears that it does. It does
+ * not wait for the store, or Linux would have a warning, and time to reset.
+ */
 static enum http_status reset_for(struct exchange *exchange,
 				  enum cna_update_request request,
 				  const char *rule)
 {
-	int result = cna_update_request(request);
+	static const char *const deeds[] = {
+		[CNA_REQUEST_NONE] = "ended the hold",
+		[CNA_REQUEST_HOLD] = "ordered a hold",
+		[CNA_REQUEST_CONFIRM] = "confirmed the trial",
+		[CNA_REQUEST_REVERT] = "reverted the trial",
+	};
+	enum http_status status = update_admit(exchange);
+	int result;
 
+	if (status != HTTP_OK) {
+		return status;
+	}
+	result = cna_update_request(request);
 	if (result != CNA_OK) {
 		return update_refused(exchange, result, rule);
 	}
+	exchange_note(exchange, "%s", deeds[request]);
+	exchange->awaits_store = custody_of_update() != NULL;
 	exchange->reset = true;
 	return update_accepted(exchange);
 }
@@ -99,7 +123,8 @@ enum http_status update_recover(struct exchange *exchange)
 	}
 	/* A reset would only lose the upload. */
 	if (update.state == CNA_UPDATE_HOLD) {
-		return update_get(exchange);
+		status = update_admit(exchange);
+		return (status == HTTP_OK) ? update_get(exchange) : status;
 	}
 	return reset_for(exchange, CNA_REQUEST_HOLD,
 			 "the monitor denies a hold");
@@ -172,6 +197,9 @@ enum http_status update_confirm(struct exchange *exchange)
 	struct cna_update_status update;
 	enum http_status status = update_take_status(exchange, &update);
 
+	if (status == HTTP_OK) {
+		status = update_admit(exchange);
+	}
 	if (status != HTTP_OK) {
 		return status;
 	}

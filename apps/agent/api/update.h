@@ -24,6 +24,9 @@ enum http_status update_renew_lease(struct exchange *exchange);
 enum http_status update_take_status(struct exchange *exchange,
 				    struct cna_update_status *update);
 
+/* A 409 if another operator is updating the device. */
+enum http_status update_admit(struct exchange *exchange);
+
 /* Explains a call's failure. The rule says in which states the call works. */
 enum http_status update_refused(struct exchange *exchange, int result,
 				const char *rule);

@@ -13,4 +13,10 @@
 
 extern const struct duty policy_duty;
 
+/* True while Linux is quarantined for a lost change, or a damaged store. */
+bool policy_is_in_doubt(void);
+
+/* One function, to be called whenever an operator orders a quarantine. */
+void policy_on_order(void (*listener)(void));
+
 #endif /* POLICY_H */

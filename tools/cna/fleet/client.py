@@ -50,6 +50,10 @@ class Session:
     def close(self) -> None:
         self._connection.close()
 
+    def peer_certificate(self) -> bytes:
+        """As DER."""
+        return self._connection.getpeercert(binary_form=True) or b""
+
     def ask(self, request: Request, deadline: Deadline, last: bool = False) -> Document:
         headers = ["Connection: close"] if last else []
         body = b""

@@ -7,6 +7,7 @@
 /* A sandboxed service's entry points, and its side of each call. */
 
 #include <cna/channel.h>
+#include <cna/device.h>
 #include <cna/sandbox_abi.h>
 #include <cna/update.h>
 
@@ -111,6 +112,21 @@ int cna_read_rules(struct cna_rule_table *table)
 int cna_get_secrets(struct cna_secrets *secrets)
 {
 	return (int)call(CNA_CALL_GET_SECRETS, (uintptr_t)secrets, 0U);
+}
+
+int cna_get_device(struct cna_device *device)
+{
+	return (int)call(CNA_CALL_GET_DEVICE, (uintptr_t)device, 0U);
+}
+
+int cna_keep_note(uint32_t note)
+{
+	return (int)call(CNA_CALL_KEEP_NOTE, note, 0U);
+}
+
+int cna_rpmb_mac(uint8_t frame[CNA_RPMB_FRAME_SIZE])
+{
+	return (int)call(CNA_CALL_RPMB_MAC, (uintptr_t)frame, 0U);
 }
 
 void cna_reset_board(void)

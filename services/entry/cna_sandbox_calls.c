@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include <cna/channel.h>
+#include <cna/device.h>
 #include <cna/port.h>
 #include <cna/sandbox_abi.h>
 #include <cna/update_calls.h>
@@ -23,6 +24,8 @@ static union {
 	struct cna_rule_table rules;
 	struct cna_peer_table peers;
 	struct cna_update_status update;
+	struct cna_device device;
+	uint8_t frame[CNA_RPMB_FRAME_SIZE];
 } copy;
 
 /* An offset below its region has wrapped round, and is too large. */
@@ -136,6 +139,19 @@ int64_t sandbox_call(const struct cna_sandbox_memory *memory, uint64_t number,
 		return cna_hand_over(x0);
 	case CNA_CALL_UPDATE_RENEW_LEASE:
 		return cna_update_renew_lease();
+	case CNA_CALL_GET_DEVICE:
+		return answer(cna_get_device(&copy.device), memory, x0,
+			      sizeof(copy.device));
+	case CNA_CALL_KEEP_NOTE:
+		return cna_keep_note((uint32_t)x0);
+	case CNA_CALL_RPMB_MAC:
+		to = writable(memory, x0, sizeof(copy.frame));
+		if (to == NULL) {
+			return CNA_E_RANGE;
+		}
+		cna_port_copy(&copy, to, sizeof(copy.frame));
+		return answer(cna_rpmb_mac(copy.frame), memory, x0,
+			      sizeof(copy.frame));
 	default:
 		return CNA_E_NOT_SUPPORTED;
 	}

@@ -65,6 +65,8 @@ void quarantine_init(void)
 		quarantine.reason = CNA_QUARANTINE_AFTER_RESET;
 	} else if ((flags & CNA_BOOT_QUARANTINE) != 0U) {
 		quarantine.reason = CNA_QUARANTINE_AT_BOOT;
+	} else if ((flags & CNA_BOOT_STORE) != 0U) {
+		quarantine.reason = CNA_QUARANTINE_FOR_STORE;
 	}
 	/* guard: lost-rules */
 	quarantine.rules_lost = (flags & CNA_KEPT_RULES) != 0U;

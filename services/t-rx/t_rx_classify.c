@@ -4,6 +4,8 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
+#include <cna/device.h>
+
 #include "cna_headers.h"
 #include "t_rx.h"
 
@@ -34,7 +36,8 @@ enum t_rx_verdict t_rx_classify(const struct cna_endpoint *trusted,
 	}
 	if (is_broadcast(frame) &&
 	    ((headers.type == ETH_TYPE_ARP) ||
-	     (headers.destination_port == DHCP_CLIENT_PORT))) {
+	     (headers.destination_port == DHCP_CLIENT_PORT) ||
+	     (headers.destination_port == CNA_DISCOVERY_PORT))) {
 		return T_RX_BOTH;
 	}
 	return T_RX_LINUX;

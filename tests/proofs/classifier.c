@@ -31,7 +31,7 @@ static enum t_rx_verdict specified(const struct cna_endpoint *trusted,
 		return T_RX_TRUSTED;
 	}
 	if ((frame->destination == BROADCAST) && readable &&
-	    ((frame->type == TYPE_ARP) || (port == 68U))) {
+	    ((frame->type == TYPE_ARP) || (port == 68U) || (port == 17230U))) {
 		return T_RX_BOTH;
 	}
 	return T_RX_LINUX;

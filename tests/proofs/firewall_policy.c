@@ -43,7 +43,8 @@ void cna_port_unlock(void)
 
 uint32_t cna_port_boot_flags(void)
 {
-	return kept_flags | (nondet_flag() ? CNA_BOOT_QUARANTINE : 0U);
+	return kept_flags |
+	       (nondet_u32() & (CNA_BOOT_QUARANTINE | CNA_BOOT_STORE));
 }
 
 /* A write that fails may leave anything. */

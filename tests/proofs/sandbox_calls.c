@@ -107,6 +107,13 @@ int cna_set_peers(const struct cna_peer_table *table)
 	return CNA_OK;
 }
 
+int cna_rpmb_mac(uint8_t frame[CNA_RPMB_FRAME_SIZE])
+{
+	CHECK((frame == copy.frame) && (used == CNA_RPMB_FRAME_SIZE),
+	      "the service cannot change an RPMB frame after its check");
+	return fill(frame, CNA_RPMB_FRAME_SIZE);
+}
+
 struct cna_endpoint cna_get_endpoint(void)
 {
 	used = sizeof(struct cna_endpoint);
@@ -118,8 +125,10 @@ int cna_get_status(struct cna_status *to) { return fill(to, sizeof(*to)); }
 int cna_get_secrets(struct cna_secrets *to) { return fill(to, sizeof(*to)); }
 int cna_read_rules(struct cna_rule_table *to) { return fill(to, sizeof(*to)); }
 int cna_read_update(struct cna_update_status *to) { return fill(to, sizeof(*to)); }
+int cna_get_device(struct cna_device *to) { return fill(to, sizeof(*to)); }
 
 /* These take no address. */
+int cna_keep_note(uint32_t note) { return CNA_OK; }
 uint64_t cna_now_us(void) { return nondet_u32(); }
 int cna_set_ip(uint32_t ip) { return CNA_OK; }
 int cna_set_quarantine(uint64_t ends_us) { return CNA_OK; }

@@ -9,6 +9,7 @@
 #include <common/debug.h>
 #include <drivers/console.h>
 #include <drivers/generic_delay_timer.h>
+#include <lib/mmio.h>
 #include <lib/xlat_tables/xlat_tables_v2.h>
 #include <plat/common/platform.h>
 
@@ -121,6 +122,15 @@ void bl31_platform_setup(void)
 	plat_gic_init();
 	mx8_soc_power_up();
 
+	mx8_kept_setup();
+	if (cna_manifest_number("lockdown.caam") != 0U) {
+		if (MX8_IS_MANAGED) {
+			mx8_caam_derive_key();
+		}
+		/* Also if the key is not used: another firmware may use it. */
+		/* guard: door-shut */
+		mmio_setbits_32(MX8_CAAM_SCFGR, MX8_PRIBLOB);
+	}
 	mx8_ethernet_start_clocks();
 	mx8_board_connect_phy();
 	mx8_lock_dma_masters();

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include <lib/mmio.h>
+#include <lib/utils_def.h>
 
 #include <cna/manifest.h>
 #include <mx8_private.h>
@@ -16,6 +17,7 @@
 #include <platform_def.h>
 
 _Static_assert(MX8_STAGING_SIZE == CNA_IMAGE_MAX, "staging holds an image");
+_Static_assert((int)CNA_ORIGIN_FUSES == CNA_SECRET_FUSED, "they count alike");
 
 static struct cna_update_setup setup;
 /* Set before a second core starts, so Linux cannot even contend for a lock. */
@@ -73,24 +75,25 @@ static uint32_t closed_to_linux(void)
 {
 	uint32_t (*const number)(const char *name) = cna_manifest_number;
 	uint32_t one_mac = number("linux.strict_ip") | number("trusted.shared");
+	size_t mac_size;
 
+	(void)cna_manifest_bytes("linux.mac", &mac_size);
 	return (mx8_pads_are_locked() ? CNA_CLOSED_PADS : 0U) |
 	       (mx8_watchdog_is_locked() ? CNA_CLOSED_WATCHDOG : 0U) |
 	       ((number("lockdown.plls") != 0U) ? CNA_CLOSED_PLLS : 0U) |
+	       (number("lockdown.caam") * CNA_CLOSED_CAAM) |
+	       ((mx8_may_have_store() &&
+		 (mx8_device.obstacle == CNA_OBSTACLE_NONE))
+			? CNA_CLOSED_STORE
+			: 0U) |
+	       ((mac_size == 0U) ? CNA_CHOSEN_MAC : 0U) |
 	       ((one_mac != 0U) ? CNA_CLOSED_MAC : 0U) | CNA_CLOSED_FUSES;
-}
-
-/* From its shadow: Linux 5.10's imx-ocotp.c. No caller chooses the word. */
-static uint64_t fuse(uint32_t word)
-{
-	return mmio_read_32(IMX_OCOTP_BASE + 0x400U + (0x10U * word));
 }
 
 int mx8_boot_call(uint32_t function, const struct cna_smc_args *args,
 		  uint64_t results[MX8_BOOT_RESULTS])
 {
 	bool is_done;
-	size_t size;
 
 	/* guard: boot-calls-close */
 	if (closed) {
@@ -100,19 +103,15 @@ int mx8_boot_call(uint32_t function, const struct cna_smc_args *args,
 	switch (function) {
 	case CNA_BOOT_VERSION:
 		results[0] = CNA_BOOT_CALLS_VERSION;
-		results[1] =
-			MX8_IS_MANAGED ? mx8_secrets_source() : CNA_SECRET_NONE;
+		results[1] = MIN(mx8_device.origin, (uint32_t)CNA_SECRET_FUSED);
 		results[2] = closed_to_linux();
 		return CNA_OK;
 	case CNA_BOOT_FUSES:
-		results[0] =
-			fuse(CNA_FUSE_UID) | (fuse(CNA_FUSE_UID + 1U) << 32);
-		results[1] = fuse(CNA_FUSE_GRADES);
-		results[2] =
-			fuse(CNA_FUSE_MAC) | (fuse(CNA_FUSE_MAC + 1U) << 32);
-		(void)memcpy(&results[3],
-			     cna_manifest_bytes("trusted.mac", &size),
-			     CNA_MAC_SIZE);
+		/* No caller chooses the words. */
+		results[0] = mx8_device.serial;
+		results[1] = MX8_FUSE(CNA_FUSE_GRADES);
+		results[2] = MX8_FUSE_PAIR(CNA_FUSE_MAC);
+		(void)memcpy(&results[3], cna_get_endpoint().mac, CNA_MAC_SIZE);
 		return CNA_OK;
 	case CNA_BOOT_REQUEST:
 		results[0] = setup.enabled ? 1U : 0U;

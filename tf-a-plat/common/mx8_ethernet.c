@@ -44,11 +44,39 @@ void mx8_ethernet_start_clocks(void)
 	mmio_write_32(MX8_CCM_GATE(GATE_ENET1), MX8_GATE_ON);
 }
 
-static void read_mac(const char *name, uint8_t *mac)
+/* An empty address in the manifest gives way to the device's own. */
+static void choose_mac(const char *name, uint64_t own, uint8_t *mac)
 {
 	size_t size;
+	const uint8_t *given = cna_manifest_bytes(name, &size);
 
-	(void)memcpy(mac, cna_manifest_bytes(name, &size), CNA_MAC_SIZE);
+	for (uint32_t i = 0U; i < CNA_MAC_SIZE; i++) {
+		mac[i] = (size != 0U) ? given[i]
+				      : (uint8_t)(own >> (40U - (8U * i)));
+	}
+}
+
+/* As docs/reference/configuration.md promises. It must never change. */
+static void choose_macs(struct cna_setup *setup)
+{
+	uint64_t fused = MX8_FUSE_PAIR(CNA_FUSE_MAC) & GENMASK_64(47, 0);
+	uint64_t derived = mx8_device.serial;
+
+	for (uint32_t round = 0U; round < 3U; round++) {
+		derived = (derived ^ (derived >> 32)) * 0x9e3779b97f4a7c15U;
+	}
+	/* Unicast and locally administered. The last bit names the world. */
+	derived = ((derived >> 16) & 0xf0fffffffffeU) | 0x020000000000U;
+	choose_mac("trusted.mac", derived | 1U, setup->trusted.mac);
+	choose_mac("linux.mac", fused, setup->linux_mac);
+	if ((fused == 0U) || ((setup->linux_mac[0] & 1U) != 0U) ||
+	    (memcmp(setup->linux_mac, setup->trusted.mac, CNA_MAC_SIZE) == 0)) {
+		choose_mac("linux.mac", derived, setup->linux_mac);
+	}
+	if (setup->trusted.shared) {
+		(void)memcpy(setup->trusted.mac, setup->linux_mac,
+			     CNA_MAC_SIZE);
+	}
 }
 
 void mx8_ethernet_start(uint32_t missing_protections)
@@ -71,8 +99,9 @@ void mx8_ethernet_start(uint32_t missing_protections)
 		.phy = mx8_board_phy,
 	};
 
-	read_mac("trusted.mac", setup.trusted.mac);
-	read_mac("linux.mac", setup.linux_mac);
+	mx8_device.serial = MX8_FUSE_PAIR(MX8_FUSE_UID);
+	choose_macs(&setup);
+	(void)memcpy(mx8_device.linux_mac, setup.linux_mac, CNA_MAC_SIZE);
 	if (!cna_init(&setup)) {
 		ERROR("CNA: no PHY answers on MDIO, so there is no network\n");
 	}

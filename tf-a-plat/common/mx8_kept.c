@@ -5,7 +5,9 @@
  */
 
 /*
- * The words that outlast a reset, in SNVS. Source: Linux 5.10's snvs_lpgpr.c.
+ * The words that outlast a reset, in SNVS, and its clock. Sources: Linux 5.10's
+ * snvs_lpgpr.c and rtc-snvs.c.
+ *
  * Each mark is a format's version. Neither a dead bus nor power-on has one.
  */
 
@@ -28,12 +30,23 @@
 #define REASON_MASK  (0x3U << REASON_SHIFT)
 #define LEASE_MARK   0x50000000U
 #define LEASE_MASK   0x0fffffffU
+#define NOTE_MARK    0xa8000000U
+#define CAUSE_SHIFT  24U
+
+/* 47 bits at 32,768 Hz, with the high word first. */
+#define SNVS_RTC(word) mmio_read_32(IMX_SNVS_BASE + 0x50U + (4U * (word)))
+#define SNVS_LPLR      (IMX_SNVS_BASE + 0x34U)
+#define LPLR_RTC_LOCK  BIT_32(2)
 
 enum word {
 	FLAGS,
 	REQUEST,
-	LEASE
+	LEASE,
+	NOTE /* and above it the cause of the next boot */
 };
+
+struct cna_device mx8_device;
+static uint32_t next_cause;
 
 /* The bits under the mask, or 0 if the rest is not the mark. */
 static uint32_t recall(enum word word, uint32_t mark, uint32_t mask)
@@ -53,6 +66,16 @@ static bool keep(enum word word, uint32_t value)
 	return mmio_read_32(SNVS_LPGPR(word)) == value;
 }
 
+/* A boot that fails to get its secret must not shed the stored policy. */
+bool mx8_may_have_store(void)
+{
+	/* guard: quarantined-for-store */
+	return (CNA_SERVICE_KIND == 1) && /* the agent */
+	       (cna_manifest_number("agent.store") != 0U) &&
+	       (mx8_device.origin != CNA_ORIGIN_DEVELOPMENT) &&
+	       (mx8_device.obstacle < CNA_OBSTACLE_OPEN_PART);
+}
+
 uint32_t cna_port_boot_flags(void)
 {
 	/* Only a sandboxed service could release a quarantine. */
@@ -60,6 +83,7 @@ uint32_t cna_port_boot_flags(void)
 		return 0U;
 	}
 	return recall(FLAGS, FLAGS_MARK, FLAGS_MASK) |
+	       (mx8_may_have_store() ? CNA_BOOT_STORE : 0U) |
 	       (cna_manifest_number("firewall.quarantine_at_boot") *
 		CNA_BOOT_QUARANTINE);
 }
@@ -93,4 +117,59 @@ bool cna_port_keep_request(uint32_t request, uint32_t hold_reason)
 bool cna_port_keep_lease(uint32_t used_seconds)
 {
 	return keep(LEASE, LEASE_MARK | used_seconds);
+}
+
+static bool keep_note(void)
+{
+	return keep(NOTE,
+		    NOTE_MARK | (next_cause << CAUSE_SHIFT) | mx8_device.note);
+}
+
+void mx8_keep_cause(enum cna_boot_cause cause)
+{
+	cna_port_lock();
+	next_cause = cause;
+	(void)keep_note();
+	cna_port_unlock();
+}
+
+int cna_keep_note(uint32_t note)
+{
+	bool is_kept;
+
+	cna_port_lock();
+	mx8_device.note = note & CNA_NOTE_MASK;
+	is_kept = keep_note();
+	cna_port_unlock();
+	return is_kept ? CNA_OK : CNA_E_AGAIN;
+}
+
+/* The SoC's own record is no help: WDOG_B makes each reset a power-on. */
+void mx8_kept_setup(void)
+{
+	uint32_t both =
+		recall(NOTE, NOTE_MARK, (7U << CAUSE_SHIFT) | CNA_NOTE_MASK);
+
+	mx8_device.note = both & CNA_NOTE_MASK;
+	mx8_device.boot_cause =
+		(both == 0U) ? CNA_CAUSE_POWER_ON : both >> CAUSE_SHIFT;
+	mx8_keep_cause(CNA_CAUSE_WATCHDOG);
+	mmio_setbits_32(IMX_SNVS_BASE + SNVS_LPCR, SNVS_LPCR_SRTC_ENV);
+	mmio_setbits_32(SNVS_LPLR, LPLR_RTC_LOCK);
+}
+
+int cna_get_device(struct cna_device *device)
+{
+	uint64_t last = 0U;
+
+	*device = mx8_device;
+	mx8_open_gate(MX8_SNVS_GATE);
+	/* Its clock is not the bus's, so a read can tear: two must agree. */
+	for (uint32_t i = 0U;
+	     (i < 2U) || ((i < 8U) && (device->rtc_seconds != last)); i++) {
+		last = device->rtc_seconds;
+		device->rtc_seconds =
+			(((uint64_t)SNVS_RTC(0U) << 32) | SNVS_RTC(1U)) >> 15;
+	}
+	return CNA_OK;
 }

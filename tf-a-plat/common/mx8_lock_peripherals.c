@@ -53,6 +53,10 @@ static bool is_secure(uint32_t slave)
 		/* guard: watchdog-closed */
 		return cna_manifest_number("lockdown.watchdog_seconds") != 0U;
 	}
+	if (slave == CSU_CSL_CAAM) {
+		/* guard: caam-closed */
+		return cna_manifest_number("lockdown.caam") != 0U;
+	}
 	/* guard: devices-closed */
 	return (slave == CSU_CSL_ENET1) || (slave == CSU_CSL_OCOTP_CTRL) ||
 	       (slave == CSU_CSL_SNVS_HP);
@@ -95,10 +99,14 @@ bool mx8_enet_is_locked(void)
 	return reads_secure(CSU_CSL_ENET1);
 }
 
+/* CAAM has two locks: the sources disagree on what each keeps from Linux. */
 bool mx8_secrets_are_locked(void)
 {
 	return reads_secure(CSU_CSL_OCOTP_CTRL) &&
-	       reads_secure(CSU_CSL_SNVS_HP);
+	       reads_secure(CSU_CSL_SNVS_HP) &&
+	       /* guard: door-checked */
+	       (!is_secure(CSU_CSL_CAAM) ||
+		(reads_secure(CSU_CSL_CAAM) && MX8_PRIBLOB_IS_SHUT()));
 }
 
 bool mx8_pads_are_locked(void)

@@ -82,8 +82,7 @@ static void never_suspends(const psci_power_state_t *target_state)
 
 static void __dead2 system_reset(void)
 {
-	cna_reset_board();
-	panic();
+	mx8_reset_board(CNA_CAUSE_LINUX);
 }
 
 static void __dead2 system_off(void)
@@ -93,7 +92,8 @@ static void __dead2 system_off(void)
 		cna_note_linux_off();
 		mx8_tick_without_linux();
 	}
-	mx8_open_gate(MX8_SNVS_GATE);
+	/* SNVS stays powered. This also opens its gate. */
+	mx8_keep_cause(CNA_CAUSE_POWER_ON);
 	imx_system_off();
 }
 

@@ -71,7 +71,7 @@ static bool tick(void)
 	mx8_watchdog_feed();
 	/* guard: linux-watchdog */
 	if (!linux_is_off && mx8_linux_watchdog_has_run_out()) {
-		cna_reset_board();
+		mx8_reset_board(CNA_CAUSE_WATCHDOG);
 	}
 	return MX8_IS_MANAGED && cna_update_tick();
 }
@@ -110,8 +110,7 @@ static void __dead2 leave_linux(bool awaits_reset)
 		}
 		__asm__ volatile("yield");
 	}
-	cna_reset_board();
-	panic();
+	mx8_reset_board(CNA_CAUSE_MONITOR);
 }
 
 static uint64_t handle_interrupt(uint32_t id, uint32_t flags, void *handle,

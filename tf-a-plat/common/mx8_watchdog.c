@@ -76,8 +76,9 @@ static void request_reset(uint32_t bits)
 	}
 }
 
-void cna_reset_board(void)
+void mx8_reset_board(enum cna_boot_cause cause)
 {
+	mx8_keep_cause(cause);
 	/* Every other core comes to wait for the lock. */
 	cna_port_lock();
 	mx8_tick_all_cores();
@@ -87,4 +88,9 @@ void cna_reset_board(void)
 		/* guard: internal-reset */
 		request_reset(WDOG_WCR_SRE | WDOG_WCR_WDA);
 	}
+}
+
+void cna_reset_board(void)
+{
+	mx8_reset_board(CNA_CAUSE_MONITOR);
 }

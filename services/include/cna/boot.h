@@ -30,6 +30,9 @@
 #define CNA_CLOSED_MAC	    0x8U /* any address but linux.mac */
 /* Set by every monitor that has CNA_BOOT_FUSES. */
 #define CNA_CLOSED_FUSES    0x10U
+#define CNA_CLOSED_CAAM	    0x40U
+/* linux.mac is "device": the monitor has already weighed the fused address. */
+#define CNA_CHOSEN_MAC	    0x80U
 /* The agent awaits its store, so the boot loader is its courier. */
 #define CNA_CLOSED_STORE    0x20U
 
@@ -38,7 +41,7 @@
  * is in the low half.
  *
  * -> x1 the two of the unique ID, x2 the grades, x3 the two of the MAC address,
- * x4 the bytes of trusted.mac, with the first lowest.
+ * x4 the trusted MAC address, with the first lowest.
  */
 #define CNA_BOOT_FUSES	0xc200011aU
 #define CNA_FUSE_UID	1U
@@ -112,7 +115,7 @@
 enum cna_secret {
 	CNA_SECRET_NONE,
 	CNA_SECRET_DEVELOPMENT,
-	CNA_SECRET_FUSED,
+	CNA_SECRET_FUSED, /* or from CAAM */
 };
 
 /* What the monitor asks of the boot loader, across a reset. */

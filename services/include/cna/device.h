@@ -20,6 +20,9 @@
 
 #define CNA_NOTE_MASK 0xffffffU
 
+/* UDP broadcasts to this port reach the service as well as Linux. */
+#define CNA_DISCOVERY_PORT 17230U
+
 /* The numbers of every enum here are interfaces: add at the end only. */
 
 enum cna_origin {
@@ -32,9 +35,18 @@ enum cna_origin {
 enum cna_boot_cause {
 	CNA_CAUSE_UNKNOWN,
 	CNA_CAUSE_POWER_ON,
-	CNA_CAUSE_WATCHDOG,
-	CNA_CAUSE_LINUX,
-	CNA_CAUSE_MONITOR, /* for the service, a trial's end or the lease */
+	CNA_CAUSE_WATCHDOG, /* or any other reset that nobody asked for */
+	CNA_CAUSE_LINUX,    /* or its boot loader */
+	CNA_CAUSE_MONITOR,  /* for the service, a trial's end or the lease */
+};
+
+/* Why there is no secret. In the first three cases there may be a store. */
+enum cna_obstacle {
+	CNA_OBSTACLE_NONE,
+	CNA_OBSTACLE_LOCKDOWN, /* the self-check missed what guards a secret */
+	CNA_OBSTACLE_CAAM_FAILED,
+	CNA_OBSTACLE_OPEN_PART, /* and no whole secret is fused */
+	CNA_OBSTACLE_CAAM_OFF,	/* lockdown.caam is not set; likewise */
 };
 
 struct cna_device {
@@ -45,7 +57,7 @@ struct cna_device {
 	uint32_t note;	      /* as last kept, or 0 after a power cut */
 	uint32_t has_entropy; /* 1: CAAM's is in the seeds */
 	uint8_t linux_mac[CNA_MAC_SIZE];
-	uint8_t reserved[2];
+	uint16_t obstacle; /* enum cna_obstacle */
 };
 
 int cna_get_device(struct cna_device *device);
@@ -55,7 +67,8 @@ int cna_keep_note(uint32_t note);
 
 /*
  * Fills in the MAC of an RPMB frame. CNA_E_DENIED without a secret of the
- * device's own, and for any write but that of one block of the service's part.
+ * device's own, and for any request but a write of one block of the service's
+ * part.
  */
 int cna_rpmb_mac(uint8_t frame[CNA_RPMB_FRAME_SIZE]);
 

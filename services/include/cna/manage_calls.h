@@ -47,7 +47,7 @@ struct cna_secrets {
 	uint8_t key_seed[CNA_SECRET_SIZE]; /* the same for this device, always
 					    */
 	uint64_t boot_count;
-	uint32_t development_key; /* 1: key_seed is not from the fuses */
+	uint32_t development_key; /* 1: key_seed is public */
 	uint32_t reserved;
 };
 

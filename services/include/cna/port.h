@@ -57,6 +57,8 @@ void cna_port_arm_timer(uint32_t delay_us);
 #define CNA_KEPT_RULES	    0x2U
 /* Not kept: the platform is configured to start in quarantine. */
 #define CNA_BOOT_QUARANTINE 0x4U
+/* Nor is this: a policy may be stored, which only the service can read. */
+#define CNA_BOOT_STORE	    0x8U
 
 uint32_t cna_port_boot_flags(void);
 /* False if they could not be read back. */

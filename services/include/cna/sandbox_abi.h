@@ -55,6 +55,9 @@
 #define CNA_CALL_SET_PEERS	    CNA_CALL(23)
 #define CNA_CALL_TAKE_MESSAGE	    CNA_CALL(25)
 #define CNA_CALL_SEND_MESSAGE	    CNA_CALL(26)
+#define CNA_CALL_GET_DEVICE	    CNA_CALL(27)
+#define CNA_CALL_KEEP_NOTE	    CNA_CALL(28)
+#define CNA_CALL_RPMB_MAC	    CNA_CALL(29)
 
 /* 56 new secret bits, or an error of CNA_CALL_GET_SECRETS. It uses no seed up.
  */

@@ -62,6 +62,19 @@ TEST(a_service_with_no_ip_address_claims_nothing_by_it)
 			 T_RX_LINUX);
 }
 
+TEST(a_broadcast_for_discovery_is_for_both)
+{
+	struct frame to_all = frame_udp(&PEER, &EVERYONE, 100);
+	struct frame to_linux = frame_udp(&PEER, &LINUX, 100);
+
+	assert_int_equal(classify(frame_with(to_all, AT_UDP + 2, 2, 17230)),
+			 T_RX_BOTH);
+	assert_int_equal(classify(frame_with(to_all, AT_UDP + 2, 2, 17231)),
+			 T_RX_LINUX);
+	assert_int_equal(classify(frame_with(to_linux, AT_UDP + 2, 2, 17230)),
+			 T_RX_LINUX);
+}
+
 TEST(broadcast_arp_and_dhcp_replies_are_for_both)
 {
 	struct frame arp = frame_arp_request(&PEER, LINUX.ip);

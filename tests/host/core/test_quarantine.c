@@ -192,6 +192,32 @@ TEST(a_board_can_start_in_quarantine_every_time)
 	}
 }
 
+TEST(with_a_store_each_boot_waits_for_the_services_release)
+{
+	board.boot_flags = CNA_BOOT_STORE;
+	/* The second boot has lost its rules. */
+	for (unsigned int i = 0; i < 2; i++) {
+		reset_board();
+		assert_quarantine(CNA_QUARANTINE_FOR_STORE);
+		assert_int_equal(status().rules_lost, i);
+		load_rules();
+		assert_quarantine(CNA_QUARANTINE_FOR_STORE);
+		assert_int_equal(board.boot_flags & CNA_KEPT_QUARANTINE, 0);
+		set_quarantine(0);
+		assert_quarantine(CNA_QUARANTINE_OFF);
+	}
+}
+
+TEST(any_other_reason_comes_before_the_stores)
+{
+	board.boot_flags = CNA_BOOT_STORE | CNA_BOOT_QUARANTINE;
+	reset_board();
+	assert_quarantine(CNA_QUARANTINE_AT_BOOT);
+	board.boot_flags = CNA_BOOT_STORE | CNA_KEPT_QUARANTINE;
+	reset_board();
+	assert_quarantine(CNA_QUARANTINE_AFTER_RESET);
+}
+
 TEST(flags_that_do_not_stick_are_reported_and_written_again)
 {
 	const struct cna_policy policy = { .version = CNA_POLICY_VERSION,

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <cna/device.h>
 #include <cna/sandbox_abi.h>
 #include <cna/sandbox_port.h>
 #include <cna/update_port.h>
@@ -61,6 +62,25 @@ int cna_get_secrets(struct cna_secrets *secrets)
 int64_t cna_port_sandbox_canary(void)
 {
 	return CANARY;
+}
+
+int cna_get_device(struct cna_device *device)
+{
+	memset(device, 0xde, sizeof(*device));
+	return CNA_OK;
+}
+
+int cna_keep_note(uint32_t note)
+{
+	return (note % 2 == 0) ? CNA_OK : CNA_E_AGAIN;
+}
+
+int cna_rpmb_mac(uint8_t frame[CNA_RPMB_FRAME_SIZE])
+{
+	for (size_t i = 0; i < CNA_RPMB_FRAME_SIZE; i++) {
+		frame[i] ^= SECRET_BYTE;
+	}
+	return has_secrets ? CNA_OK : CNA_E_DENIED;
 }
 
 void cna_reset_board(void)
@@ -147,6 +167,10 @@ static uint64_t size_of(const struct call *call)
 		return sizeof(struct cna_peer_table);
 	case CNA_CALL_READ_UPDATE:
 		return sizeof(struct cna_update_status);
+	case CNA_CALL_GET_DEVICE:
+		return sizeof(struct cna_device);
+	case CNA_CALL_RPMB_MAC:
+		return CNA_RPMB_FRAME_SIZE;
 	case CNA_CALL_TAKE_MESSAGE:
 		return CNA_MESSAGE_MAX;
 	default:
@@ -264,7 +288,8 @@ static void prepare_peers(uint64_t address)
 
 void calls_prepare(const struct call *call)
 {
-	if (call->number == CNA_CALL_GET_SECRETS) {
+	if (call->number == CNA_CALL_GET_SECRETS ||
+	    call->number == CNA_CALL_RPMB_MAC) {
 		has_secrets = take(1) % 2 != 0;
 	} else if (!may_read(call->x0, size_of(call))) {
 		return;
@@ -369,6 +394,8 @@ static int64_t read_out(const struct call *call)
 		struct cna_secrets secrets;
 		struct cna_rule_table rules;
 		struct cna_update_status update;
+		struct cna_device device;
+		uint8_t frame[CNA_RPMB_FRAME_SIZE];
 	} direct;
 	int result;
 
@@ -384,6 +411,13 @@ static int64_t read_out(const struct call *call)
 			"the rules are not those that were loaded");
 	} else if (call->number == CNA_CALL_GET_SECRETS) {
 		result = cna_get_secrets(&direct.secrets);
+	} else if (call->number == CNA_CALL_GET_DEVICE) {
+		result = cna_get_device(&direct.device);
+	} else if (call->number == CNA_CALL_RPMB_MAC) {
+		memcpy(direct.frame,
+		       &expected.ram[call->x0 - CNA_SANDBOX_RAM_BASE],
+		       sizeof(direct.frame));
+		result = cna_rpmb_mac(direct.frame);
 	} else {
 		result = cna_read_update(&direct.update);
 	}
@@ -415,7 +449,11 @@ static int64_t right_result(const struct call *call, int64_t result)
 	case CNA_CALL_READ_RULES:
 	case CNA_CALL_GET_SECRETS:
 	case CNA_CALL_READ_UPDATE:
+	case CNA_CALL_GET_DEVICE:
+	case CNA_CALL_RPMB_MAC:
 		return writable ? read_out(call) : CNA_E_RANGE;
+	case CNA_CALL_KEEP_NOTE:
+		return cna_keep_note((uint32_t)call->x0);
 	case CNA_CALL_GET_CANARY:
 		return CANARY;
 	case CNA_CALL_NOW_US:

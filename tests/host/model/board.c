@@ -214,8 +214,9 @@ bool cna_port_keep_flags(uint32_t flags)
 {
 	REQUIRE(board.locked, "flags are written without the lock");
 	if (!board.flags_are_stuck) {
-		board.boot_flags =
-			(board.boot_flags & CNA_BOOT_QUARANTINE) | flags;
+		board.boot_flags = (board.boot_flags &
+				    (CNA_BOOT_QUARANTINE | CNA_BOOT_STORE)) |
+				   flags;
 	}
 	return !board.flags_are_stuck;
 }

@@ -6,6 +6,7 @@
 
 #include <string.h>
 
+#include <cna/device.h>
 #include <cna/manage.h>
 
 #include "board.h"
@@ -88,6 +89,27 @@ int cna_get_secrets(struct cna_secrets *secrets)
 int64_t cna_port_sandbox_canary(void)
 {
 	return guest.has_secrets ? CANARY : CNA_E_DENIED;
+}
+
+int cna_get_device(struct cna_device *device)
+{
+	*device = (struct cna_device){ .note = guest.note };
+	return CNA_OK;
+}
+
+int cna_keep_note(uint32_t note)
+{
+	guest.note = note;
+	return CNA_OK;
+}
+
+/* Changes every byte, even as it refuses. */
+int cna_rpmb_mac(uint8_t frame[CNA_RPMB_FRAME_SIZE])
+{
+	for (size_t i = 0; i < CNA_RPMB_FRAME_SIZE; i++) {
+		frame[i] ^= SECRET_BYTE;
+	}
+	return guest.has_secrets ? CNA_OK : CNA_E_DENIED;
 }
 
 void cna_reset_board(void)

@@ -39,6 +39,7 @@ extern struct guest {
 	unsigned int slices;
 	unsigned int received;
 	unsigned int board_resets;
+	uint32_t note;
 	uint64_t used_us;
 	uint64_t slice_ended_us;
 } guest;

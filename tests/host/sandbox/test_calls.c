@@ -6,6 +6,7 @@
 
 /* The service's calls, whose every argument is hostile. */
 
+#include <cna/device.h>
 #include <cna/update.h>
 
 #include "system.h"
@@ -34,6 +35,8 @@ static const struct pointer_call {
 	{ CNA_CALL_READ_RULES, sizeof(struct cna_rule_table), 0, true },
 	{ CNA_CALL_GET_SECRETS, sizeof(struct cna_secrets), 0, true },
 	{ CNA_CALL_READ_UPDATE, sizeof(struct cna_update_status), 0, true },
+	{ CNA_CALL_GET_DEVICE, sizeof(struct cna_device), 0, true },
+	{ CNA_CALL_RPMB_MAC, CNA_RPMB_FRAME_SIZE, 0, true },
 };
 
 static void assert_bad(int result, uint64_t number, uint64_t x0, uint64_t x1)
@@ -105,6 +108,28 @@ TEST(the_sdk_refuses_such_a_pointer_in_the_calls_that_it_answers)
 	}
 	assert_int_equal(guest_call(CNA_CALL_GET_POLICY, RAM, 0), CNA_E_RANGE);
 	assert_int_equal(guest_call(CNA_CALL_UPDATE_STATUS, RAM, 0), CNA_OK);
+}
+
+TEST(an_rpmb_frame_comes_back_only_if_it_is_accepted)
+{
+	memset(guest_ram, 1, CNA_RPMB_FRAME_SIZE + 1);
+	assert_int_equal(guest_call(CNA_CALL_RPMB_MAC, RAM, 0), CNA_E_DENIED);
+	assert_int_equal(guest_ram[0], 1);
+	guest.has_secrets = true;
+	assert_int_equal(guest_call(CNA_CALL_RPMB_MAC, RAM, 0), CNA_OK);
+	assert_int_equal(guest_ram[0], 1 ^ SECRET_BYTE);
+	assert_int_equal(guest_ram[CNA_RPMB_FRAME_SIZE - 1], 1 ^ SECRET_BYTE);
+	assert_int_equal(guest_ram[CNA_RPMB_FRAME_SIZE], 1);
+}
+
+TEST(a_note_reaches_the_platform_and_comes_back)
+{
+	struct cna_device device;
+
+	assert_int_equal(guest_call(CNA_CALL_KEEP_NOTE, 0xabcdef, 0), CNA_OK);
+	assert_int_equal(guest_call(CNA_CALL_GET_DEVICE, RAM, 0), CNA_OK);
+	memcpy(&device, guest_ram, sizeof(device));
+	assert_int_equal(device.note, 0xabcdef);
 }
 
 TEST(the_monitor_itself_bounds_the_number_of_rules)

@@ -9,6 +9,7 @@
 
 #include <cdefs.h>
 
+#include <cna/device.h>
 #include <cna/monitor.h>
 #include <cna/update_port.h>
 
@@ -22,6 +23,14 @@
 
 /* The answer to IMX_SIP_GET_SOC_INFO. */
 extern uint32_t mx8_soc_info;
+
+/* Filled in at the start, each field by the one module that knows it. */
+extern struct cna_device mx8_device;
+
+/* From its shadow: Linux 5.10's imx-ocotp.c. Linux can stop OCOTP's clock. */
+#define MX8_FUSE(word) mmio_read_32(IMX_OCOTP_BASE + 0x400U + (0x10U * (word)))
+#define MX8_FUSE_PAIR(word) \
+	(MX8_FUSE(word) | ((uint64_t)MX8_FUSE((word) + 1U) << 32))
 
 /* Before the MMU is on. */
 void mx8_lock_peripherals(void);
@@ -76,6 +85,14 @@ void mx8_watchdog_feed(void);
 int mx8_linux_watchdog_call(uint32_t operation, uint32_t argument,
 			    uint64_t results[2]);
 bool mx8_linux_watchdog_has_run_out(void);
+
+/* Whether the agent may have a store, even if this boot cannot open it. */
+bool mx8_may_have_store(void);
+/* Starts the RTC, and recalls the note and the cause of this boot. */
+void mx8_kept_setup(void);
+/* For the next boot to recall. Both take the lock. */
+void mx8_keep_cause(enum cna_boot_cause cause);
+void __dead2 mx8_reset_board(enum cna_boot_cause cause);
 
 void mx8_recall_update(struct cna_update_setup *setup);
 

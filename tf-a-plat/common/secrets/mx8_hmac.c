@@ -36,8 +36,8 @@ void mx8_hmac_free(void *block)
 	(void)block;
 }
 
-void mx8_hmac(const uint8_t key[CNA_SECRET_SIZE], const void *message,
-	      size_t length, uint8_t mac[CNA_SECRET_SIZE])
+void mx8_hmac(const void *key, const void *message, size_t length,
+	      uint8_t mac[CNA_SECRET_SIZE])
 {
 	blocks_used = 0U;
 	if (mbedtls_md_hmac(mbedtls_md_info_from_type(MBEDTLS_MD_SHA256), key,

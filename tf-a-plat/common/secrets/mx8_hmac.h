@@ -9,8 +9,9 @@
 
 #include <cna/manage_calls.h>
 
-/* HMAC-SHA256, for one caller at a time. */
-void mx8_hmac(const uint8_t key[CNA_SECRET_SIZE], const void *message,
-	      size_t length, uint8_t mac[CNA_SECRET_SIZE]);
+/* HMAC-SHA256, with a key of CNA_SECRET_SIZE bytes, for one caller at a time.
+ */
+void mx8_hmac(const void *key, const void *message, size_t length,
+	      uint8_t mac[CNA_SECRET_SIZE]);
 
 #endif /* MX8_HMAC_H */

@@ -5,7 +5,8 @@
 #
 # The device's secrets. CNA_MBEDTLS holds Mbed TLS's include/ and library/.
 
-BL31_SOURCES		+=	${MX8_DIR}secrets/mx8_hmac.c		\
+BL31_SOURCES		+=	${MX8_DIR}secrets/mx8_caam.c		\
+				${MX8_DIR}secrets/mx8_hmac.c		\
 				${MX8_DIR}secrets/mx8_secrets.c	\
 				${CNA_MBEDTLS}/library/md.c		\
 				${CNA_MBEDTLS}/library/platform_util.c	\

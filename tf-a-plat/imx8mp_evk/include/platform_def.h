@@ -14,6 +14,8 @@
 
 /* Linux 5.10's imx8mp.dtsi. */
 #define IMX_OCOTP_BASE U(0x30350000)
+/* Its soc-imx8m.c. */
+#define MX8_FUSE_UID   2U
 
 #define MX8_CORTEX_M	  RDC_MDA_M7
 #define MX8_CORTEX_M_NAME "M7"

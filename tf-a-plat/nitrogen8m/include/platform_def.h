@@ -12,6 +12,7 @@
 
 #include <mx8_def.h>
 
+#define MX8_FUSE_UID	  CNA_FUSE_UID
 #define MX8_CORTEX_M	  RDC_MDA_M4
 #define MX8_CORTEX_M_NAME "M4"
 /* NXP's imx-atf, imx_4.14.98_2.3.0, imx_csu.h: 0 to 16, which is CAAM. */

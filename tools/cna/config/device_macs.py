@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""The MAC addresses that a chip takes for "device": mx8_chip.c."""
+"""The MAC addresses that a chip takes for "device": mx8_ethernet.c."""
 
 from typing import NamedTuple
 

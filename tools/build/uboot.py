@@ -22,7 +22,8 @@ INTERFACE = CHECKOUT / boot.HEADER
 INTERFACE_IN_TREE = "include/cna/boot.h"
 # All that boot/build.sh copies there.
 INTERFACES = [
-    INTERFACE.with_stem(name) for name in ("boot", "courier", "errors", "smc")
+    INTERFACE.with_stem(name)
+    for name in ("boot", "courier", "errors", "image_keys", "smc")
 ]
 BOARD_FOLDER = "board/boundary/nitrogen8m"
 

@@ -2,16 +2,21 @@
 """The RSA keys that sign system images."""
 
 import hashlib
+import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
+from cna.documents import Document, optional
 from cna.errors import FileError
 from cna.files import read_text
 
 KEY_BITS = (2048, 3072, 4096)
+RSA_EXPONENT = 65537
+KEY_NAME = re.compile("[0-9a-f]{16}")
 
 
 def is_usable(key: rsa.RSAPublicKey) -> bool:
@@ -51,3 +56,22 @@ def key_name(key: rsa.RSAPublicKey) -> str:
 
 def algorithm(key: rsa.RSAPublicKey) -> str:
     return f"sha256,rsa{key.key_size}"
+
+
+def objection_of(status: Document, signers: Sequence[str]) -> str | None:
+    """Why a device with this status would refuse an image that names these keys."""
+    accepted = optional(status, "image_keys.accepted", list)
+    if accepted is None:
+        return None
+    if optional(status, "image_keys.lost", bool):
+        return (
+            "the device lost a change to its image keys, and accepts none. "
+            "Check them with `cna image-keys show`"
+        )
+    # Another tool may have called the key anything, and U-Boot tries them all.
+    if any(name in accepted or not KEY_NAME.fullmatch(name) for name in signers):
+        return None
+    return (
+        f"its key, {', '.join(signers)}, is revoked or unknown to the device, "
+        f"which accepts {', '.join(map(str, accepted))}"
+    )

@@ -14,12 +14,17 @@ from cna.commands import Commands, add_command, add_group
 from cna.commands.options import count
 from cna.errors import CnaError
 from cna.files import PRIVATE, PUBLIC, check_new, write_new
-from cna.image_keys import KEY_BITS, key_name, load_private_key, public_pem
+from cna.image_keys import (
+    KEY_BITS,
+    RSA_EXPONENT,
+    key_name,
+    load_private_key,
+    public_pem,
+)
 from cna.output import printable
 from cna.update.image import read_image
 
 VERSION = 1
-RSA_EXPONENT = 65537
 
 
 def add_to(commands: Commands) -> None:

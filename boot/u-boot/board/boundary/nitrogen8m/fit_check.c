@@ -8,6 +8,7 @@
 #include <linux/string.h>
 
 #include "fit_check.h"
+#include "image_keys.h"
 #include "layout.h"
 
 DECLARE_GLOBAL_DATA_PTR;
@@ -122,9 +123,8 @@ static int only_configuration(const void *fit)
 }
 
 /* With @name NULL: whether there is any key. */
-static bool has_required_key(const char *name)
+static bool has_required_key(const void *blob, const char *name)
 {
-	const void *blob = gd->fdt_blob;
 	int keys = fdt_subnode_offset(blob, 0, FIT_SIG_NODENAME);
 	int key;
 
@@ -155,14 +155,28 @@ static bool hashed_strings_exist(const void *fit, int signature)
 	       fdt32_to_cpu(range[1]) <= fdt_size_dt_strings(fit);
 }
 
-static bool check_signature(const void *fit, int conf, struct result *why)
+/* U-Boot's verifier takes its keys from the control tree, and nothing else. */
+static bool is_signed_by(const void *keys, const void *fit, int conf)
+{
+	const void *control = gd->fdt_blob;
+	int error;
+
+	gd->fdt_blob = keys;
+	error = fit_config_verify(fit, conf);
+	gd->fdt_blob = control;
+
+	return !error;
+}
+
+static bool check_signature(const void *keys, const void *fit, int conf,
+			    struct result *why)
 {
 	const char *signer = NULL;
 	bool known = false;
 	int node;
 
 	/* U-Boot's verifier would accept anything. */
-	if (!has_required_key(NULL))
+	if (!has_required_key(keys, NULL))
 		return result_set(why, CNA_CODE_NO_KEY,
 				  "the boot loader has no public key");
 
@@ -174,17 +188,20 @@ static bool check_signature(const void *fit, int conf, struct result *why)
 		if (!signer || !fit_text(fit, node, FIT_ALGO_PROP) ||
 		    !hashed_strings_exist(fit, node))
 			return malformed(why, "its signature is incomplete");
-		known |= has_required_key(signer);
+		known |= has_required_key(keys, signer);
 	}
 	if (!signer)
 		return result_set(why, CNA_CODE_UNSIGNED, "it is not signed");
 
 	/* guard: image-signature */
-	if (!fit_config_verify(fit, conf))
+	if (is_signed_by(keys, fit, conf))
 		return true;
 	if (known)
 		return result_set(why, CNA_CODE_ALTERED,
 				  "it does not match its signature");
+	if (image_key_is_revoked(keys, signer))
+		return result_set(why, CNA_CODE_WRONG_KEY,
+				  "its key, %s, is revoked", signer);
 
 	return result_set(why, CNA_CODE_WRONG_KEY,
 			  "the device does not have its key, %s", signer);
@@ -218,21 +235,62 @@ static bool check_claims(const void *fit, u32 minimum, u32 *version,
 	return true;
 }
 
-bool fit_check(const void *fit, u32 size, u32 minimum, u32 *version,
-	       struct result *why)
+static bool check_form(const void *fit, u32 size, int *conf, struct result *why)
 {
-	int conf;
-
 	if (!check_size(fit, size, why))
 		return false;
 	if (!is_small_tree(fit) || fit_check_format(fit, size))
 		return malformed(why, "its structure is not that of a FIT");
-	conf = only_configuration(fit);
-	if (conf < 0)
+	*conf = only_configuration(fit);
+	if (*conf < 0)
 		return malformed(why,
 				 "it needs one configuration, as the default");
 
-	return check_signature(fit, conf, why) &&
+	return true;
+}
+
+static bool check_by(const void *keys, const void *fit, u32 size, u32 minimum,
+		     u32 *version, struct result *why)
+{
+	int conf;
+
+	return check_form(fit, size, &conf, why) &&
+	       check_signature(keys, fit, conf, why) &&
+	       check_claims(fit, minimum, version, why) &&
+	       fit_check_images(fit, conf, why);
+}
+
+bool fit_check(const void *fit, u32 size, u32 minimum, u32 *version,
+	       struct result *why)
+{
+	return check_by(gd->fdt_blob, fit, size, minimum, version, why);
+}
+
+bool fit_check_upload(const void *fit, u32 size, u32 minimum, u32 *version,
+		      struct result *why)
+{
+	const void *keys;
+
+	if (!image_keys_are_stored())
+		return fit_check(fit, size, minimum, version, why);
+	keys = image_keys_fetch(why);
+
+	return keys && check_by(keys, fit, size, minimum, version, why);
+}
+
+bool fit_check_installed(const void *fit, u32 size, u32 minimum, u32 *version,
+			 struct result *why)
+{
+	int conf;
+
+	if (!image_keys_are_stored())
+		return fit_check(fit, size, minimum, version, why);
+
+	/*
+	 * The record vouches for the signature. So a boot needs no answer from
+	 * the agent, and neither a revocation nor a lost store can prevent it.
+	 */
+	return check_form(fit, size, &conf, why) &&
 	       check_claims(fit, minimum, version, why) &&
 	       fit_check_images(fit, conf, why);
 }

@@ -12,7 +12,7 @@
 const char *fit_board_name(void);
 
 /**
- * fit_check() - decide whether these bytes may be installed or booted
+ * fit_check() - decide whether these bytes may boot, by the built-in keys
  * @fit:	anything at all
  * @size:	how many bytes of it there are
  * @minimum:	the lowest security version to accept
@@ -21,6 +21,15 @@ const char *fit_board_name(void);
  */
 bool fit_check(const void *fit, u32 size, u32 minimum, u32 *version,
 	       struct result *why);
+
+/* Likewise, by the keys that count now. */
+bool fit_check_upload(const void *fit, u32 size, u32 minimum, u32 *version,
+		      struct result *why);
+
+/* Likewise, for bytes that have the digest which the record gives their slot.
+ */
+bool fit_check_installed(const void *fit, u32 size, u32 minimum, u32 *version,
+			 struct result *why);
 
 /*
  * With updates off, where a FIT may have any form that bootm takes: returns

@@ -12,6 +12,7 @@
 #include "count.h"
 #include "courier.h"
 #include "emmc.h"
+#include "image_keys.h"
 #include "monitor.h"
 #include "record_store.h"
 #include "update.h"
@@ -36,8 +37,10 @@ static noinline void count_and_choose(enum cna_secret secret,
 	no_count = count_boot(secret, true);
 	/* The card takes no writes, and no operator can connect. */
 	record_store_fail(no_count);
-	if (!no_count)
+	if (!no_count) {
 		courier_start();
+		image_keys_announce();
+	}
 
 	if (request == CNA_REQUEST_HOLD)
 		update_hold(no_count && secret != CNA_SECRET_NONE);

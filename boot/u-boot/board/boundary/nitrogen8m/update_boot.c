@@ -71,8 +71,8 @@ static bool check_slot(struct boot *boot, uint slot, struct result *why)
 
 	/* The digest comes first, so that nothing of Linux's is ever parsed. */
 	return slot_read(slot, image, why) &&
-	       fit_check(FIT_BUFFER, image->size, boot->record.minimum_version,
-			 &version, why);
+	       fit_check_installed(FIT_BUFFER, image->size,
+				   boot->record.minimum_version, &version, why);
 }
 
 static bool try_slot(struct boot *boot, uint slot)

@@ -26,8 +26,8 @@ static bool install(struct record *record, u32 size)
 	if (size > SLOT_SIZE || !monitor_fetch_upload(FIT_BUFFER, size))
 		return result_set(why, CNA_CODE_STORAGE_FAILED,
 				  "the monitor does not hand over the upload");
-	if (!fit_check(FIT_BUFFER, size, record->minimum_version,
-		       &image.security_version, why))
+	if (!fit_check_upload(FIT_BUFFER, size, record->minimum_version,
+			      &image.security_version, why))
 		return false;
 	slot_identify(size, &image);
 

@@ -1,0 +1,257 @@
+// SPDX-License-Identifier: GPL-2.0+
+/*
+ * Only the agent can write to the mailbox that the answers come from, and a
+ * reset empties it. No Linux has run since then.
+ */
+
+#include <hexdump.h>
+#include <image.h>
+#include <time.h>
+#include <vsprintf.h>
+#include <asm/global_data.h>
+#include <linux/libfdt.h>
+#include <linux/sizes.h>
+#include <linux/string.h>
+#include <u-boot/rsa-mod-exp.h>
+
+#include "channel.h"
+#include "courier.h"
+#include "image_keys.h"
+
+#include <cna/image_keys.h>
+
+DECLARE_GLOBAL_DATA_PTR;
+
+#define ANSWER_MS 1000
+/* For an agent that is restarting, or storing a change. */
+#define FETCH_MS  20000
+
+#define NAME_LENGTH (2 * sizeof(struct cna_key_name))
+#define REVOKED	    "cna,revoked"
+
+/* Eight keys of 4,096 bits take some 10 KiB. */
+static u8 tree[SZ_16K] __aligned(8);
+
+static int built_in_keys(void)
+{
+	return fdt_subnode_offset(gd->fdt_blob, 0, FIT_SIG_NODENAME);
+}
+
+static bool read_name(const char *text, struct cna_key_name *name)
+{
+	return text && strlen(text) == NAME_LENGTH &&
+	       !hex2bin(name->bytes, text, sizeof(name->bytes));
+}
+
+/* A key without such a name could not be revoked, so it does not count. */
+static bool get_name(int key, struct cna_key_name *name)
+{
+	return read_name(fdt_getprop(gd->fdt_blob, key, FIT_KEY_HINT, NULL),
+			 name);
+}
+
+bool image_key_is_revoked(const void *keys, const char *text)
+{
+	struct cna_key_name name;
+	int size = 0, i;
+	const struct cna_key_name *revoked =
+		fdt_getprop(keys, 0, REVOKED, &size);
+
+	if (!revoked || !read_name(text, &name))
+		return false;
+	for (i = 0; i < size / sizeof(name); i++) {
+		if (!memcmp(&revoked[i], &name, sizeof(name)))
+			return true;
+	}
+
+	return false;
+}
+
+static bool is_sound(const struct cna_keys_answer *answer)
+{
+	return answer->version == CNA_IMAGE_KEYS_VERSION &&
+	       answer->revoked_count <= CNA_KEYS_REVOKED_MAX &&
+	       answer->added_count <= CNA_KEYS_ADDED_MAX &&
+	       answer->key_size <= CNA_KEY_SIZE_MAX;
+}
+
+static bool ask(uint index, struct cna_keys_answer *answer)
+{
+	static u32 last_id;
+	struct cna_keys_question question = {
+		.topic = CNA_TOPIC_IMAGE_KEYS,
+		.version = CNA_IMAGE_KEYS_VERSION,
+		.index = index,
+		.id = ++last_id,
+	};
+	u8 message[CNA_MESSAGE_MAX];
+	int keys = built_in_keys(), key;
+
+	for (key = keys < 0 ? keys : fdt_first_subnode(gd->fdt_blob, keys);
+	     key >= 0 && question.built_in_count < CNA_KEYS_BUILT_IN_MAX;
+	     key = fdt_next_subnode(gd->fdt_blob, key)) {
+		if (get_name(key, &question.built_in[question.built_in_count]))
+			question.built_in_count++;
+	}
+	if (!channel_send(&question, sizeof(question), ANSWER_MS))
+		return false;
+
+	/* An earlier question's answer may come first. */
+	do {
+		if (channel_take(CNA_TOPIC_IMAGE_KEYS, message, ANSWER_MS) !=
+		    sizeof(*answer))
+			return false;
+		memcpy(answer, message, sizeof(*answer));
+	} while (answer->id != question.id);
+
+	return is_sound(answer);
+}
+
+bool image_keys_are_stored(void)
+{
+	enum cna_secret secret;
+	ulong version;
+
+	return monitor_get_version(&version, &secret) &&
+	       secret == CNA_SECRET_FUSED &&
+	       monitor_has_closed(CNA_CLOSED_STORE);
+}
+
+void image_keys_announce(void)
+{
+	struct cna_keys_answer answer;
+
+	if (image_keys_are_stored())
+		ask(0, &answer);
+}
+
+/* These write the tree from start to end, and are true if that went well. */
+
+static bool put_built_in(int key, const struct cna_keys_answer *answer)
+{
+	const void *blob = gd->fdt_blob;
+	struct cna_key_name name;
+	int property, size, i;
+
+	if (!get_name(key, &name))
+		return true;
+	for (i = 0; i < answer->revoked_count; i++) {
+		/* guard: image-key-revoked */
+		if (!memcmp(&answer->revoked[i], &name, sizeof(name)))
+			return true;
+	}
+
+	if (fdt_begin_node(tree, fdt_get_name(blob, key, NULL)))
+		return false;
+	fdt_for_each_property_offset(property, blob, key)
+	{
+		const char *label;
+		const void *value =
+			fdt_getprop_by_offset(blob, property, &label, &size);
+
+		if (!value || fdt_property(tree, label, value, size))
+			return false;
+	}
+
+	return !fdt_end_node(tree);
+}
+
+/* As `mkimage -K -r` would. */
+static bool put_added(const struct cna_keys_answer *answer)
+{
+	char name[NAME_LENGTH + 1] = {}, algo[sizeof("sha256,rsa4096")];
+	struct key_prop *key;
+	bool failed;
+
+	if (rsa_gen_key_prop(answer->key, answer->key_size, &key))
+		return false;
+	bin2hex(name, &answer->key_name, sizeof(answer->key_name));
+	snprintf(algo, sizeof(algo), "sha256,rsa%d", key->num_bits);
+
+	failed = fdt_begin_node(tree, name) ||
+		 fdt_property_string(tree, FIT_KEY_REQUIRED, "conf") ||
+		 fdt_property_string(tree, FIT_ALGO_PROP, algo) ||
+		 fdt_property_string(tree, FIT_KEY_HINT, name) ||
+		 fdt_property_u32(tree, "rsa,num-bits", key->num_bits) ||
+		 fdt_property_u32(tree, "rsa,n0-inverse", key->n0inv) ||
+		 fdt_property(tree, "rsa,exponent", key->public_exponent,
+			      key->exp_len) ||
+		 fdt_property(tree, "rsa,modulus", key->modulus,
+			      key->num_bits / 8) ||
+		 fdt_property(tree, "rsa,r-squared", key->rr,
+			      key->num_bits / 8) ||
+		 fdt_end_node(tree);
+	rsa_free_key_prop(key);
+
+	return !failed;
+}
+
+static bool put_all_but_added(const struct cna_keys_answer *answer)
+{
+	int keys = built_in_keys(), key;
+
+	if (fdt_create(tree, sizeof(tree)) || fdt_finish_reservemap(tree) ||
+	    fdt_begin_node(tree, "") ||
+	    fdt_property(tree, REVOKED, answer->revoked,
+			 answer->revoked_count * sizeof(answer->revoked[0])) ||
+	    fdt_begin_node(tree, FIT_SIG_NODENAME) ||
+	    fdt_property_string(tree, "required-mode", "any"))
+		return false;
+	if (keys < 0)
+		return true;
+
+	fdt_for_each_subnode(key, gd->fdt_blob, keys)
+	{
+		if (!put_built_in(key, answer))
+			return false;
+	}
+
+	return true;
+}
+
+/* Returns NULL, or what is wrong. With @again set, that may pass. */
+static const char *fetch_once(bool *again)
+{
+	struct cna_keys_answer answer;
+	u32 revision = 0;
+	uint index = 0;
+
+	do {
+		*again = true;
+		if (!ask(index, &answer))
+			return "the agent does not say which image keys count";
+		if (answer.state == CNA_KEYS_UNSTORED ||
+		    (index && answer.revision != revision))
+			return "the latest change to the image keys is not stored";
+		revision = answer.revision;
+
+		*again = false;
+		if (answer.state != CNA_KEYS_STORED)
+			return "a change to the image keys was lost, so an admin must confirm them";
+		if ((!index && !put_all_but_added(&answer)) ||
+		    (index < answer.added_count && !put_added(&answer)))
+			return "an image key cannot be used";
+	} while (++index < answer.added_count);
+
+	if (fdt_end_node(tree) || fdt_end_node(tree) || fdt_finish(tree))
+		return "the image keys do not fit";
+
+	return NULL;
+}
+
+const void *image_keys_fetch(struct result *why)
+{
+	ulong start = get_timer(0);
+	const char *failure;
+	bool again;
+
+	while ((failure = fetch_once(&again))) {
+		if (!again || get_timer(start) >= FETCH_MS) {
+			result_set(why, CNA_CODE_NO_KEY, "%s", failure);
+			return NULL;
+		}
+		courier_wait();
+	}
+
+	return tree;
+}

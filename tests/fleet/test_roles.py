@@ -14,7 +14,18 @@ ROLES = ["viewer", "operator", "admin"]
 # Any other route that changes something is an admin's.
 OPERATORS = {
     f"/v1/{name}"
-    for name in ["quarantine", "firewall", "reset", "recover", "image", "boot", "confirm", "revert", "lease", "claim"]
+    for name in [
+        "quarantine",
+        "firewall",
+        "reset",
+        "recover",
+        "image",
+        "boot",
+        "confirm",
+        "revert",
+        "lease",
+        "claim",
+    ]
 }
 
 

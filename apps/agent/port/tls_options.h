@@ -78,6 +78,9 @@
 #define MBEDTLS_X509_CREATE_C
 #define MBEDTLS_X509_CRT_WRITE_C
 #define MBEDTLS_X509_CSR_WRITE_C
+#if !__STDC_HOSTED__
+char *strncpy(char *to, const char *from, size_t size);
+#endif
 
 #define MBEDTLS_SSL_TLS_C
 #define MBEDTLS_SSL_SRV_C

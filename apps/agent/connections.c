@@ -266,6 +266,9 @@ static bool serve(struct connection *connection, uint64_t now_us)
 {
 	enum seat_state state = seat_serve(connection, now_us);
 
+	if (state == SEAT_STORING) {
+		return false;
+	}
 	if (seat_wants_reset(connection)) {
 		reset_us = LWIP_MIN(reset_us, now_us + LINGER_US);
 	}

@@ -110,7 +110,10 @@ enum seat_state seat_serve(struct connection *connection, uint64_t now_us)
 
 	for (uint32_t i = 0U; !stream->closed; i++) {
 		api_poll(api);
-		if (stream->blocked || (api_state(api) == API_WAITING)) {
+		if (api_state(api) == API_WAITING) {
+			return SEAT_STORING;
+		}
+		if (stream->blocked) {
 			return SEAT_WAITING;
 		}
 		if (i == TRANSFERS_MAX) {

@@ -13,6 +13,7 @@
 
 enum seat_state {
 	SEAT_WAITING, /* for the peer */
+	SEAT_STORING, /* its answer waits for the store */
 	SEAT_BUSY,
 	SEAT_DONE, /* the peer has all that there was to send */
 };

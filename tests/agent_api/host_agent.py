@@ -12,7 +12,7 @@ from pathlib import Path
 from prometheus_client.parser import text_string_to_metric_families
 
 CHECKOUT = Path(__file__).resolve().parents[2]
-STATES = ("idle", "reading", "answering", "finished")
+STATES = ("idle", "reading", "answering", "finished", "waiting")
 LINE_MAX, HEADERS_MAX, BODY_MAX = 1024, 8192, 65536
 MOST = 2**64 - 1
 

@@ -422,5 +422,5 @@ void api_time_out(struct api_connection *connection)
 
 bool api_wants_reset(const struct api_connection *connection)
 {
-	return connection->reset && !connection->wait.is_on;
+	return connection->reset;
 }

@@ -8,8 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from build.paths import CHECKOUT
-from checks import coverage, files, includes, spdx, tcb, tidy
+from build import uboot
+from build.paths import CHECKOUT, cache_area
+from checks import compile_flags, coverage, files, includes, spdx, tcb, tidy
 
 TAG = "/* SPDX-License-Identifier: {} */"
 
@@ -40,6 +41,19 @@ def test_clang_tidy_reports_a_null_dereference(tmp_path):
     source.write_text("int f(void) { int i = 1; int *p = POINTER; return *p + i; }")
     assert tidy.findings(source, ["-DPOINTER=&i"]) == ""
     assert "NullDereference" in tidy.findings(source, ["-DPOINTER=0"])
+
+
+def test_u_boots_files_are_linted_with_headers_that_no_other_build_changes():
+    source = uboot.OVERLAY / uboot.BOARD_FOLDER / "fit_kernel.c"
+    command = ["clang", "-M", *compile_flags.flags_for(source), source]
+    headers = [
+        Path(word) for word in subprocess.check_output(command, text=True).split()
+    ]
+    varying = ("generated/*.h", "configs/nitrogen8m.h", "cna/*.h")
+    for pattern in varying:
+        found = [header for header in headers if header.match(pattern)]
+        assert found, pattern
+        assert not any(h.is_relative_to(cache_area("work")) for h in found)
 
 
 def test_tcb_counts_directives_but_not_comments(tmp_path):

@@ -26,6 +26,8 @@ INTERFACES = [
     for name in ("boot", "courier", "errors", "image_keys", "smc")
 ]
 BOARD_FOLDER = "board/boundary/nitrogen8m"
+# How Kbuild compiled one of the board's files.
+COMMAND_RECORD = ".nitrogen8m.o.cmd"
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,11 @@ def build_folder() -> Path:
     return build().bin.with_name("objects").resolve()
 
 
+def generated_headers() -> Path:
+    """As they were for build(). Later builds change those in build_folder()."""
+    return build().bin.with_name("include")
+
+
 def build_spl(timing_files: Sequence[Path], *, ranks: int, hab: bool) -> Path:
     """SPL for the board, compiled with the vendor's DDR timings."""
     options = [f"RANKS={ranks}", f"HAB={hab:d}"]
@@ -106,4 +113,7 @@ def _make(step: Step, arguments: Sequence[str], products: Sequence[str]) -> None
         objects = out / "cna-work/build"
         for file in (*(out / name for name in products), objects / ".config"):
             shutil.copy(file, step.out)
+        shutil.copytree(objects / "include/generated", step.out / "include/generated")
+        if (record := objects / BOARD_FOLDER / COMMAND_RECORD).exists():
+            shutil.copy(record, step.out / "include")
         (step.out / "objects").symlink_to(objects)

@@ -139,8 +139,12 @@ def _qemu_flags(name: Path) -> list[str]:
 
 @cache
 def _u_boot_flags() -> list[str]:
-    folder = uboot.build_folder()
-    return _kbuild_flags(folder / uboot.BOARD_FOLDER / ".nitrogen8m.o.cmd", folder)
+    # SPL and a release's U-Boot are built in the same tree, with other options and
+    # other versions of our headers. So ours, and the kept ones, come first.
+    kept = uboot.generated_headers()
+    own = (kept, uboot.OVERLAY / "include", CHECKOUT / "services/include")
+    flags = _kbuild_flags(kept / uboot.COMMAND_RECORD, uboot.build_folder())
+    return [*(f"-I{folder}" for folder in own), *flags]
 
 
 @cache

@@ -18,6 +18,7 @@
 #include "api/api.h"
 #include "connections.h"
 #include "duties.h"
+#include "identity.h"
 #include "link.h"
 #include "packets.h"
 #include "peers.h"
@@ -89,7 +90,7 @@ static void come_up(void)
 	if (awaits_secrets && fetch_secrets()) {
 		address_confirm();
 	}
-	if (duties_start() && can_serve) {
+	if (duties_start() && can_serve && (identity_chain() != NULL)) {
 		syn_cookies_init();
 		connections_listen(settings.https_port);
 	}

@@ -14,8 +14,8 @@ from cna.output import table
 
 VERSION = 1
 HEADINGS = ("DEVICE", "NUMBER", "TIME", "BOOT", "UPTIME", "WHO", "WHAT")
-# Enough of a key's fingerprint to tell two operators of one name apart.
-KEY_DIGITS = 8
+# Enough of a key's fingerprint to revoke it by.
+KEY_DIGITS = 16
 
 
 def add_to(commands: Commands) -> None:

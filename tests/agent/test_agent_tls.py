@@ -77,7 +77,7 @@ def signed_by_an_operator():
 
 
 def too_deep():
-    first = issue("first", authority(), is_ca=True)
+    first = issue("first", authority("p384"), is_ca=True)
     second = issue("second", first, is_ca=True)
     return issue("operator", second), second, first
 

@@ -47,6 +47,11 @@ def reissued(holder, issuer, until=None, unit=None):
     return Holder(certificate, holder.key)
 
 
+def intermediate(role=None, **options):
+    """The lab's own CA allows none."""
+    return person("team", role, authority("p384"), is_ca=True, **options)
+
+
 def new_ca(name="new-ca", **options):
     return issue(name, None, is_ca=True, **options)
 

@@ -11,6 +11,7 @@ from operators import (
     TRUST,
     ask,
     edit,
+    intermediate,
     new_ca,
     pem,
     person,
@@ -72,7 +73,7 @@ def test_a_certificate_expires_even_on_an_open_connection(device):
 
 
 def test_an_intermediate_expires_but_a_trusted_ca_does_not(device):
-    team = person("team", is_ca=True, until=NOW - 1)
+    team = intermediate(until=NOW - 1)
     assert standing(device, person("bob", issuer=team), team) == EXPIRED
     ca = new_ca()
     edit(device, cas=[*device.get(TRUST)["cas"], pem(reissued(ca, ca, until=NOW - 1))])

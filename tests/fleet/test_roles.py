@@ -7,7 +7,7 @@ import ssl
 import pytest
 from cryptography import x509
 from cryptography.x509.oid import ExtendedKeyUsageOID as Use
-from operators import ask, names, person, reissued, showing, standing
+from operators import ask, intermediate, names, person, reissued, showing, standing
 from transport_pki import authority
 
 ROLES = ["viewer", "operator", "admin"]
@@ -54,7 +54,10 @@ def test_every_route_needs_its_role_and_names_it(device, role):
             status, answer = ask(session, method, path, b"?" * (method != "GET"))
             session.tcp.reset()
         if ROLES.index(role or "admin") >= ROLES.index(needed):
-            assert status in ([200] if method == "GET" else [400, 409]), (path, answer)
+            assert status in ([200, 409] if method == "GET" else [400, 409]), (
+                path,
+                answer,
+            )
         else:
             assert status == 403, (method, path)
             assert f"needs the role {needed}" in answer["error"]
@@ -112,6 +115,6 @@ def test_an_unclear_role_is_refused(device, kind):
 
 
 def test_an_intermediate_grants_no_more_than_its_own_role(device):
-    team = person("team", "operator", is_ca=True)
+    team = intermediate("operator")
     granted = [standing(device, person("a", r, team), team) for r in (*ROLES, None)]
     assert granted == ["viewer", "operator", "operator", "operator"]

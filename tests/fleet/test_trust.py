@@ -12,6 +12,7 @@ from operators import (
     ask,
     edit,
     edited,
+    intermediate,
     key_of,
     names,
     new_ca,
@@ -76,12 +77,12 @@ def test_a_revoked_name_is_refused_with_any_key(device):
 
 
 def test_a_revoked_intermediate_takes_its_operators_along(device):
-    team = person("team", is_ca=True)
+    team = intermediate()
     bob = person("bob", issuer=team)
     assert standing(device, bob, team) == "admin"
     edit(device, revoked_keys=[key_of(team)])
     assert standing(device, bob, team) == REVOKED
-    assert standing(device, bob, reissued(team, authority("p384"))) == REVOKED
+    assert standing(device, bob, reissued(team, authority("rsa4096"))) == REVOKED
 
 
 def test_a_revocation_ends_open_connections_and_no_others(device):
@@ -151,7 +152,7 @@ def test_firmware_can_bring_and_drop_a_ca_but_not_undo_a_removal(device):
 
 
 def test_an_admin_cannot_lock_themselves_out(device):
-    team = person("team", is_ca=True)
+    team = intermediate()
     alice = person("alice", issuer=team)
     capped = issue("team", None, team.key, is_ca=True, extra=[names("cna:role:viewer")])
     before = device.get(TRUST)
@@ -159,7 +160,7 @@ def test_an_admin_cannot_lock_themselves_out(device):
         {"revoked_names": ["alice"]},
         {"revoked_keys": [key_of(alice)[:16]]},
         {"revoked_keys": [key_of(team)]},
-        {"revoked_keys": [key_of(authority())]},
+        {"revoked_keys": [key_of(authority("p384"))]},
         {"cas": []},
         {"cas": [pem(new_ca())]},
         {"cas": [*before["cas"], pem(capped)]},

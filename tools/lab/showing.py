@@ -4,11 +4,13 @@
 import argparse
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import TypeVar
 
 from build.paths import BUILD
 from lab.board import Board
 from lab.errors import LabError
 
+T = TypeVar("T")
 Step = Callable[[Board], str]
 
 
@@ -29,7 +31,7 @@ def show(board: Board, steps: Mapping[str, Step], output: Path) -> None:
     pcap, log = output / "demo.pcap", output / "console.log"
     print("An emulated Nitrogen8M, as seen from its Ethernet wire:", flush=True)
     try:
-        _run_steps(board, steps)
+        run_steps(board, steps)
     finally:
         log.write_text(board.console.text())
         frames = board.wire.save(pcap)
@@ -38,13 +40,13 @@ def show(board: Board, steps: Mapping[str, Step], output: Path) -> None:
     print("Every step held.")
 
 
-def _run_steps(board: Board, steps: Mapping[str, Step]) -> None:
+def run_steps(subject: T, steps: Mapping[str, Callable[[T], str]]) -> None:
     width = max(map(len, steps))
     for title, step in steps.items():
         try:
-            print(f"ok    {title:{width}}  {step(board)}", flush=True)
+            print(f"ok    {title:{width}}  {step(subject)}", flush=True)
         except Skipped as reason:
             print(f"skip  {title:{width}}  {reason}", flush=True)
-        except LabError:
+        except (LabError, OSError):
             print(f"FAIL  {title}", flush=True)
             raise

@@ -17,6 +17,12 @@ from lab import provisioning, serve
 REFUSALS = {
     "--system=fedora": "SYSTEM is busybox or debian",
     "--updates=yes": "UPDATES is 0 or 1",
+    "--closed=yes": "CLOSED is 0 or 1",
+    "--fleet=2": "FLEET is 0 or 1",
+    "--serial=4294967296": "SERIAL is from 0 to 4294967295",
+    "--fleet=1 --service=echo": "FLEET=1 needs SERVICE=agent",
+    "--fleet=1 --ca=ca": "own key, which is public",
+    "--closed=1 --ca=ca": "own key, which is public",
     "--cores=5": "CORES is from 1 to 4",
     "--forward=ssh": "'ssh' is none",
     "--forward=22,65536": "'65536' is none",

@@ -19,6 +19,7 @@ from lab.board import Board
 RECORDED = json.loads(device_state.RECORDING.read_text())
 TIMEOUT = 120
 ATTEMPTS = 5
+STORE_ON_OPEN, STORE_ON_CLOSED = "store, open part", "store, closed part"
 
 
 class Device:
@@ -44,12 +45,7 @@ class Device:
         pytest.fail(f"{report}\n{self.board.console.tail()}")
 
 
-@pytest.fixture(
-    params=[
-        "today's agent",
-        pytest.param("the release's agent", marks=pytest.mark.long),
-    ]
-)
+@pytest.fixture
 def device(request, release, site, tmp_path):
     folder = shutil.copytree(site, tmp_path / "site")
     (folder / "recorded.pem").write_text(RECORDED["certificate"])
@@ -67,6 +63,9 @@ def device(request, release, site, tmp_path):
         },
         "service": "agent",
     }
+    if request.param in (STORE_ON_OPEN, STORE_ON_CLOSED):
+        arguments["settings"]["agent.store"] = True
+        arguments["closed"] = request.param == STORE_ON_CLOSED
     if request.param == "the release's agent":
         config = load(arguments["config"]).derive(arguments["settings"])
         arguments["bl31"] = firmware(config, service=release.root / "apps/agent").bin
@@ -76,6 +75,16 @@ def device(request, release, site, tmp_path):
         yield Device(board, release, folder)
 
 
+@pytest.mark.parametrize(
+    "device",
+    [
+        "today's agent",
+        STORE_ON_CLOSED,
+        pytest.param(STORE_ON_OPEN, marks=pytest.mark.long),
+        pytest.param("the release's agent", marks=pytest.mark.long),
+    ],
+    indirect=True,
+)
 def test_a_device_goes_on_where_the_release_left_it(device, release, site, tmp_path):
     console = device.board.console
     count = console.expect(r"boot count (\d+)\s", TIMEOUT)[1]
@@ -117,3 +126,40 @@ def test_a_device_goes_on_where_the_release_left_it(device, release, site, tmp_p
     device_state.load(device.board, tmp_path, {**RECORDED, "snvs": flags_only})
     console.expect(PRINTS.format(2), TIMEOUT, start)
     assert device.status()["quarantine"]["reason"] == "after_reset"
+
+
+@pytest.mark.parametrize(
+    "device",
+    [STORE_ON_OPEN, pytest.param(STORE_ON_CLOSED, marks=pytest.mark.long)],
+    indirect=True,
+)
+def test_a_device_that_gains_the_store_keeps_what_it_had(device, tmp_path):
+    """Its certificate is the release's, so each answer shows that its key is too."""
+    board, console = device.board, device.board.console
+
+    def has_booted(times):
+        count = console.expect(r"boot count (\d+)\s", TIMEOUT, start)[1]
+        assert int(count) == RECORDED["boot_count"] + times
+        console.expect(PRINTS.format(2), TIMEOUT, start)
+        status = device.status()
+        assert status["identity"]["secret"] == "fuses"
+        for name in ("minimum_version", "slots", "last_result"):
+            assert status["update"][name] == RECORDED["update"][name]
+        return status
+
+    # It was off while it got the firmware. An empty store is no reason to quarantine.
+    board.power_off()
+    start = console.mark()
+    device_state.load(board, tmp_path, {**RECORDED, "snvs": "00" * 16})
+    assert not has_booted(1)["quarantine"]["enabled"]
+
+    # This Linux has no helper, so only the hold can store the rules.
+    device.cna("recover")
+    assert device.cna("firewall", "set", "site.rules")["result"]["stored"]
+    rules = device.cna("firewall", "show")["result"]["rules"]
+    board.power_off()
+    start = console.mark()
+    board.power_on()
+    board.qmp("cont")
+    assert not has_booted(3)["firewall"]["rules_lost"]
+    assert device.cna("firewall", "show")["result"]["rules"] == rules

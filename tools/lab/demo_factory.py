@@ -96,7 +96,8 @@ class Site:
         """The key with which it proves its name in a handshake."""
         row = self.row(board)
         context = ssl.create_default_context(cafile=self.ca)
-        context.load_cert_chain(*(self.folder / f"{ADMIN}.{e}" for e in ("pem", "key")))
+        admin = self.folder / ADMIN
+        context.load_cert_chain(f"{admin}.pem", f"{admin}.key")
         with (
             socket.create_connection((row["address"], int(row["port"])), 60) as tcp,
             context.wrap_socket(tcp, server_hostname=row["name"]) as tls,
@@ -265,7 +266,8 @@ def main() -> None:
     arguments = showing.parse_arguments("demo-factory", __doc__)
     if inherited := os.environ.get(IMAGE_VARIABLE):
         image = Path(f"/proc/{os.getpid()}/fd/{inherited}")
-        return show(image, arguments.config, arguments.output)
+        show(image, arguments.config, arguments.output)
+        return
     if reason := stand_in.unavailable():
         raise LabError(
             f"{reason}. `cna enroll` finds the boards by broadcast, so the demo needs "

@@ -8,6 +8,9 @@ from soc_machine import EVERYONE, MACHINE, MARK, SECURE_ONLY
 from soc_map import CAAM, CSU_SA, DRAM, SNVS
 from test_soc_system import SCRATCH, was_reset, write_wdog
 
+from build.system import load_config
+from lab.part import Part
+
 SLAVE, OPEN_TO_ALL = 114, 0xFF
 HPCOMR, LPMKCR, ZMK = SNVS + 0x04, SNVS + 0x3C, SNVS + 0x6C
 MKS_EN = 1 << 13
@@ -31,6 +34,11 @@ def test_open_parts_share_a_key_and_each_closed_part_has_its_own(soc):
     first, second, first_again = (become(soc, serial).mkvb() for serial in (1, 2, 1))
     assert first == first_again
     assert (len({first, second, *shared}), mode(soc)) == (3, 2)
+
+
+def test_the_lab_knows_the_key_that_it_certifies(soc):
+    config = load_config(settings={"lockdown.caam": True})
+    assert Part(closed=True, serial=9).own_secret(config) == become(soc, 9).mkvb()
 
 
 def test_closed_parts_with_a_blank_otpmk_share_a_key(soc):

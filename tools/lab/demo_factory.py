@@ -215,7 +215,7 @@ def viewer(site: Site) -> str:
 
 def revoke(site: Site) -> str:
     boots = [status["boot_count"] for status in site.ask(OPERATOR, "status")]
-    site.change(ADMIN, "trust", "revoke", str(site.folder / f"{OPERATOR}.pem"))
+    site.change(ADMIN, "trust", "revoke", f"--file={site.folder / OPERATOR}.pem")
     commands = ("status", "events", "quarantine", "firewall clear", "reset")
     for command in commands:
         for error in site.ask(OPERATOR, *command.split(), refused=True):

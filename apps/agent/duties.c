@@ -15,19 +15,28 @@
 #include "store/store.h"
 #include "trust/trust.h"
 
-/* Each may use those before it, from its start on. */
+/*
+ * Each may use those before it, from its start on. The policy must see what the
+ * store has lost before the later ones put it anew.
+ */
 static const struct duty *const duties[] = {
-	&store_duty,	 &clock_duty,	   &events_duty, &trust_duty,
-	&enrolment_duty, &image_keys_duty, &policy_duty, &claim_duty,
+	&store_duty, &clock_duty,     &events_duty,	&policy_duty,
+	&trust_duty, &enrolment_duty, &image_keys_duty, &claim_duty,
 };
 
 /* How many of them are at work: none, the store, or all. */
 static size_t working;
 
+static bool has_store(void)
+{
+	return store_state() != STORE_NONE;
+}
+
 void duties_init(void)
 {
 	static const struct keeper keeper = {
 		.note = events_note_change,
+		.has_store = has_store,
 		.ticket = store_ticket,
 		.progress = store_progress,
 	};

@@ -134,6 +134,8 @@ static void run(const char *command, size_t index, uint64_t value,
 {
 	if (strcmp(command, "boot") == 0) {
 		fake_device_boot();
+	} else if (strcmp(command, "store") == 0) {
+		fake_device_add_store();
 	} else if (strcmp(command, "set") == 0) {
 		set(text, index, value);
 	} else if (strcmp(command, "refusal") == 0) {

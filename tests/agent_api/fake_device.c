@@ -6,6 +6,7 @@
 
 #include <string.h>
 
+#include "custody.h"
 #include "fake_device.h"
 #include "policy_check.h"
 
@@ -22,6 +23,11 @@ static void note(const struct caller *caller, const char *what)
 	(void)what;
 }
 
+static bool has_store(void)
+{
+	return device.has_store;
+}
+
 static uint64_t ticket(void)
 {
 	return device.changes;
@@ -33,6 +39,30 @@ static enum keeping progress(uint64_t of_ticket)
 						    : device.keeping;
 }
 
+static void keep(void)
+{
+}
+
+static bool recalls_lost_rules(void)
+{
+	return false;
+}
+
+static void amend(struct report *report)
+{
+	(void)report;
+}
+
+void fake_device_add_store(void)
+{
+	static const struct policy_custody custody = { keep, keep,
+						       recalls_lost_rules,
+						       amend };
+
+	device.has_store = true;
+	custody_set_policy(&custody);
+}
+
 void fake_device_open(struct api_connection *connection)
 {
 	api_open(connection);
@@ -41,7 +71,8 @@ void fake_device_open(struct api_connection *connection)
 
 void fake_device_boot(void)
 {
-	static const struct keeper keeper = { note, ticket, progress };
+	static const struct keeper keeper = { note, has_store, ticket,
+					      progress };
 
 	memset(&device, 0, sizeof(device));
 	device.status.link_mbps = 1000U;
@@ -58,6 +89,7 @@ void fake_device_boot(void)
 	device.keeping = KEEPING_LATER;
 	api_init(describe_transport);
 	keeper_init(&keeper);
+	custody_set_policy(NULL);
 }
 
 bool fake_call_fails(void)

@@ -27,12 +27,14 @@ struct fake_device {
 	uint64_t now_us;
 	uint64_t changes;    /* calls that set a policy or a quarantine */
 	uint64_t good_calls; /* before every call fails */
-	bool forgetful;	     /* changes would not outlast a reset */
+	bool has_store;
+	bool forgetful; /* changes would not outlast a reset */
 };
 
 extern struct fake_device device;
 
 void fake_device_boot(void);
+void fake_device_add_store(void);
 void fake_device_open(struct api_connection *connection);
 
 #endif /* FAKE_DEVICE_H */

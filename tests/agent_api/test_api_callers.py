@@ -47,6 +47,7 @@ def test_a_viewer_may_read_until_it_is_revoked(agent, path):
 @pytest.fixture
 def waiting(agent):
     """A connection whose change is with the courier, and a request behind it."""
+    agent.call("store")
     agent.set(keeping=SOON, now_us=0)
     connection = agent.connect()
     change = message("PUT", "/v1/quarantine", {"enabled": True})

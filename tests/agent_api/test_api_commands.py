@@ -99,7 +99,7 @@ def test_a_reset_is_the_last_request(agent, body):
     data = message("POST", "/v1/reset", body)
     assert (connection.talk(data[:-1]), connection.wants_reset) == (b"", False)
     answer = connection.ask(data[-1:] + message("GET", "/v1/status"))
-    assert (answer.status, answer.json()) == (202, {"resetting": True, "stored": True})
+    assert (answer.status, answer.json()) == (202, {"resetting": True})
     assert answer.headers["Connection"] == "close"
     assert (connection.state, connection.wants_reset) == ("finished", True)
 

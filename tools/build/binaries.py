@@ -37,16 +37,25 @@ def cbmc() -> Path:
 
 
 def stock_qemu() -> list[str]:
-    """The command that runs trixie's QEMU, on trixie's libraries and loader."""
+    return _from_trixie("stock-qemu", "qemu-system-arm", "qemu-system-aarch64")
+
+
+def cst() -> list[str]:
+    """NXP's Code Signing Tool. Bookworm's is linked without OpenSSL, and crashes."""
+    return _from_trixie("cst", "imx-code-signing-tool", "cst")
+
+
+def _from_trixie(name: str, package: str, program: str) -> list[str]:
+    """The command that runs it, on trixie's libraries and loader."""
 
     def produce(step: Step) -> None:
         with open_archive(step, "trixie", native_architecture(step)) as archive:
-            unpack(archive, with_libraries(archive, ["qemu-system-arm"]))
+            unpack(archive, with_libraries(archive, [package]))
 
-    root = cached("stock-qemu", ["trixie"], produce)
+    root = cached(name, ["trixie"], produce)
     loader = next(root.glob("usr/lib/*-linux-gnu/ld-linux*"))
-    program = root / "usr/bin/qemu-system-aarch64"
-    return [str(loader), "--library-path", str(loader.parent), str(program)]
+    path = root / "usr/bin" / program
+    return [str(loader), "--library-path", str(loader.parent), str(path)]
 
 
 def native_architecture(step: Step) -> str:

@@ -152,7 +152,7 @@ static enum http_status admit(const struct api_connection *connection,
 	if (connection->caller.role < connection->route->role) {
 		text_add(
 			reason,
-			"this needs the role %s, and the certificate has the role %s",
+			"this needs the role %s, and the certificate counts as %s",
 			role_name(connection->route->role),
 			role_name(connection->caller.role));
 		return HTTP_FORBIDDEN;

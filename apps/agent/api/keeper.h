@@ -9,6 +9,8 @@
 #ifndef KEEPER_H
 #define KEEPER_H
 
+#include <stdbool.h>
+
 #include "caller.h"
 
 enum keeping {
@@ -19,6 +21,7 @@ enum keeping {
 
 struct keeper {
 	void (*note)(const struct caller *caller, const char *what);
+	bool (*has_store)(void);
 	/* Stands for all changes so far. */
 	uint64_t (*ticket)(void);
 	enum keeping (*progress)(uint64_t ticket);

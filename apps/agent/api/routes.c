@@ -9,6 +9,7 @@
 #include "firewall.h"
 #include "image.h"
 #include "json_write.h"
+#include "keeper.h"
 #include "metrics.h"
 #include "parts.h"
 #include "quarantine.h"
@@ -26,7 +27,7 @@ static enum http_status reset_post(struct exchange *exchange)
 		return status;
 	}
 	exchange->reset = true;
-	exchange->awaits_store = true;
+	exchange->awaits_store = keeper_get()->has_store();
 	exchange_note(exchange, "reset the board");
 	json_put_open(&exchange->answer, NULL, '{');
 	json_put_bool(&exchange->answer, "resetting", true);

@@ -20,16 +20,16 @@ static const struct key {
 	const char *name;
 	uint32_t least;
 	uint32_t most;
-	bool is_bytes; /* whose size has those limits */
+	bool is_bytes; /* whose size is 0, or has those limits */
 } keys[] = {
 	{ "version", CNA_MANIFEST_VERSION, CNA_MANIFEST_VERSION, false },
 	{ "memory.secure_mib", CNA_SECURE_MIB, CNA_SECURE_MIB, false },
 	{ "memory.queue_kib", CNA_QUEUE_KIB, CNA_QUEUE_KIB, false },
 	{ "trusted.shared", 0U, 1U, false },
-	{ "trusted.mac", 0U, CNA_MAC_SIZE, true },
+	{ "trusted.mac", CNA_MAC_SIZE, CNA_MAC_SIZE, true },
 	{ "trusted.ip", 0U, 0xdfffffffU, false }, /* below multicast */
 	{ "trusted.echo_port", 1U, UINT16_MAX, false },
-	{ "linux.mac", 0U, CNA_MAC_SIZE, true },
+	{ "linux.mac", CNA_MAC_SIZE, CNA_MAC_SIZE, true },
 	{ "linux.allow_link_control", 0U, 1U, false },
 	{ "timer.min_hz", 10U, 1000U, false },
 	{ "timer.max_hz", 10U, 20000U, false },
@@ -45,7 +45,7 @@ static const struct key {
 	{ "agent.https_port", 1U, UINT16_MAX, false },
 	{ "agent.operator_ca", 0U, 8192U, true },
 	{ "agent.certificate", 0U, 2048U, true },
-	{ "agent.development_secret", 0U, CNA_SECRET_SIZE, true },
+	{ "agent.development_secret", CNA_SECRET_SIZE, CNA_SECRET_SIZE, true },
 	{ "update.enabled", 0U, 1U, false },
 	{ "update.trial_seconds", 1U, 86400U, false },
 	{ "update.lease_seconds", 0U, 31536000U, false },
@@ -111,13 +111,8 @@ static const char *check_value(const struct key *key)
 	if (bytes == NULL) {
 		return (key < &keys[REQUIRED]) ? "MISSING" : NULL;
 	}
-	if (!key->is_bytes && (size != sizeof(uint32_t))) {
-		return "MALFORMED";
-	}
-	/* A MAC address is whole or empty. */
-	if (key->is_bytes && (key->most == CNA_MAC_SIZE) &&
-	    (size % CNA_MAC_SIZE != 0U)) {
-		return "RANGE";
+	if (key->is_bytes ? (size == 0U) : (size != sizeof(uint32_t))) {
+		return key->is_bytes ? NULL : "MALFORMED";
 	}
 	/* guard: manifest-limits */
 	return ((value < key->least) || (value > key->most)) ? "RANGE" : NULL;
@@ -155,9 +150,7 @@ static const char *find_conflict(void)
 	    cna_manifest_number("timer.max_hz")) {
 		return "timer.min_hz";
 	}
-	(void)cna_manifest_bytes("agent.development_secret", &size);
-	return (size % CNA_SECRET_SIZE != 0U) ? "agent.development_secret"
-					      : NULL;
+	return NULL;
 }
 
 const char *cna_manifest_check(const char **key)

@@ -85,6 +85,8 @@ static int load(uint64_t number, const struct cna_sandbox_memory *memory,
 	return result;
 }
 
+#define ANSWER(result, part) answer((result), memory, x0, sizeof(copy.part))
+
 int64_t sandbox_call(const struct cna_sandbox_memory *memory, uint64_t number,
 		     uint64_t x0, uint64_t x1)
 {
@@ -106,13 +108,12 @@ int64_t sandbox_call(const struct cna_sandbox_memory *memory, uint64_t number,
 		return (int64_t)cna_now_us();
 	case CNA_CALL_GET_ENDPOINT:
 		copy.endpoint = cna_get_endpoint();
-		return answer(CNA_OK, memory, x0, sizeof(copy.endpoint));
+		return ANSWER(CNA_OK, endpoint);
 	case CNA_CALL_SET_IP:
 		return (x0 > UINT32_MAX) ? CNA_E_INVALID
 					 : cna_set_ip((uint32_t)x0);
 	case CNA_CALL_GET_STATUS:
-		return answer(cna_get_status(&copy.status), memory, x0,
-			      sizeof(copy.status));
+		return ANSWER(cna_get_status(&copy.status), status);
 	case CNA_CALL_SET_QUARANTINE:
 		return cna_set_quarantine(x0);
 	case CNA_CALL_LOAD_RULES:
@@ -120,17 +121,14 @@ int64_t sandbox_call(const struct cna_sandbox_memory *memory, uint64_t number,
 	case CNA_CALL_SET_PEERS:
 		return load(number, memory, x0, sizeof(copy.peers));
 	case CNA_CALL_READ_RULES:
-		return answer(cna_read_rules(&copy.rules), memory, x0,
-			      sizeof(copy.rules));
+		return ANSWER(cna_read_rules(&copy.rules), rules);
 	case CNA_CALL_GET_SECRETS:
-		return answer(cna_get_secrets(&copy.secrets), memory, x0,
-			      sizeof(copy.secrets));
+		return ANSWER(cna_get_secrets(&copy.secrets), secrets);
 	case CNA_CALL_RESET_BOARD:
 		cna_reset_board();
 		return CNA_OK;
 	case CNA_CALL_READ_UPDATE:
-		return answer(cna_read_update(&copy.update), memory, x0,
-			      sizeof(copy.update));
+		return ANSWER(cna_read_update(&copy.update), update);
 	case CNA_CALL_UPDATE_REQUEST:
 		/* A cast alone could make a valid request of it. */
 		return cna_update_request((x0 > UINT32_MAX) ? UINT32_MAX
@@ -140,8 +138,7 @@ int64_t sandbox_call(const struct cna_sandbox_memory *memory, uint64_t number,
 	case CNA_CALL_UPDATE_RENEW_LEASE:
 		return cna_update_renew_lease();
 	case CNA_CALL_GET_DEVICE:
-		return answer(cna_get_device(&copy.device), memory, x0,
-			      sizeof(copy.device));
+		return ANSWER(cna_get_device(&copy.device), device);
 	case CNA_CALL_KEEP_NOTE:
 		return cna_keep_note((uint32_t)x0);
 	case CNA_CALL_RPMB_MAC:
@@ -150,8 +147,7 @@ int64_t sandbox_call(const struct cna_sandbox_memory *memory, uint64_t number,
 			return CNA_E_RANGE;
 		}
 		cna_port_copy(&copy, to, sizeof(copy.frame));
-		return answer(cna_rpmb_mac(copy.frame), memory, x0,
-			      sizeof(copy.frame));
+		return ANSWER(cna_rpmb_mac(copy.frame), frame);
 	default:
 		return CNA_E_NOT_SUPPORTED;
 	}

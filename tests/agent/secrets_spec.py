@@ -4,6 +4,7 @@
 import hashlib
 import hmac
 import struct
+from enum import IntEnum
 from typing import NamedTuple
 
 VERSION, RPMB_KEY, COUNT, CLOSE = range(0xC200_0110, 0xC200_0114)
@@ -26,6 +27,27 @@ class Secrets(NamedTuple):
 SECRETS = struct.Struct("<32s32sQI4x")
 NOTHING = Secrets(bytes(32), bytes(32), 0, 0)
 
+Origin = IntEnum("Origin", "NONE DEVELOPMENT FUSES CAAM", start=0)
+Cause = IntEnum("Cause", "UNKNOWN POWER_ON WATCHDOG LINUX MONITOR", start=0)
+Obstacle = IntEnum("Obstacle", "NONE LOCKDOWN CAAM_FAILED OPEN_PART CAAM_OFF", start=0)
+
+
+class Device(NamedTuple):
+    """struct cna_device."""
+
+    serial: int
+    rtc_seconds: int
+    origin: int
+    boot_cause: int
+    note: int
+    has_entropy: int
+    linux_mac: bytes
+    obstacle: int
+
+
+DEVICE = struct.Struct("<2Q4I6sH")
+WRITE = 3
+
 
 def derive(root, message):
     return hmac.digest(root, message, "sha256")
@@ -35,8 +57,19 @@ def rpmb_key(root):
     return derive(root, b"cna rpmb key v1")
 
 
-def secrets_of(root, count, serial, card, development=False):
-    seed = derive(root, b"cna seed v1" + struct.pack("<4Q", count, serial, *card))
+def rpmb_frame(kind, block, blocks=1, counter=0):
+    """With no MAC yet."""
+    fields = struct.pack(">16xI4H", counter, block, blocks, 0, kind)
+    return bytes(228) + bytes(range(256)) + fields
+
+
+def with_mac(root, frame):
+    return frame[:196] + derive(rpmb_key(root), frame[228:]) + frame[228:]
+
+
+def secrets_of(root, count, serial, card, development=False, entropy=b""):
+    occasion = struct.pack("<4Q", count, serial, *card) + entropy
+    seed = derive(root, b"cna seed v1" + occasion)
     return Secrets(seed, derive(root, b"cna device key v1"), count, development)
 
 

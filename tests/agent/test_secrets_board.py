@@ -101,7 +101,9 @@ def assert_boot_calls_are_closed(board):
 
 
 def test_service_gets_its_secrets_and_linux_does_not(new_board):
-    board = new_board(service=PROBE, root_secret=ROOT, files=rogue_files(), cores=1)
+    # Without entropy, so that the seeds can be told.
+    arguments = {"settings": {"lockdown.caam": False}, "files": rogue_files()}
+    board = new_board(service=PROBE, root_secret=ROOT, cores=1, **arguments)
     assert_boot_calls_are_closed(board)
     board.run(f"devmem {soc.OCOTP_GATE:#x} 32 0")
 

@@ -26,6 +26,8 @@ FOR_UPDATES = (
 )
 CARD = (0x1122_3344_5566_7788, 0x99AA_BBCC_DDEE_FF00)
 FUSED = fuse_words(ROOT)
+CAAM_KEY = bytes(range(1, 33))
+UNREADABLE = dict.fromkeys(FUSED, 0xBADA_BADA)
 # CNA_PROTECT_*, from cna/smc.h.
 PROTECTIONS = {
     name: 1 << bit
@@ -43,10 +45,20 @@ def compile_secrets(sources, folder, development):
     mbedtls = source_tree(pins.MBED_TLS)
     listed = ", ".join(map(str, DEVELOPMENT_SECRET))
     (folder / "stubs.c").write_text(
+        "#include <string.h>\n"
         "#include <cna/manifest.h>\n"
+        "#include <mx8_secrets.h>\n"
+        "struct cna_device mx8_device;\n"
+        "uint32_t mx8_caam_key[8], entropy[16];\n"
+        "_Bool mx8_caam_read_entropy(uint32_t *to) {\n"
+        "memcpy(to, entropy, sizeof(entropy)); return entropy[0]; }\n"
+        "_Bool mx8_may_have_store(void) { return 0; }\n"
         "_Bool mx8_pads_are_locked(void) { return 0; }\n"
         "_Bool mx8_watchdog_is_locked(void) { return 0; }\n"
-        "uint32_t cna_manifest_number(const char *name) { return 0; }\n"
+        "struct cna_endpoint cna_get_endpoint(void) {\n"
+        "return (struct cna_endpoint){ 0 }; }\n"
+        "uint32_t cna_manifest_number(const char *name) {\n"
+        'return strcmp(name, "lockdown.caam") == 0; }\n'
         "const uint8_t *cna_manifest_bytes(const char *name, size_t *size) {\n"
         f"static const uint8_t secret[] = {{ {listed} }};\n"
         f"*size = {development:d} * sizeof(secret); return secret; }}"
@@ -61,7 +73,7 @@ def compile_secrets(sources, folder, development):
         "-DMBEDTLS_CONFIG_FILE=<mx8_mbedtls_config.h>",
         folder / "stubs.c",
         platform / "mx8_boot.c",
-        *platform.glob("secrets/*.c"),
+        *(platform / f"secrets/mx8_{name}.c" for name in ("secrets", "hmac")),
         *(mbedtls / f"library/{name}.c" for name in ("md", "platform_util", "sha256")),
     ]
     subprocess.run(command, check=True)
@@ -69,12 +81,33 @@ def compile_secrets(sources, folder, development):
 
 
 class Monitor:
-    def __init__(self, library, fuses, missing):
+    def __init__(self, library, fuses, missing, caam_key, entropy):
         self._code = ctypes.CDLL(library)
         registers = (ctypes.c_uint32 * 0x800).in_dll(self._code, "ocotp")
         for word, value in fuses.items():
             registers[(0x400 + 0x10 * word) // 4] = value
+        obstacle = spec.Obstacle.NONE if caam_key else spec.Obstacle.OPEN_PART
+        self._memory("mx8_device", spec.DEVICE.size).raw = spec.DEVICE.pack(
+            *[0] * 6, b"", obstacle
+        )
+        self.caam_key = self._memory("mx8_caam_key", 32)
+        self.caam_key.raw = caam_key
+        self._memory("entropy", 64).raw = entropy
         self._code.mx8_secrets_setup(missing)
+
+    def _memory(self, name, size):
+        return (ctypes.c_char * size).in_dll(self._code, name)
+
+    def device(self):
+        raw = self._memory("mx8_device", spec.DEVICE.size).raw
+        return spec.Device(*spec.DEVICE.unpack(raw))
+
+    def mac(self, frame):
+        """The frame with its MAC, or None if that is refused."""
+        buffer = ctypes.create_string_buffer(frame, len(frame))
+        result = self._code.cna_rpmb_mac(buffer)
+        assert result == Result.OK or (result, buffer.raw) == (Result.DENIED, frame)
+        return None if result else buffer.raw
 
     def call(self, function, x1=0, x2=0, x3=0):
         """The bytes of x1 to x4, or None if the call is refused."""
@@ -110,11 +143,11 @@ def boot(pytestconfig, tmp_path_factory):
     ]
     boots = itertools.count()
 
-    def start(fuses=FUSED, development=False, missing=0):
+    def start(fuses=FUSED, development=False, missing=0, caam_key=b"", entropy=b""):
         # Another file is loaded afresh, with its own memory.
         library = libraries[development]
         copy = shutil.copy(library, library.with_name(f"boot-{next(boots)}.so"))
-        return Monitor(str(copy), fuses, missing)
+        return Monitor(str(copy), fuses, missing, caam_key, entropy)
 
     return start
 
@@ -218,10 +251,9 @@ def test_development_secret_says_so_and_has_no_rpmb_key(boot, fuses):
 
 
 def test_damaged_fuses_are_no_secret(boot):
-    unreadable = dict.fromkeys(FUSED, 0xBADA_BADA)
     one_missing = [{**FUSED, word: 0} for word in FUSED]
     one_burnt = [{word: value} for word, value in FUSED.items()]
-    for fuses in (unreadable, *one_missing, *one_burnt):
+    for fuses in (UNREADABLE, *one_missing, *one_burnt):
         assert_has_no_secret(boot(fuses))
 
 
@@ -231,3 +263,70 @@ def test_u_boots_commands_burn_the_words_that_bl31_reads(boot):
         bank, word, value = command.removeprefix("fuse prog -y ").split()
         fuses[4 * int(bank) + int(word)] = int(value, 16)
     assert boot(fuses).call(RPMB_KEY) == spec.rpmb_key(ROOT)
+
+
+def test_a_closed_part_with_blank_fuses_has_caams_key(boot, capfd):
+    monitor = boot({}, caam_key=CAAM_KEY)
+    assert capfd.readouterr().out == "CNA: the secret is from CAAM\n"
+    assert monitor.version() == (1, spec.FUSED)
+    assert monitor.call(RPMB_KEY) == spec.rpmb_key(CAAM_KEY)
+    assert monitor.call(COUNT, 1, *CARD)
+    assert monitor.secrets() == (Result.OK, secrets_of(CAAM_KEY, 1, 1, CARD))
+    assert monitor.device().origin == spec.Origin.CAAM
+
+
+@pytest.mark.parametrize("caam_key", [b"", CAAM_KEY], ids=["open", "closed"])
+def test_a_whole_fused_secret_comes_before_caams(boot, caam_key):
+    monitor = boot(caam_key=caam_key)
+    assert monitor.call(RPMB_KEY) == spec.rpmb_key(ROOT)
+    device = monitor.device()
+    assert (device.origin, device.obstacle) == (spec.Origin.FUSES, spec.Obstacle.NONE)
+
+
+def test_other_fuses_are_reported_and_leave_caams_key(boot, capfd):
+    half_burnt = dict(itertools.islice(FUSED.items(), 4))
+    for fuses in (UNREADABLE, half_burnt):
+        assert boot(fuses, caam_key=CAAM_KEY).call(RPMB_KEY) == spec.rpmb_key(CAAM_KEY)
+        assert "neither blank nor a whole secret" in capfd.readouterr().out
+
+
+def test_a_missing_protection_withholds_and_wipes_caams_key(boot):
+    monitor = boot({}, caam_key=CAAM_KEY, missing=PROTECTIONS["secrets"])
+    assert_has_no_secret(monitor)
+    assert monitor.device().obstacle == spec.Obstacle.LOCKDOWN
+    assert monitor.caam_key.raw == bytes(32)
+
+
+def test_entropy_joins_the_count_in_each_seed_and_leaves_the_key(boot):
+    for entropy in (b"\1" * 64, b"\1" * 63 + b"\2"):
+        monitor = boot(entropy=entropy)
+        assert monitor.hand_over(7)
+        expected = secrets_of(ROOT, 7, 1, CARD, entropy=entropy)
+        assert monitor.secrets() == (Result.OK, expected)
+        assert monitor.device().has_entropy
+
+
+def test_the_service_gets_the_mac_of_its_own_writes_and_of_answers(boot):
+    monitor = boot()
+    writes = [spec.rpmb_frame(spec.WRITE, block) for block in (64, 255, 256, 363)]
+    answers = [spec.rpmb_frame(kind << 8, 0, blocks=0) for kind in (2, 3, 4)]
+    for frame in (*writes, *answers):
+        assert monitor.mac(frame) == spec.with_mac(ROOT, frame)
+
+
+def test_no_other_request_gets_a_mac(boot):
+    monitor = boot()
+    for block in (0, 1, 2, 63, 364, 64 << 8, 0xFFFF):
+        assert not monitor.mac(spec.rpmb_frame(spec.WRITE, block))
+    for blocks in (0, 2, 256, 257):
+        assert not monitor.mac(spec.rpmb_frame(spec.WRITE, 363, blocks))
+    # The sixth configures the card's write protection.
+    for kind in (1, 2, 4, 5, 6, 7, 0x0103, 0x0303):
+        assert not monitor.mac(spec.rpmb_frame(kind, 64))
+
+
+def test_only_a_secret_of_the_devices_own_gives_a_mac(boot):
+    frame = spec.rpmb_frame(spec.WRITE, 64)
+    assert boot({}, caam_key=CAAM_KEY).mac(frame) == spec.with_mac(CAAM_KEY, frame)
+    for monitor in (boot({}), boot(development=True), boot(missing=1)):
+        assert not monitor.mac(frame)

@@ -125,11 +125,11 @@ void bl31_platform_setup(void)
 	mx8_kept_setup();
 	if (cna_manifest_number("lockdown.caam") != 0U) {
 		if (MX8_IS_MANAGED) {
-			mx8_caam_derive_key();
+			mx8_device.obstacle = mx8_caam_derive_key();
 		}
 		/* Also if the key is not used: another firmware may use it. */
 		/* guard: door-shut */
-		mmio_setbits_32(MX8_CAAM_SCFGR, MX8_PRIBLOB);
+		mmio_setbits_32(MX8_CAAM_SCFGR, MX8_PRIBLOB_SHUT);
 	}
 	mx8_ethernet_start_clocks();
 	mx8_board_connect_phy();

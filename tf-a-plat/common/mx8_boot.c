@@ -9,7 +9,6 @@
 #include <string.h>
 
 #include <lib/mmio.h>
-#include <lib/utils_def.h>
 
 #include <cna/manifest.h>
 #include <mx8_private.h>
@@ -17,7 +16,6 @@
 #include <platform_def.h>
 
 _Static_assert(MX8_STAGING_SIZE == CNA_IMAGE_MAX, "staging holds an image");
-_Static_assert((int)CNA_ORIGIN_FUSES == CNA_SECRET_FUSED, "they count alike");
 
 static struct cna_update_setup setup;
 /* Set before a second core starts, so Linux cannot even contend for a lock. */
@@ -75,6 +73,7 @@ static uint32_t closed_to_linux(void)
 {
 	uint32_t (*const number)(const char *name) = cna_manifest_number;
 	uint32_t one_mac = number("linux.strict_ip") | number("trusted.shared");
+	bool opens_store = mx8_may_have_store() && (mx8_device.origin != 0U);
 	size_t mac_size;
 
 	(void)cna_manifest_bytes("linux.mac", &mac_size);
@@ -82,10 +81,7 @@ static uint32_t closed_to_linux(void)
 	       (mx8_watchdog_is_locked() ? CNA_CLOSED_WATCHDOG : 0U) |
 	       ((number("lockdown.plls") != 0U) ? CNA_CLOSED_PLLS : 0U) |
 	       (number("lockdown.caam") * CNA_CLOSED_CAAM) |
-	       ((mx8_may_have_store() &&
-		 (mx8_device.obstacle == CNA_OBSTACLE_NONE))
-			? CNA_CLOSED_STORE
-			: 0U) |
+	       (opens_store ? CNA_CLOSED_STORE : 0U) |
 	       ((mac_size == 0U) ? CNA_CHOSEN_MAC : 0U) |
 	       ((one_mac != 0U) ? CNA_CLOSED_MAC : 0U) | CNA_CLOSED_FUSES;
 }
@@ -103,6 +99,7 @@ int mx8_boot_call(uint32_t function, const struct cna_smc_args *args,
 	switch (function) {
 	case CNA_BOOT_VERSION:
 		results[0] = CNA_BOOT_CALLS_VERSION;
+		/* The two enums agree, but that CAAM counts as the fuses. */
 		results[1] = MIN(mx8_device.origin, (uint32_t)CNA_SECRET_FUSED);
 		results[2] = closed_to_linux();
 		return CNA_OK;

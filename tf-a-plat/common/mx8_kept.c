@@ -32,11 +32,13 @@
 #define LEASE_MASK   0x0fffffffU
 #define NOTE_MARK    0xa8000000U
 #define CAUSE_SHIFT  24U
+#define CAUSE_MASK   (0x7U << CAUSE_SHIFT)
 
 /* 47 bits at 32,768 Hz, with the high word first. */
-#define SNVS_RTC(word) mmio_read_32(IMX_SNVS_BASE + 0x50U + (4U * (word)))
-#define SNVS_LPLR      (IMX_SNVS_BASE + 0x34U)
-#define LPLR_RTC_LOCK  BIT_32(2)
+#define RTC_WORD(n)   mmio_read_32(IMX_SNVS_BASE + 0x50U + (4U * (n)))
+#define RTC_SECONDS() ((RTC_WORD(0U) << 17) | (RTC_WORD(1U) >> 15))
+#define SNVS_LPLR     0x34U
+#define LPLR_RTC_LOCK BIT_32(2)
 
 enum word {
 	FLAGS,
@@ -45,8 +47,8 @@ enum word {
 	NOTE /* and above it the cause of the next boot */
 };
 
-struct cna_device mx8_device;
-static uint32_t next_cause;
+struct cna_device mx8_device = { .obstacle = CNA_OBSTACLE_CAAM_OFF };
+static uint32_t note_word = NOTE_MARK;
 
 /* The bits under the mask, or 0 if the rest is not the mark. */
 static uint32_t recall(enum word word, uint32_t mark, uint32_t mask)
@@ -119,57 +121,49 @@ bool cna_port_keep_lease(uint32_t used_seconds)
 	return keep(LEASE, LEASE_MARK | used_seconds);
 }
 
-static bool keep_note(void)
-{
-	return keep(NOTE,
-		    NOTE_MARK | (next_cause << CAUSE_SHIFT) | mx8_device.note);
-}
-
-void mx8_keep_cause(enum cna_boot_cause cause)
-{
-	cna_port_lock();
-	next_cause = cause;
-	(void)keep_note();
-	cna_port_unlock();
-}
-
-int cna_keep_note(uint32_t note)
+static int change_note_word(uint32_t mask, uint32_t bits)
 {
 	bool is_kept;
 
 	cna_port_lock();
-	mx8_device.note = note & CNA_NOTE_MASK;
-	is_kept = keep_note();
+	note_word = (note_word & ~mask) | (bits & mask);
+	is_kept = keep(NOTE, note_word);
 	cna_port_unlock();
 	return is_kept ? CNA_OK : CNA_E_AGAIN;
+}
+
+void mx8_keep_cause(enum cna_boot_cause cause)
+{
+	(void)change_note_word(CAUSE_MASK, (uint32_t)cause << CAUSE_SHIFT);
+}
+
+int cna_keep_note(uint32_t note)
+{
+	return change_note_word(CNA_NOTE_MASK, note);
 }
 
 /* The SoC's own record is no help: WDOG_B makes each reset a power-on. */
 void mx8_kept_setup(void)
 {
-	uint32_t both =
-		recall(NOTE, NOTE_MARK, (7U << CAUSE_SHIFT) | CNA_NOTE_MASK);
+	uint32_t both = recall(NOTE, NOTE_MARK, CAUSE_MASK | CNA_NOTE_MASK);
 
-	mx8_device.note = both & CNA_NOTE_MASK;
+	note_word |= both;
 	mx8_device.boot_cause =
-		(both == 0U) ? CNA_CAUSE_POWER_ON : both >> CAUSE_SHIFT;
+		MAX(both >> CAUSE_SHIFT, (uint32_t)CNA_CAUSE_POWER_ON);
+	/* Until somebody asks for the next reset. */
 	mx8_keep_cause(CNA_CAUSE_WATCHDOG);
 	mmio_setbits_32(IMX_SNVS_BASE + SNVS_LPCR, SNVS_LPCR_SRTC_ENV);
-	mmio_setbits_32(SNVS_LPLR, LPLR_RTC_LOCK);
+	mmio_setbits_32(IMX_SNVS_BASE + SNVS_LPLR, LPLR_RTC_LOCK);
 }
 
 int cna_get_device(struct cna_device *device)
 {
-	uint64_t last = 0U;
-
 	*device = mx8_device;
+	device->note = note_word & CNA_NOTE_MASK;
 	mx8_open_gate(MX8_SNVS_GATE);
-	/* Its clock is not the bus's, so a read can tear: two must agree. */
-	for (uint32_t i = 0U;
-	     (i < 2U) || ((i < 8U) && (device->rtc_seconds != last)); i++) {
-		last = device->rtc_seconds;
-		device->rtc_seconds =
-			(((uint64_t)SNVS_RTC(0U) << 32) | SNVS_RTC(1U)) >> 15;
-	}
+	/* A read can tear as the seconds change, so two must agree. */
+	do {
+		device->rtc_seconds = RTC_SECONDS();
+	} while (device->rtc_seconds != RTC_SECONDS());
 	return CNA_OK;
 }

@@ -102,11 +102,13 @@ bool mx8_enet_is_locked(void)
 /* CAAM has two locks: the sources disagree on what each keeps from Linux. */
 bool mx8_secrets_are_locked(void)
 {
+	/* guard: door-checked */
+	bool caam_is_shut = reads_secure(CSU_CSL_CAAM) &&
+			    (MX8_PRIBLOB() == MX8_PRIBLOB_SHUT);
+
 	return reads_secure(CSU_CSL_OCOTP_CTRL) &&
 	       reads_secure(CSU_CSL_SNVS_HP) &&
-	       /* guard: door-checked */
-	       (!is_secure(CSU_CSL_CAAM) ||
-		(reads_secure(CSU_CSL_CAAM) && MX8_PRIBLOB_IS_SHUT()));
+	       (caam_is_shut || !is_secure(CSU_CSL_CAAM));
 }
 
 bool mx8_pads_are_locked(void)

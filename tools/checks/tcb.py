@@ -25,7 +25,8 @@ SANDBOX = (
     "tf-a-plat/common/sandbox",
     "tf-a-plat/common/secrets",
 )
-UNPRIVILEGED = ("sdk", "apps/agent")
+# The monitor passes the couriers' messages on unread, and never includes their header.
+UNPRIVILEGED = ("sdk", "apps/agent", "services/include/cna/courier.h")
 # Counted whole, though most of their lines are configured out.
 HMAC_FILES = ("md.c", "platform_util.c", "sha256.c")
 LIBFDT_FILES = ("fdt.c", "fdt_ro.c")

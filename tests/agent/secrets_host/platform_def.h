@@ -13,6 +13,8 @@
 __attribute__((weak)) uint32_t ocotp[0x800];
 #define IMX_OCOTP_BASE ((uintptr_t)ocotp)
 
+#define MIN(a, b) (((a) < (b)) ? (a) : (b))
+
 #define IMX_DRAM_BASE	 0x40000000U
 #define MX8_STAGING_BASE 0xb8000000UL
 #define MX8_STAGING_SIZE 0x4000000U

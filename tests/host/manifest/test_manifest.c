@@ -162,7 +162,7 @@ TEST(bytes_have_their_sizes)
 	set_bytes("linux.mac", ZEROS, 5);
 	assert_bad("RANGE", "linux.mac");
 	set_bytes("agent.development_secret", ZEROS, 31);
-	assert_bad("CONFLICT", "agent.development_secret");
+	assert_bad("RANGE", "agent.development_secret");
 }
 
 TEST(an_empty_mac_address_is_the_devices)

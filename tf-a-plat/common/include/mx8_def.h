@@ -49,10 +49,9 @@
 #define MX8_IOMUXC_GPR1	     (IMX_IOMUX_GPR_BASE + U(0x4))
 
 /* With both bits set, CAAM makes other blobs: U-Boot 2025.01's priblob.c. */
-#define MX8_CAAM_SCFGR (IMX_CAAM_BASE + U(0xc))
-#define MX8_PRIBLOB    3U
-#define MX8_PRIBLOB_IS_SHUT() \
-	((~mmio_read_32(MX8_CAAM_SCFGR) & MX8_PRIBLOB) == 0U)
+#define MX8_CAAM_SCFGR	 (IMX_CAAM_BASE + U(0xc))
+#define MX8_PRIBLOB_SHUT 3U
+#define MX8_PRIBLOB()	 (mmio_read_32(MX8_CAAM_SCFGR) & MX8_PRIBLOB_SHUT)
 
 #define MX8_CCM_GATE(n) (IMX_CCM_BASE + 0x4000U + 0x10U * (n))
 #define MX8_SNVS_GATE	MX8_CCM_GATE(71U)

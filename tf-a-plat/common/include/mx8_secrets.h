@@ -16,11 +16,16 @@
 
 /* Only if MX8_IS_MANAGED: with the echo service, the fuses stay unread. */
 
-/* While CAAM is a secure master, and before its door is shut. */
-void mx8_caam_derive_key(void);
-/* Wipes CAAM's copy. Give NULL if the key is not wanted. */
-enum cna_obstacle mx8_caam_take_key(uint32_t *key);
+/*
+ * While CAAM is a secure master, and before its door is shut. Unless it returns
+ * an obstacle, the key is in this uncached array until mx8_secrets_setup().
+ */
+enum cna_obstacle mx8_caam_derive_key(void);
+extern uint32_t mx8_caam_key[MX8_SECRET_WORDS];
 bool mx8_caam_read_entropy(uint32_t words[MX8_ENTROPY_WORDS]);
+
+/* HMAC-SHA256 with a key of CNA_SECRET_SIZE bytes. One caller at a time. */
+void mx8_hmac(const void *key, const void *data, size_t size, uint8_t *mac);
 
 /* Finds the root secret, unless the self-check has missed what guards it. */
 void mx8_secrets_setup(uint32_t missing_protections);

@@ -12,7 +12,7 @@
 #include <mbedtls/md.h>
 #include <mbedtls/sha256.h>
 
-#include <mx8_hmac.h>
+#include <mx8_secrets.h>
 
 /* It allocates twice: the hash's state, and two padded keys. */
 static union {
@@ -36,12 +36,11 @@ void mx8_hmac_free(void *block)
 	(void)block;
 }
 
-void mx8_hmac(const void *key, const void *message, size_t length,
-	      uint8_t mac[CNA_SECRET_SIZE])
+void mx8_hmac(const void *key, const void *data, size_t size, uint8_t *mac)
 {
 	blocks_used = 0U;
 	if (mbedtls_md_hmac(mbedtls_md_info_from_type(MBEDTLS_MD_SHA256), key,
-			    CNA_SECRET_SIZE, message, length, mac) != 0) {
+			    CNA_SECRET_SIZE, data, size, mac) != 0) {
 		panic();
 	}
 }

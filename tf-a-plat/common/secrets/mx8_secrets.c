@@ -15,7 +15,6 @@
 #include <cna/manifest.h>
 #include <cna/smc.h>
 #include <cna/sandbox_port.h>
-#include <mx8_hmac.h>
 #include <mx8_private.h>
 #include <mx8_secrets.h>
 #include <platform_def.h>
@@ -28,18 +27,13 @@
 	(CNA_PROTECT_MEMORY | CNA_PROTECT_ENET | CNA_PROTECT_DMA | \
 	 CNA_PROTECT_CONTROLLERS | CNA_PROTECT_DOMAINS | CNA_PROTECT_SECRETS)
 
-#define LABEL_FUSE_CHECK "cna fuse check v1"
-#define LABEL_DEVICE_KEY "cna device key v1"
-#define LABEL_RPMB_KEY	 "cna rpmb key v1"
-#define LABEL_SEED	 "cna seed v1"
-#define LABEL_CANARY	 "cna canary v1"
-#define LENGTH(label)	 (sizeof(label) - 1U)
+#define LABEL_RPMB_KEY "cna rpmb key v1"
+#define LABEL_ROOM     16U
 
-/* In an RPMB frame (JESD84-B51, 6.6.22.2). Its MAC covers all that follows. */
-#define FRAME_MAC  196U
-#define FRAME_DATA 228U
-#define FRAME_ADDRESS \
-	504U /* then the count of blocks, the result and the type */
+/* In an RPMB frame, as U-Boot's drivers/mmc/rpmb.c has it. */
+#define FRAME_MAC     196U
+#define FRAME_DATA    228U /* the MAC covers all from here on */
+#define FRAME_ADDRESS 504U /* then the count, the result and the type */
 
 enum stage {
 	STAGE_NO_SEED, /* until the next reset */
@@ -49,98 +43,98 @@ enum stage {
 };
 
 /* No two seeds have the same of these. */
-struct occasion {
+static struct {
 	uint64_t boot_count;
 	uint64_t serial;
 	uint64_t card[2]; /* a new eMMC counts from zero again */
 	uint32_t entropy[MX8_ENTROPY_WORDS]; /* left out if there is none */
-};
+} occasion;
 
 static uint32_t root[MX8_SECRET_WORDS];
 
 /* The service may be asking while the boot loader calls. */
 static spinlock_t lock;
 static enum stage stage;
-static struct occasion occasion;
+
+static void derive(const char *label, uint8_t digest[CNA_SECRET_SIZE])
+{
+	mx8_hmac(root, label, strlen(label), digest);
+}
 
 /* Half a secret, or another's data, must not become the RPMB's key. */
 static bool finds_fused_secret(void)
 {
 	uint32_t check = MX8_FUSE(FIRST_FUSE + MX8_SECRET_WORDS);
 	uint32_t burnt = check;
+	bool is_whole;
 	uint8_t digest[CNA_SECRET_SIZE];
 
 	for (size_t i = 0U; i < MX8_SECRET_WORDS; i++) {
 		root[i] = MX8_FUSE(FIRST_FUSE + i);
 		burnt |= root[i];
 	}
-	mx8_hmac(root, LABEL_FUSE_CHECK, LENGTH(LABEL_FUSE_CHECK), digest);
-	if (memcmp(digest, &check, sizeof(check)) == 0) {
-		return true;
+	derive("cna fuse check v1", digest);
+	is_whole = memcmp(digest, &check, sizeof(check)) == 0;
+	if (!is_whole && (burnt != 0U)) {
+		NOTICE("CNA: the fuses are neither blank nor a whole secret\n");
 	}
-	NOTICE("CNA: %s\n",
-	       (burnt == 0U)
-		       ? "no secret is fused"
-		       : "the fuses are neither blank nor a whole secret");
-	return false;
+	return is_whole;
 }
 
-static void find_root(uint32_t missing_protections)
+static enum cna_origin find_root(uint32_t missing_protections)
 {
-	static const char *const outcomes[] = {
-		[CNA_OBSTACLE_NONE] = "the secret is from CAAM",
-		[CNA_OBSTACLE_CAAM_FAILED] =
-			"no secret: CAAM has no private key to give",
-		[CNA_OBSTACLE_OPEN_PART] =
-			"an open part has no secret of its own",
-		[CNA_OBSTACLE_CAAM_OFF] = "no secret: lockdown.caam is not set",
-	};
 	size_t size;
-	const uint8_t *secret =
-		cna_manifest_bytes("agent.development_secret", &size);
+	const void *key = cna_manifest_bytes("agent.development_secret", &size);
 
 	if (size != 0U) {
-		(void)memcpy(root, secret, sizeof(root));
-		mx8_device.origin = CNA_ORIGIN_DEVELOPMENT;
-		/* An RPMB takes one key for life, and must not get a public
-		 * one. */
+		(void)memcpy(root, key, sizeof(root));
+		/* An RPMB takes one key for life, so never a public one. */
 		stage = STAGE_COUNT;
-		NOTICE("CNA: DEVELOPMENT KEY, which is public\n");
-		return;
+		return CNA_ORIGIN_DEVELOPMENT;
 	}
 	/* guard: secrets-fail-closed */
 	if ((missing_protections & NEEDED_PROTECTIONS) != 0U) {
 		mx8_device.obstacle = CNA_OBSTACLE_LOCKDOWN;
-		ERROR("CNA: the fuses stay unread: Linux could get the secret\n");
-		return;
+		return CNA_ORIGIN_NONE;
 	}
 	/* guard: fuses-come-first */
 	if (finds_fused_secret()) {
-		mx8_device.origin = CNA_ORIGIN_FUSES;
 		stage = STAGE_KEY;
-		NOTICE("CNA: the secret is fused\n");
-		return;
+		return CNA_ORIGIN_FUSES;
 	}
-	mx8_device.obstacle = mx8_caam_take_key(root);
-	if (mx8_device.obstacle == CNA_OBSTACLE_NONE) {
-		mx8_device.origin = CNA_ORIGIN_CAAM;
-		stage = STAGE_KEY;
+	if (mx8_device.obstacle != CNA_OBSTACLE_NONE) {
+		return CNA_ORIGIN_NONE;
 	}
-	NOTICE("CNA: %s\n", outcomes[mx8_device.obstacle]);
+	(void)memcpy(root, mx8_caam_key, sizeof(root));
+	stage = STAGE_KEY;
+	return CNA_ORIGIN_CAAM;
 }
 
 void mx8_secrets_setup(uint32_t missing_protections)
 {
-	find_root(missing_protections);
-	(void)mx8_caam_take_key(NULL);
-	if (cna_manifest_number("lockdown.caam") != 0U) {
-		mx8_device.has_entropy =
-			mx8_caam_read_entropy(occasion.entropy);
-		NOTICE("CNA: %s\n",
-		       (mx8_device.has_entropy != 0U)
-			       ? "the seeds have entropy from CAAM"
-			       : "NO ENTROPY: CAAM's generator fails");
+	/* By enum cna_origin, and then by enum cna_obstacle. */
+	static const char *const outcomes[] = {
+		"DEVELOPMENT KEY, which is public",
+		"the secret is fused",
+		"the secret is from CAAM",
+		"the fuses stay unread: Linux could get the secret",
+		"no secret is fused, and CAAM has no private key to give",
+		"no secret is fused, and an open part has none of its own",
+		"no secret is fused, and lockdown.caam is not set",
+	};
+	uint32_t outcome = find_root(missing_protections);
+
+	/* guard: caam-key-wiped */
+	(void)memset(mx8_caam_key, 0, sizeof(mx8_caam_key));
+	mx8_device.origin = outcome;
+	if (outcome == CNA_ORIGIN_NONE) {
+		outcome = CNA_ORIGIN_CAAM + mx8_device.obstacle;
+	} else {
+		mx8_device.obstacle = CNA_OBSTACLE_NONE;
 	}
+	NOTICE("CNA: %s\n", outcomes[outcome - 1U]);
+	mx8_device.has_entropy = (cna_manifest_number("lockdown.caam") != 0U) &&
+				 mx8_caam_read_entropy(occasion.entropy);
 }
 
 bool mx8_secrets_give_rpmb_key(uint8_t key[CNA_SECRET_SIZE])
@@ -151,7 +145,7 @@ bool mx8_secrets_give_rpmb_key(uint8_t key[CNA_SECRET_SIZE])
 	/* guard: rpmb-key-once */
 	due = stage == STAGE_KEY;
 	if (due) {
-		mx8_hmac(root, LABEL_RPMB_KEY, LENGTH(LABEL_RPMB_KEY), key);
+		derive(LABEL_RPMB_KEY, key);
 		stage = STAGE_COUNT;
 	}
 	spin_unlock(&lock);
@@ -185,42 +179,37 @@ void mx8_secrets_stop_waiting(void)
 }
 
 /* A secret that no other call and no other boot has. */
-static void derive_fresh(const char *label, uint64_t serial,
-			 uint8_t digest[CNA_SECRET_SIZE])
+static int derive_fresh(const char *label, uint64_t *calls, uint8_t *digest)
 {
-	uint8_t message[LENGTH(LABEL_CANARY) + sizeof(occasion)];
+	uint8_t message[LABEL_ROOM + sizeof(occasion)];
 	size_t length = strlen(label);
-	size_t unused =
-		(mx8_device.has_entropy != 0U) ? 0U : sizeof(occasion.entropy);
 
-	occasion.serial = serial;
+	if (stage != STAGE_SEEDED) {
+		return (stage == STAGE_NO_SEED) ? CNA_E_DENIED : CNA_E_AGAIN;
+	}
+	/* guard: canary-never-repeats */
+	(*calls)++;
+	occasion.serial = *calls;
 	(void)memcpy(message, label, length);
 	(void)memcpy(&message[length], &occasion, sizeof(occasion));
-	mx8_hmac(root, message, length + sizeof(occasion) - unused, digest);
-}
-
-static int why_no_seed(void)
-{
-	return (stage == STAGE_NO_SEED) ? CNA_E_DENIED : CNA_E_AGAIN;
+	/* guard: entropy-in-seed */
+	length += mx8_device.has_entropy * sizeof(occasion.entropy);
+	mx8_hmac(root, message, length + (4U * sizeof(uint64_t)), digest);
+	return CNA_OK;
 }
 
 int cna_get_secrets(struct cna_secrets *secrets)
 {
 	static uint64_t seeds;
-	int result = CNA_OK;
+	int result;
 
 	(void)memset(secrets, 0, sizeof(*secrets));
 	spin_lock(&lock);
-	if (stage == STAGE_SEEDED) {
-		seeds++;
-		derive_fresh(LABEL_SEED, seeds, secrets->seed);
-		mx8_hmac(root, LABEL_DEVICE_KEY, LENGTH(LABEL_DEVICE_KEY),
-			 secrets->key_seed);
+	result = derive_fresh("cna seed v1", &seeds, secrets->seed);
+	if (result == CNA_OK) {
+		derive("cna device key v1", secrets->key_seed);
 		secrets->boot_count = occasion.boot_count;
-		secrets->development_key =
-			mx8_device.origin == CNA_ORIGIN_DEVELOPMENT;
-	} else {
-		result = why_no_seed();
+		secrets->development_key = mx8_device.origin < CNA_ORIGIN_FUSES;
 	}
 	spin_unlock(&lock);
 	return result;
@@ -230,40 +219,32 @@ int cna_get_secrets(struct cna_secrets *secrets)
 int64_t cna_port_sandbox_canary(void)
 {
 	static uint64_t canaries;
-	uint8_t digest[CNA_SECRET_SIZE];
-	int64_t result = 0;
+	int64_t digest[CNA_SECRET_SIZE / sizeof(int64_t)];
+	int result;
 
 	spin_lock(&lock);
-	if (stage == STAGE_SEEDED) {
-		/* guard: canary-never-repeats */
-		canaries++;
-		derive_fresh(LABEL_CANARY, canaries, digest);
-		(void)memcpy(&result, digest, sizeof(result) - 1U);
-	} else {
-		result = why_no_seed();
-	}
+	result = derive_fresh("cna canary v1", &canaries, (uint8_t *)digest);
 	spin_unlock(&lock);
-	return result;
+	/* Its first seven bytes. */
+	return (result == CNA_OK) ? (digest[0] & 0x00ffffffffffffff) : result;
 }
 
 int cna_rpmb_mac(uint8_t frame[CNA_RPMB_FRAME_SIZE])
 {
 	const uint8_t *tail = &frame[FRAME_ADDRESS];
-	uint32_t block =
-		(((uint32_t)tail[0] << 8) | tail[1]) - CNA_STORE_FIRST_BLOCK;
-	/* Only an answer's type ends in 0, and no card obeys an answer. */
-	bool is_answer = tail[7] == 0U;
+	uint32_t block = (tail[0] * 256U) + tail[1] - CNA_STORE_FIRST_BLOCK;
 	/* A count of 1, no result, and the type of a write. */
 	bool is_write = memcmp(&tail[2], "\0\1\0\0\0\3", 6U) == 0;
+	/* Only an answer's type ends in 0, and no card obeys an answer. */
+	/* guard: own-blocks-only */
+	bool is_safe = is_write ? (block < CNA_STORE_BLOCKS) : (tail[7] == 0U);
 	uint8_t key[CNA_SECRET_SIZE];
 
-	if ((mx8_device.origin < CNA_ORIGIN_FUSES) ||
-	    /* guard: own-blocks-only */
-	    !(is_answer || (is_write && (block < CNA_STORE_BLOCKS)))) {
+	if (!is_safe || (mx8_device.origin < CNA_ORIGIN_FUSES)) {
 		return CNA_E_DENIED;
 	}
 	spin_lock(&lock);
-	mx8_hmac(root, LABEL_RPMB_KEY, LENGTH(LABEL_RPMB_KEY), key);
+	derive(LABEL_RPMB_KEY, key);
 	mx8_hmac(key, &frame[FRAME_DATA], CNA_RPMB_FRAME_SIZE - FRAME_DATA,
 		 &frame[FRAME_MAC]);
 	spin_unlock(&lock);

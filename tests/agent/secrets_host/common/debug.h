@@ -7,10 +7,10 @@
 #ifndef DEBUG_H
 #define DEBUG_H
 
+#include <stdio.h>
 #include <stdlib.h>
 
-#define NOTICE(text) ((void)(text))
-#define ERROR(text)  ((void)(text))
-#define panic()	     abort()
+#define NOTICE(...) ((void)printf(__VA_ARGS__), (void)fflush(stdout))
+#define panic()	    abort()
 
 #endif /* DEBUG_H */

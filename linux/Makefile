@@ -13,6 +13,7 @@ modules modules_install clean:
 source:
 	@[ -n "$$DESTDIR" ] || { echo "Name a folder: DESTDIR=..." >&2; exit 2; }
 	install -D -m 644 -t "$$DESTDIR" Kbuild Makefile dkms.conf cna_*.[ch]
+	install -D -m 644 -t "$$DESTDIR/store" store/Makefile store/*.[ch] store/*.service
 	install -D -m 644 -t "$$DESTDIR/include" include/*.h
 	install -D -m 644 -t "$$DESTDIR/include/cna" $(FIRMWARE_HEADERS)
 

@@ -96,6 +96,8 @@ def test_a_reader_that_falls_behind_is_told(beside_fec):
 
 
 def test_a_hostile_driver_gets_named_errors_and_loses_no_message(agent_board):
+    # With a file open, cna.ko would take the messages first.
+    agent_board.run("lab-courier stop")
     rogue = Rogue(agent_board)
     secure = agent_board.config.secure_base
     rogue.poke(0, b"\0hello")

@@ -36,6 +36,7 @@ CLASSES = {
     "deploy": {},
     "nopackages": {},
     "pkgconfig": {},
+    "systemd": {},
     "module": {
         "do_compile": _MODULE_MAKE,
         "do_install": _MODULE_MAKE
@@ -65,6 +66,9 @@ class Recipe:
             "BUILD_CC": "gcc ",
             "BUILD_CFLAGS": "-O2 -pipe",
             "BUILD_LDFLAGS": "-Wl,-O1",
+            "sbindir": "/usr/sbin",
+            "systemd_system_unitdir": "/usr/lib/systemd/system",
+            "EXTRA_OEMAKE": "",
             "PATH": "${STAGING_BINDIR_TOOLCHAIN}:/usr/bin:/bin",
         }
         self._read(LAYER / "conf/layer.conf")

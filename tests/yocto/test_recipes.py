@@ -9,6 +9,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from elftools.elf.elffile import ELFFile
 from recipes import LAYER, TARGET_PREFIX, Recipe, SkipRecipe
 
 from build import firmware_sources, linux, uboot
@@ -95,6 +96,17 @@ def test_the_module_is_built_and_installed(work):
     recipe.run("compile", "install", ARCH="arm64", CROSS_COMPILE=TARGET_PREFIX)
     (module,) = Path(recipe["D"]).rglob("cna.ko")
     assert b"fsl,imx8mq-fec-smc" in module.read_bytes()
+
+
+def test_the_stores_helper_is_built_and_installed_with_its_unit(work):
+    recipe = unpacked("cna-store", work)
+    compiler = f"{TARGET_PREFIX}gcc --sysroot=/"
+    recipe.run("compile", "install", CC=compiler, CFLAGS="-O2", CPPFLAGS="", LDFLAGS="")
+    root = Path(recipe["D"])
+    with (root / "usr/sbin/cna-store").open("rb") as program:
+        assert ELFFile(program).get_machine_arch() == "AArch64"
+    unit = root / "usr/lib/systemd/system" / recipe["SYSTEMD_SERVICE:${PN}"]
+    assert "ExecStart=cna-store" in unit.read_text()
 
 
 @pytest.mark.parametrize("name", ["cna-firmware", "u-boot-cna"])

@@ -14,9 +14,10 @@ from elftools.elf.elffile import ELFFile
 from build import binaries, linux, pktgen
 from build.cache import cached
 from build.debian.kernel import DebianKernel
-from build.module import cna_module
+from build.module import cna_module, store_helper
 from build.step import Step
 from cna.config import Config
+from cna.config.values import DEVICE
 
 Files = Mapping[str, bytes]
 
@@ -28,6 +29,7 @@ PROGRAMS = {
     "kexec-tools": "sbin/kexec",
 }
 FOLDERS = ("dev", "proc", "root", "run", "sys", "tmp", "usr/sbin", "var/run")
+STORE_HELPER = "usr/sbin/cna-store"
 MODULES = "lib/modules/lab"
 
 
@@ -49,7 +51,7 @@ def build(
     """
     settings = {
         "DRIVER": "cna" if module else "fec",
-        "LINUX_MAC": config.linux.mac,
+        "LINUX_MAC": "" if config.linux.mac == DEVICE else config.linux.mac,
         "LINUX_ADDRESS": f"{config.linux.ip}/{config.lab.prefix_length}",
         "LOAD_DRIVER": str(int(load_driver)),
         "DISABLE_IPV6": str(int(not ipv6)),
@@ -57,6 +59,7 @@ def build(
     lab_conf = "".join(f"{k}={shlex.quote(v)}\n" for k, v in settings.items())
     own_files: Files = {
         "/etc/lab.conf": lab_conf.encode(),
+        f"/{STORE_HELPER}": (store_helper() / STORE_HELPER).read_bytes(),
         **(
             kernel.module_files(modules, [cna_module(kernel)])
             if kernel

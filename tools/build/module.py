@@ -35,6 +35,20 @@ def cna_module(kernel: DebianKernel | None = None) -> Path:
     return build(source()) / NAME
 
 
+def store_helper() -> Path:
+    """A root tree with cna-store and its unit. It needs Debian 12's glibc or later."""
+    package = source()
+
+    def produce(step: Step) -> None:
+        shutil.copytree(package, step.out / "source")
+        make = ["make", "-C", "source/store", f"CROSS_COMPILE={CROSS_COMPILE}"]
+        flags = ["CFLAGS=-O2 -Wall -Wextra -Werror", "LDFLAGS=-s", "PREFIX=/usr"]
+        step.run([*make, *flags, "install"], env={"DESTDIR": f"{step.out}/root"})
+        shutil.rmtree(step.out / "source")
+
+    return cached("cna-store", [package], produce) / "root"
+
+
 def built_against(kdir: Path) -> bytes:
     """For a user's kernel. Its tree is too large to hash, so nothing is cached."""
     config = kdir / "include/config/auto.conf"

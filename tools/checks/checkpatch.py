@@ -48,7 +48,7 @@ def check(kernel: Kernel) -> int:
 
 
 def check_module(kernel: Kernel) -> int:
-    sources = [str(name) for name in files_of("c") if name.parts[0] == FOLDER.name]
+    sources = [str(name) for name in files_of("c") if name.parent == Path(FOLDER.name)]
     command = [f"{kernel.source}/scripts/checkpatch.pl", *MODULE_OPTIONS, *sources]
     return subprocess.run(command, cwd=FOLDER.parent, check=False).returncode
 

@@ -58,7 +58,8 @@ def system(
         static = f"[Match]\nName=eth0\n[Network]\nAddress={_address(config)}\n"
         own_files["/etc/systemd/network/10-eth0.network"] = static.encode()
     tar = example.packages((EXAMPLE / "root.packages").read_text() + "busybox\n")
-    overlays = [_modules("root.modules"), OVERLAY, _lab_overlay(own_files)]
+    ours = [_modules("root.modules"), module.store_helper()]
+    overlays = [*ours, OVERLAY, _lab_overlay(own_files)]
     release = example.release(tar, overlays)
     return DebianSystem(linux_for(release, config, bundle_url, dhcp), release)
 

@@ -121,6 +121,22 @@ def test_what_vendors_add_is_dealt_with(loader):
     assert "regulator-always-on" in tree["regulator-phy"]
 
 
+@pytest.mark.parametrize("is_closed", [False, True])
+def test_caam_goes_only_if_it_is_closed(new_loader, is_closed):
+    loader = new_loader(settings={"lockdown.caam": is_closed})
+    tree = loader.boot(vendors_tree())
+    for name in ("crypto@30900000", "jr@1000", "jr@3000", "caam-sm@100000"):
+        assert ("compatible" not in tree[name]) == is_closed, name
+        assert not is_closed or tree[name]["status"] == DISABLED
+    assert "cna,store" not in tree["/chosen"]
+
+
+def test_an_address_that_the_monitor_chose_is_left_to_it(new_loader):
+    loader = new_loader(settings={"linux.mac": "device"})
+    assert loader.boot(linux.stock_device_tree(), fuses()).mac == ""
+    assert "fused" not in loader.output
+
+
 def test_another_bl31_gets_the_tree_as_it_is(new_loader):
     dtb = kernel("6.12").dtb
     before = Tree(dtb.read_bytes()).nodes

@@ -41,6 +41,10 @@ static int give_fused_mac(void *blob, int node)
 	const char *obstacle = NULL;
 	u8 mac[ARP_HLEN];
 
+	/* The monitor has then weighed the fused address itself. */
+	if (monitor_has_closed(CNA_CHOSEN_MAC))
+		return 0;
+
 	/* As imx_get_mac_from_fuse(). */
 	for (int i = 0; i < ARP_HLEN; i++)
 		mac[i] = fuses->mac >> (8 * (ARP_HLEN - 1 - i));

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0+
-/* Keeps Linux away from the controllers that BL31 always closes. */
+/* Keeps Linux away from the controllers that BL31 closes. */
 
 #include <fdt_support.h>
 #include <fdtdec.h>
@@ -7,7 +7,13 @@
 #include <linux/kernel.h>
 #include <linux/libfdt.h>
 
+#include "monitor.h"
 #include "tree_fix.h"
+
+/* With its job rings. NXP's trees also give its secure memory a node. */
+#define CAAM_BASE	   0x30900000
+#define CAAM_SIZE	   SZ_256K
+#define CAAM_SM_COMPATIBLE "fsl,imx6q-caam-sm"
 
 /* BL31's mx8_soc_controllers[]. ENET and OCOTP have files of their own. */
 static const struct {
@@ -116,17 +122,26 @@ static int idle_in_standby(void *blob)
 	return err;
 }
 
-static int hide_if_closed(void *blob, int node, u64 address)
+static bool is_closed(const void *blob, int node, u64 address)
 {
 	for (int i = 0; i < ARRAY_SIZE(closed); i++) {
-		if (address - closed[i].base < closed[i].size) {
-			/* Linux maps a syscon whatever its status. */
-			fdt_delprop(blob, node, "compatible");
-			return fdt_status_disabled(blob, node);
-		}
+		if (address - closed[i].base < closed[i].size)
+			return true;
 	}
 
-	return 0;
+	return monitor_has_closed(CNA_CLOSED_CAAM) &&
+	       (address - CAAM_BASE < CAAM_SIZE ||
+		!fdt_node_check_compatible(blob, node, CAAM_SM_COMPATIBLE));
+}
+
+static int hide_if_closed(void *blob, int node, u64 address)
+{
+	if (!is_closed(blob, node, address))
+		return 0;
+	/* Linux maps a syscon whatever its status. */
+	fdt_delprop(blob, node, "compatible");
+
+	return fdt_status_disabled(blob, node);
 }
 
 static int disable_stranded(void *blob)

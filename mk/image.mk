@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # The boot image. docs/guide/flashing.md explains the variables.
 
-IMAGE_VARIABLES := VENDOR RANKS HAB KERNEL DTB INITRAMFS ROOTFS BOOTARGS \
+IMAGE_VARIABLES := VENDOR RANKS HAB HAB_KEYS KERNEL DTB INITRAMFS ROOTFS BOOTARGS \
 	EMMC_MIB FIT KEY SECURITY_VERSION
 
 # Only the command line counts: shells set VENDOR, for one. Values travel in
@@ -31,6 +31,7 @@ image: setup ## Write flash.bin and an eMMC image for a real board
 		$(call image_option,VENDOR,vendor) \
 		$(call image_option,RANKS,ranks) \
 		$(call image_option,HAB,hab) \
+		$(call image_option,HAB_KEYS,hab-keys) \
 		$(linux_options) \
 		$(call image_option,EMMC_MIB,emmc-mib) \
 		$(output_option)

@@ -8,9 +8,10 @@ from tempfile import TemporaryDirectory
 
 from build import initramfs, linux
 from build.firmware import firmware
-from build.image import factory, hab, layout, rootfs
+from build.image import factory, hab, hab_keys, hardware, layout, rootfs, uuu
 from build.image.devicetree import cna_dtb
 from build.image.fit import Linux, linux_fit
+from build.image.hab_keys import HabKeys
 from build.image.hardware import SPACE_BESIDE_ROOT_MIB, Firmware, Images, write_images
 from build.image.trust import Trust, trust_of
 from build.image.vendor import VendorFiles
@@ -33,7 +34,8 @@ def parse_arguments() -> argparse.Namespace:
     add("--service", default=LINKED, help="a name under apps/, or a folder")
     add("--vendor", type=Path, default=CHECKOUT / "vendor", help="NXP's files")
     add("--ranks", type=int, choices=(1, 2), default=2, help="of the board's DRAM")
-    add("--hab", type=int, choices=(0, 1), default=0, help="1: ready to be signed")
+    add("--hab", type=int, choices=(0, 1), help="1: ready to be signed")
+    add("--hab-keys", type=Path, help="the folder of the keys to sign it with")
     add("--kernel", type=Path, help="an Image or Image.gz (default: the lab's)")
     add("--dtb", type=Path, help="a .dtb or .dts (default: the Nitrogen8M's)")
     add("--initramfs", type=Path, help="(default: the lab's)")
@@ -47,7 +49,7 @@ def parse_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def assemble(arguments: argparse.Namespace) -> Images:
+def assemble(arguments: argparse.Namespace, keys: HabKeys | None = None) -> Images:
     # The quick checks come before any build.
     vendor = VendorFiles(arguments.vendor)
     config = configuration.load(arguments.config)
@@ -55,11 +57,8 @@ def assemble(arguments: argparse.Namespace) -> Images:
     check_slot_arguments(arguments, trust)
     check_parts(arguments.kernel, arguments.dtb)
     check_root(arguments.rootfs, arguments.emmc_mib)
-    if arguments.hab and config.agent.development_key:
-        raise BuildError(
-            "HAB=1 needs agent.development_key = false: "
-            "once signed, Linux could install this firmware at any time"
-        )
+    check_signing(arguments, config)
+    for_hab = bool(arguments.hab or keys)
 
     slot = first_slot(arguments, config, trust)
     parts = Firmware(
@@ -67,8 +66,9 @@ def assemble(arguments: argparse.Namespace) -> Images:
         bl31_address=config.secure_base,
         vendor=vendor,
         ranks=arguments.ranks,
-        hab=bool(arguments.hab),
+        hab=for_hab,
         trust=trust,
+        hab_keys=keys,
     )
     images = write_images(arguments.output, parts, slot, arguments.rootfs)
 
@@ -78,11 +78,27 @@ def assemble(arguments: argparse.Namespace) -> Images:
         say("Warning: update.public_key has no effect on a linked-in service.")
     if config.echo.benchmark:
         say("Warning: echo.benchmark lets anyone on the wire make this board flood.")
+    if for_hab and not config.lockdown.caam:
+        say(
+            "Warning: without lockdown.caam, this firmware lets Linux derive "
+            "the secret of any part that is closed for the same HAB keys."
+        )
     if arguments.service != LINKED:
-        warn_about_keys(config.agent.development_key, bool(arguments.hab))
+        warn_about_keys(config, for_hab)
     if vendor.has_placeholder:
         say(f"DO NOT FLASH these images: {vendor.folder} holds placeholders.")
     return images
+
+
+def check_signing(arguments: argparse.Namespace, config: Config) -> None:
+    if arguments.hab_keys and arguments.hab == 0:
+        raise BuildError("HAB_KEYS signs for secure boot, so leave out HAB=0")
+    if (arguments.hab or arguments.hab_keys) and config.agent.development_key:
+        raise BuildError(
+            f"{'HAB=1' if arguments.hab else 'HAB_KEYS'} needs "
+            "agent.development_key = false: "
+            "once signed, Linux could install this firmware at any time"
+        )
 
 
 def check_slot_arguments(arguments: argparse.Namespace, trust: Trust | None) -> None:
@@ -160,12 +176,19 @@ def first_slot(
         return linux_fit(system, release)
 
 
-def warn_about_keys(development_key: bool, signed: bool) -> None:
-    if development_key:
+def warn_about_keys(config: Config, signed: bool) -> None:
+    if config.agent.development_key:
         say("Warning: the development key is public. Use it for evaluation only.")
         return
-    say("Note: on a fused board, the first boot sets the eMMC's RPMB key for good.")
-    if not signed:
+    say(
+        "Note: on a fused or closed board, "
+        "the first boot sets the eMMC's RPMB key for good."
+    )
+    if signed:
+        return
+    if not config.agent.certificate:
+        say("Warning: only a closed part has a secret of its own, so give HAB_KEYS.")
+    else:
         say(
             "Warning: without HAB=1, Linux can get at the fused secret: "
             "docs/guide/provisioning.md."
@@ -181,14 +204,21 @@ def device_tree(given: Path | None) -> Path:
 def main() -> None:
     arguments = parse_arguments()
     try:
-        images = assemble(arguments)
+        keys = hab_keys.load(arguments.hab_keys) if arguments.hab_keys else None
+        images = assemble(arguments, keys)
     except (BuildError, configuration.ConfigError) as error:
         sys.exit(f"make image: {error}")
     print(f"{images.flash}: for 33 KiB into the eMMC's boot partition 1")
     size = images.emmc.stat().st_size // layout.MIB
     print(f"{images.emmc}: for the eMMC's user area, of {size} MiB or more")
     print(f"{images.slot}: for one boot slot alone")
-    if arguments.hab:
+    print(f"{images.script(hardware.FLASH)}: has uuu write the first two")
+    if keys:
+        print(f"Signed under SRK {keys.srk_index + 1}. These two are PERMANENT:")
+        print(f"{images.script(hardware.BURN)}: burns the SRK hash, as these do:")
+        print(*(f"    {line}" for line in uuu.fuse_commands(keys.srk_hash)), sep="\n")
+        print(f"{images.script(hardware.CLOSE)}: closes the part")
+    elif arguments.hab:
         print(hab.signing_instructions(images.flash))
 
 

@@ -2,6 +2,7 @@
 """Read an image's inputs and run the tools that work on them."""
 
 import os
+import signal
 import subprocess
 from pathlib import Path
 
@@ -21,12 +22,12 @@ def read_input(path: Path, what: str) -> bytes:
     return content
 
 
-def run_tool(command: Command, cwd: Path, stdin: str = "") -> str:
+def run_tool(command: Command, cwd: Path, stdin: str = "", name: str = "") -> str:
     """Run a command in a scratch folder and return what it printed."""
     environment = build_environment(REPRODUCIBLE)
     # sfdisk needs no root for a file, but it is installed on root's PATH.
     environment["PATH"] += f"{os.pathsep}/usr/sbin"
-    name = Path(command[0]).name
+    name = name or Path(command[0]).name
     try:
         result = subprocess.run(
             command,
@@ -41,8 +42,10 @@ def run_tool(command: Command, cwd: Path, stdin: str = "") -> str:
         raise BuildError(
             f"cannot run {name}: {error.strerror}. `make setup` installs it."
         ) from error
+    if result.returncode < 0:
+        raise BuildError(f"{name} crashed: {signal.strsignal(-result.returncode)}")
     if result.returncode != 0:
-        raise BuildError(f"{name} failed: {result.stderr.strip()}")
+        raise BuildError(f"{name} failed: {(result.stderr or result.stdout).strip()}")
     return result.stdout
 
 

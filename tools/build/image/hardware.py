@@ -8,15 +8,17 @@ from pathlib import Path
 from typing import BinaryIO
 
 from build import uboot
-from build.image import hab, layout
+from build.image import hab, hab_signing, layout, uuu
 from build.image.emmc import write_root, write_user_area
 from build.image.fit import firmware_fit
 from build.image.flash import flash_bin, rom_loader
+from build.image.hab_keys import HabKeys
 from build.image.trust import Trust
 from build.image.vendor import PLACEHOLDER_MARK, VendorFiles
 from build.step import BuildError
 
 UNFIT_SUFFIX = ".DO-NOT-FLASH"
+FLASH, BURN, CLOSE = "flash", "burn-srk-hash", "close"
 # The last MiB is for the backup partition table.
 SPACE_BESIDE_ROOT_MIB = layout.ROOT.offset // layout.MIB + 1
 
@@ -31,6 +33,7 @@ class Firmware:
     ranks: int = 2
     hab: bool = False
     trust: Trust | None = None
+    hab_keys: HabKeys | None = None  # with `hab`
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,10 @@ class Images:
     flash: Path
     emmc: Path
     slot: Path
+
+    def script(self, name: str) -> Path:
+        unfit = UNFIT_SUFFIX if self.flash.name.endswith(UNFIT_SUFFIX) else ""
+        return self.flash.with_name(f"{name}.uuu{unfit}")
 
 
 def write_images(
@@ -52,12 +59,26 @@ def write_images(
         emmc=folder / f"emmc.img{suffix}",
         slot=folder / f"linux.itb{suffix}",
     )
+    scripts = _scripts(images, firmware, len(flash))
+    # Those of an earlier build would close a part for other firmware.
+    for name in (FLASH, BURN, CLOSE):
+        with _writing(images.script(name)):
+            images.script(name).unlink(missing_ok=True)
     with _replacing(images.emmc) as image:
         _write_emmc(image, slot, rootfs)
-    for path, content in ((images.flash, flash), (images.slot, slot)):
+    for path, content in ((images.flash, flash), (images.slot, slot), *scripts):
         with _replacing(path) as image:
             image.write(content)
     return images
+
+
+def _scripts(images: Images, firmware: Firmware, size: int) -> list[tuple[Path, bytes]]:
+    flash, updates = images.flash.name, firmware.trust is not None
+    texts = {FLASH: uuu.flashing(flash, size, images.emmc.name, updates)}
+    if keys := firmware.hab_keys:
+        texts[BURN] = uuu.burning(keys.srk_hash)
+        texts[CLOSE] = uuu.closing(keys.srk_hash, flash, size)
+    return [(images.script(name), text.encode()) for name, text in texts.items()]
 
 
 def _flash(firmware: Firmware) -> bytes:
@@ -67,6 +88,8 @@ def _flash(firmware: Firmware) -> bytes:
     if firmware.hab:
         fit = hab.with_ivt(fit)
     flash = flash_bin(rom_loader(spl, vendor), fit)
+    if firmware.hab_keys:
+        flash = hab_signing.signed(flash, firmware.hab_keys)
     if vendor.has_placeholder:
         # A mark that outlives a new name, where the boot ROM expects a header.
         return PLACEHOLDER_MARK + flash[len(PLACEHOLDER_MARK) :]
@@ -85,7 +108,7 @@ def _write_emmc(image: BinaryIO, slot: bytes, rootfs: Path | None) -> None:
 def _replacing(path: Path) -> Iterator[BinaryIO]:
     """Open a file that takes this name only when it is whole."""
     draft = path.with_name(f".{path.name}.partial")
-    try:
+    with _writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with draft.open("wb") as image:
@@ -93,5 +116,11 @@ def _replacing(path: Path) -> Iterator[BinaryIO]:
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise BuildError(f"cannot write {path}: {error}") from error

@@ -148,7 +148,7 @@ def revoke(arguments: argparse.Namespace) -> int:
         if is_typed and name not in keys.names:
             raise Failure(
                 Kind.WRONG_STATE,
-                f"it has no key {name}. To revoke it anyway, give its public key's file",
+                f"it has no key {name}. To revoke it anyway, give its .pub file",
             )
         added = {each: pem for each, pem in keys.added.items() if each != name}
         revoked = _fitted([*keys.revoked, name], keys.built_in)

@@ -97,7 +97,6 @@ static enum cna_origin find_root(uint32_t missing_protections)
 		mx8_device.obstacle = CNA_OBSTACLE_LOCKDOWN;
 		return CNA_ORIGIN_NONE;
 	}
-	/* guard: fuses-come-first */
 	if (finds_fused_secret()) {
 		stage = STAGE_KEY;
 		return CNA_ORIGIN_FUSES;

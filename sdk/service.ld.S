@@ -36,6 +36,13 @@ SECTIONS {
 		*(.bss .bss.* COMMON)
 	}
 
+	/* The monitor makes all of the RAM zeros, once in each boot. */
+	. = ALIGN(PAGE);
+	cna_wiped_end = .;
+	.lasting (NOLOAD) : {
+		*(cna_lasting)
+	}
+
 	cna_data_image = LOADADDR(.data);
 	cna_data = ADDR(.data);
 	cna_data_end = ADDR(.data) + SIZEOF(.data);

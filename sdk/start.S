@@ -4,7 +4,7 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* Where each life starts. Nothing of the last one stays in RAM. */
+/* Where each life starts. Of the last one, only CNA_LASTING stays in RAM. */
 
 #include <cna/sandbox_abi.h>
 
@@ -16,7 +16,7 @@ cna_start:
 	.text
 set_up_ram:
 	ldr	x0, =CNA_SANDBOX_RAM_BASE
-	ldr	x1, =cna_ram_end
+	ldr	x1, =cna_wiped_end
 1:	.rept	4
 	stp	xzr, xzr, [x0], #16
 	.endr

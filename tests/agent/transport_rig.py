@@ -43,6 +43,7 @@ LINUX_MAC = "02:43:4e:41:00:01"
 GATEWAY, ATTACKER = "192.0.2.254", "192.0.2.66"
 PASS_TIME, JUMP_CLOCK, FLAP_LINK, GIVE_SECRETS, STALL_SENDING = range(5)
 START_UPDATES, CHECK_UPLOAD, SEND_MESSAGE, TAKE_MESSAGE, RESTART, RESET = range(5, 11)
+PROBE = 11
 SLOT_SIZE, KEPT_SIZE, MESSAGE_MAX, MACHINE_SIZE = 16 << 10, 2048, 1024, 1 << 20
 ORIGIN_NONE, ORIGIN_DEVELOPMENT, ORIGIN_FUSES, ORIGIN_CAAM = range(4)
 QUARANTINES = None, "requested", "after_reset", "at_boot", "for_store"
@@ -90,7 +91,7 @@ def limit(name):
 
 
 @cache
-def program():
+def programs():
     upstream = {"lwip": source_tree(pins.LWIP), "mbedtls": source_tree(pins.MBED_TLS)}
     ours = {
         "service": SOURCES / "apps/agent",
@@ -113,9 +114,10 @@ def program():
             for place, source in ours.items():
                 mirror(source, tree / place)
             step.run(["make", "-s", "-f", "host/Makefile", f"-j{JOBS}"], cwd=tree)
-            shutil.copy(tree / "out/agent", step.out)
+            for name in "agent", "store":
+                shutil.copy(tree / "out" / name, step.out)
 
-    return cached("agent-host", [*ours.values(), *upstream.values()], produce) / "agent"
+    return cached("agent-host", [*ours.values(), *upstream.values()], produce)
 
 
 @cache
@@ -141,6 +143,8 @@ class Rig:
     With another rig's `kept`, it is that agent after a restart.
     `chip` sets fields of Chip. store_rig.Device is a rig with a store.
     """
+
+    program = "agent"
 
     def __init__(
         self,
@@ -168,7 +172,8 @@ class Rig:
             self.flash(usual_properties() | (changes or {}))
             self.trusted = Endpoint(bytes(self.chip.mac).hex(":"), IP)
             far = [far_cable, far_control, memory]
-            self._process = Process([program(), *(str(s.fileno()) for s in far)], far)
+            program = programs() / self.program
+            self._process = Process([program, *(str(s.fileno()) for s in far)], far)
         self.wire = Wire(self._explain)
         self.wire.plug(StreamLink(cable))
         self._cleanup.callback(self._process.close)
@@ -259,7 +264,7 @@ class Report:
     update_state: int
     update_request: int  # the last one
     refused: int  # as of the last SEND_MESSAGE
-    message: bytes  # as of the last TAKE_MESSAGE
+    message: bytes  # as of the last TAKE_MESSAGE or PROBE
 
 
 def catch_up(rig):

@@ -10,7 +10,7 @@ import pytest
 
 AGENT = Path(__file__).resolve().parents[1] / "agent"
 
-pytest.register_assert_rewrite("store_rig", "courier")
+pytest.register_assert_rewrite("store_rig", "store_format", "bare_store", "courier")
 
 sys.path.append(str(AGENT))
 _shared = runpy.run_path(str(AGENT / "conftest.py"))

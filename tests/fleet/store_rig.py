@@ -9,10 +9,10 @@ import threading
 from contextlib import ExitStack, contextmanager, suppress
 
 import secrets_spec
+import store_format
 import transport_pki
 from courier import Courier
 from rpmb_card import Card
-
 from transport_rig import (
     GIVE_SECRETS,
     IP,
@@ -120,6 +120,15 @@ class Device(Rig):
                 meanwhile()
             self._begin_life()
 
+    def stored(self):
+        """The bytes of each part on the card, by its name."""
+        return store_format.read_parts(self.card, self.root_secret)
+
+    def damage(self, part):
+        """Flips a bit of that part on the card. The next boot finds it."""
+        root = store_format.newest_root(self.card, self.root_secret)
+        self.card.damage(store_format.address(root.sectors[part][0]), offset=20)
+
     def follow_reset(self):
         """Lets the reset that the agent has accepted come, and boots."""
         for _ in range(100):
@@ -159,6 +168,8 @@ class Device(Rig):
             body = b"" if body is None else json.dumps(body).encode()
         fields = {"Host": "agent", "Content-Length": len(body), **(headers or {})}
         head = "".join(f"{name}: {value}\r\n" for name, value in fields.items())
+        if not self._is_in_background:
+            self.carry()
         with self.host() as host:
             session = host.https(context).handshake()
             session.send(f"{method} {path} HTTP/1.1\r\n{head}\r\n".encode() + body)

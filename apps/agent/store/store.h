@@ -13,30 +13,7 @@
 
 #include "api/keeper.h"
 #include "duty.h"
-
-/* These numbers are stored: add at the end only. */
-enum store_part {
-	STORE_QUARANTINE,
-	STORE_RULES,
-	STORE_SETTINGS,
-	STORE_IDENTITY,
-	STORE_TRUST,
-	STORE_IMAGE_KEYS,
-	STORE_CLOCK,
-	STORE_UPDATE,
-	STORE_EVENTS,
-	STORE_PARTS
-};
-
-#define STORE_QUARANTINE_MAX 64U
-#define STORE_RULES_MAX	     sizeof(struct cna_policy)
-#define STORE_SETTINGS_MAX   192U
-#define STORE_IDENTITY_MAX   3072U
-#define STORE_TRUST_MAX	     10240U
-#define STORE_IMAGE_KEYS_MAX 2560U
-#define STORE_CLOCK_MAX	     64U
-#define STORE_UPDATE_MAX     224U
-#define STORE_EVENTS_MAX     8192U
+#include "part.h"
 
 enum store_state {
 	STORE_NONE, /* agent.store is off, or the key is the development one */
@@ -69,14 +46,20 @@ struct store_bytes store_get(enum store_part part);
 
 /*
  * It outlasts a restart at once, also with STORE_NONE. All that is put in one
- * run is stored together, or not at all. Only blocks that change are written.
+ * run is stored together, or not at all. Only blocks that change are written,
+ * and a return to what the card holds is no change. Not in STORE_LOADING.
  */
 void store_put(enum store_part part, const void *bytes, size_t size);
 
 /* A reset lost a change to it, or it is damaged, and it was not put since. */
 bool store_lost(enum store_part part);
+/* Likewise, but the card says so, and SNVS may know nothing of it any more. */
+bool store_lost_earlier(enum store_part part);
 
-/* Stands for every put so far. */
+/*
+ * Stands for every put so far, for one who waits to have them stored. A damaged
+ * store is left as it is until somebody does.
+ */
 uint64_t store_ticket(void);
 enum keeping store_progress(uint64_t ticket);
 

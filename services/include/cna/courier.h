@@ -27,7 +27,7 @@ enum cna_courier_kind {
 	CNA_COURIER_BYE,    /* the agent then sends nothing until a HELLO */
 	/* From the agent, at any time between a HELLO and a BYE. */
 	CNA_COURIER_CARRY, /* with a frame; of a write, read the result too */
-	CNA_COURIER_IDLE, /* the stored policy is in force, and all is stored */
+	CNA_COURIER_IDLE,  /* the stored policy is in force: nothing to carry */
 };
 
 /* Little-endian. Only CARRY and ANSWER have the frame. */

@@ -23,7 +23,11 @@ out/$(MBEDTLS_DIR)/%.o: SANITIZE :=
 # lwIP leaves unaligned words to the CPU, and shifts into the sign bit.
 out/$(LWIP_DIR)/%.o: SANITIZE := -fsanitize=address
 
-out/agent: $(OBJECTS)
+all: out/agent out/store
+
+out/agent: $(filter-out out/host/store_probe.c.o,$(OBJECTS))
+out/store: $(filter-out out/$(SERVICE_DIR)/agent.c.o,$(OBJECTS))
+out/agent out/store:
 	$(CC) $(SANITIZE) -Wl,--gc-sections $^ -lfdt -o $@
 
 $(OBJECTS): out/%.o: % host/Makefile $(SERVICE_DIR)/service.mk

@@ -65,4 +65,8 @@ void policy_begin(bool is_boot);
 void policy_tick(void);
 void policy_end(void);
 
+/* A service under test may have this. It is called between its runs. */
+void probe(const struct mailbox *question, struct mailbox *answer)
+	__attribute__((weak));
+
 #endif /* MACHINE_H */

@@ -42,7 +42,8 @@ enum operation {
 	SEND_MESSAGE,
 	TAKE_MESSAGE,
 	RESTART, /* the value is the counter of the reason */
-	RESET
+	RESET,
+	PROBE
 };
 
 struct command {
@@ -303,6 +304,9 @@ static void obey(const struct command *command)
 	case TAKE_MESSAGE:
 		report.message = monitor->to_linux;
 		monitor->to_linux.length = 0U;
+		break;
+	case PROBE:
+		probe(&command->message, &report.message);
 		break;
 	default:
 		end_life(command);

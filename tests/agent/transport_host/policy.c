@@ -29,11 +29,9 @@ uint32_t cna_port_boot_flags(void)
 	if (cna_manifest_number("firewall.quarantine_at_boot") != 0U) {
 		flags |= CNA_BOOT_QUARANTINE;
 	}
-#ifdef CNA_BOOT_STORE
 	if (has_store()) {
 		flags |= CNA_BOOT_STORE;
 	}
-#endif
 	return flags;
 }
 
@@ -70,11 +68,6 @@ void policy_begin(bool is_boot)
 	}
 	machine->monitor.policy.version = CNA_POLICY_VERSION;
 	quarantine_init();
-#ifndef CNA_BOOT_STORE
-	if (has_store() && (reason_in_force() == CNA_QUARANTINE_OFF)) {
-		quarantine.reason = CNA_QUARANTINE_FOR_STORE;
-	}
-#endif
 }
 
 void policy_tick(void)

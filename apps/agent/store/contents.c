@@ -1,0 +1,269 @@
+/*
+ * Copyright (c) 2026, The CNA authors. All rights reserved.
+ *
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#include <assert.h>
+#include <string.h>
+
+#include <cna/lasting.h>
+
+#include "contents.h"
+
+/*
+ * The note has two sets of parts: those with a change that is not known to be
+ * stored, and those of them whose change is in the commit under way. Then come
+ * the low bits of that commit's sequence.
+ */
+#define NOTE_PARTS     9U
+#define NOTE_SEQUENCES ((CNA_NOTE_MASK >> (2U * NOTE_PARTS)) + 1U)
+
+_Static_assert(STORE_PARTS == NOTE_PARTS,
+	       "the next boot may be another firmware's");
+
+/* Without a store, a power cut ends these too. */
+#define RELEASED_PARTS (PART_BIT(STORE_QUARANTINE) | PART_BIT(STORE_RULES))
+
+static CNA_LASTING struct image image;
+static CNA_LASTING struct ledger {
+	digest_t digests[STORE_PARTS];
+	digest_t stored[STORE_PARTS];
+	uint32_t unsure;  /* the card may come to differ from `stored` */
+	uint32_t carried; /* the last commit that began has them as they are */
+	uint32_t missed;  /* lost, by the note */
+	uint32_t lost_earlier; /* lost, by the card */
+	uint32_t sequence;     /* of that commit */
+	uint32_t boots;
+	uint32_t boot_mark;
+	uint32_t is_boot_stored;
+	uint32_t condition;
+} ledger;
+static CNA_LASTING digest_t ledger_digest;
+
+static bool is_noted;
+
+static digest_t digest_of(enum store_part part)
+{
+	return seal_digest(&image.bytes[image_offset(part)], image.sizes[part]);
+}
+
+void contents_keep_note(void)
+{
+	uint32_t note;
+
+	if (is_noted || (ledger.condition == CONDITION_NO_CARD)) {
+		return;
+	}
+	/* guard: store-change-noted */
+	note = contents_unstored() | ledger.missed;
+	if ((note & ledger.carried) != 0U) {
+		note |= ((note & ledger.carried) << NOTE_PARTS) |
+			((ledger.sequence % NOTE_SEQUENCES)
+			 << (2U * NOTE_PARTS));
+	}
+	is_noted = cna_keep_note(note) == CNA_OK;
+}
+
+static uint32_t missed_by_note(const struct root *root)
+{
+	struct cna_device device;
+	uint32_t missed;
+
+	if (cna_get_device(&device) != CNA_OK) {
+		return ALL_PARTS;
+	}
+	missed = device.note & ALL_PARTS;
+	if ((root->sequence != 0U) &&
+	    /* guard: store-commit-arrived */
+	    ((root->sequence % NOTE_SEQUENCES) ==
+	     (device.note >> (2U * NOTE_PARTS)))) {
+		missed &= ~(device.note >> NOTE_PARTS);
+	}
+	return missed;
+}
+
+/* Every change ends here. */
+static void settle(void)
+{
+	ledger_digest = seal_digest(&ledger, sizeof(ledger));
+	is_noted = false;
+	contents_keep_note();
+}
+
+static bool is_whole(void)
+{
+	if (ledger_digest != seal_digest(&ledger, sizeof(ledger))) {
+		return false;
+	}
+	for (enum store_part part = 0; part < STORE_PARTS; part++) {
+		if ((image.sizes[part] > image_capacity(part)) ||
+		    /* guard: store-memory-checked */
+		    (digest_of(part) != ledger.digests[part])) {
+			return false;
+		}
+	}
+	return true;
+}
+
+bool contents_recover(void)
+{
+	if (is_whole()) {
+		return true;
+	}
+	(void)memset(&image, 0, sizeof(image));
+	(void)memset(&ledger, 0, sizeof(ledger));
+	return false;
+}
+
+static void take_as_stored(void)
+{
+	for (enum store_part part = 0; part < STORE_PARTS; part++) {
+		ledger.digests[part] = digest_of(part);
+		ledger.stored[part] = ledger.digests[part];
+	}
+	settle();
+}
+
+void contents_adopt(const struct image *from, const struct root *root,
+		    uint32_t damaged, enum condition condition,
+		    uint32_t boot_mark)
+{
+	image = *from;
+	ledger.missed = missed_by_note(root);
+	ledger.lost_earlier = (root->lost & ALL_PARTS) | damaged;
+	ledger.sequence = root->sequence;
+	ledger.boot_mark = boot_mark;
+	ledger.condition = condition;
+	/* Until its first root, a device's count of boots is the counter. */
+	ledger.boots = (root->sequence == 0U) ? boot_mark : root->boots;
+	if ((root->sequence != 0U) && (root->boot_mark != boot_mark)) {
+		ledger.boots++;
+	}
+	take_as_stored();
+}
+
+void contents_stand_alone(uint32_t boot_mark)
+{
+	ledger.boots = boot_mark;
+	ledger.condition = CONDITION_NO_CARD;
+	take_as_stored();
+}
+
+const struct image *contents_image(void)
+{
+	return &image;
+}
+
+enum condition contents_condition(void)
+{
+	return (enum condition)ledger.condition;
+}
+
+uint32_t contents_boots(void)
+{
+	return ledger.boots;
+}
+
+void contents_put(enum store_part part, const void *bytes, size_t size)
+{
+	digest_t before = ledger.digests[part];
+
+	assert(size <= image_capacity(part));
+	if (size != 0U) {
+		(void)memmove(&image.bytes[image_offset(part)], bytes, size);
+	}
+	image.sizes[part] = size;
+	ledger.digests[part] = digest_of(part);
+	if ((ledger.digests[part] != before) ||
+	    ((contents_lost() & PART_BIT(part)) != 0U)) {
+		/* guard: store-later-change-not-carried */
+		ledger.carried &= ~PART_BIT(part);
+	}
+	/* Even with the same bytes, the card must learn that it is not lost. */
+	ledger.unsure |= contents_lost() & PART_BIT(part);
+	ledger.missed &= ~PART_BIT(part);
+	ledger.lost_earlier &= ~PART_BIT(part);
+	settle();
+}
+
+static uint32_t differing(const digest_t *some, const digest_t *others)
+{
+	uint32_t parts = 0U;
+
+	for (enum store_part part = 0; part < STORE_PARTS; part++) {
+		if (some[part] != others[part]) {
+			parts |= PART_BIT(part);
+		}
+	}
+	return parts;
+}
+
+uint32_t contents_unstored(void)
+{
+	return differing(ledger.digests, ledger.stored) | ledger.unsure;
+}
+
+uint32_t contents_lost(void)
+{
+	return ledger.missed | ledger.lost_earlier;
+}
+
+uint32_t contents_lost_earlier(void)
+{
+	return ledger.lost_earlier;
+}
+
+bool contents_need_commit(void)
+{
+	return (ledger.is_boot_stored == 0U) || (contents_unstored() != 0U);
+}
+
+/* What a power cut must not bring back as if it were the newest. */
+static uint32_t losses_to_record(void)
+{
+	uint32_t missed = ledger.missed;
+
+	for (enum store_part part = 0; part < STORE_PARTS; part++) {
+		if (image.sizes[part] == 0U) {
+			missed &= ~(PART_BIT(part) & RELEASED_PARTS);
+		}
+	}
+	return missed | ledger.lost_earlier;
+}
+
+void contents_begin_commit(const struct root *base, struct root *root)
+{
+	/* Linux may hold an earlier life's root, so no number is used again. */
+	if (ledger.sequence < base->sequence) {
+		ledger.sequence = base->sequence;
+	}
+	ledger.sequence++;
+	*root = (struct root){ .sequence = ledger.sequence,
+			       .boots = ledger.boots,
+			       .boot_mark = ledger.boot_mark };
+	/* guard: store-loss-recorded */
+	root->lost = losses_to_record();
+	for (enum store_part part = 0; part < STORE_PARTS; part++) {
+		root->digests[part] = ledger.digests[part];
+		root->sizes[part] = (uint16_t)image.sizes[part];
+	}
+	/* guard: store-commit-unsure */
+	ledger.unsure |= contents_unstored();
+	/* Or the note could take an older root for this one. */
+	ledger.carried = (ledger.sequence - base->sequence < NOTE_SEQUENCES)
+				 ? (ALL_PARTS & ~contents_lost())
+				 : 0U;
+	settle();
+}
+
+void contents_end_commit(const struct root *root)
+{
+	(void)memcpy(ledger.stored, root->digests, sizeof(ledger.stored));
+	/* Those that were put while it was under way. */
+	ledger.unsure = root->lost & ~contents_lost();
+	ledger.carried = 0U;
+	ledger.is_boot_stored = 1U;
+	ledger.condition = CONDITION_SOUND;
+	settle();
+}

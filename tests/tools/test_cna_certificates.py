@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """`cna ca`, and the certificates that the configuration takes."""
 
+import base64
 import getpass
 import hmac
 import re
@@ -8,6 +9,7 @@ import ssl
 import struct
 import subprocess
 import sys
+import time
 import tomllib
 from pathlib import Path
 
@@ -254,3 +256,39 @@ def test_the_agent_names_all_that_it_lacks(settings):
     shared = {"trusted.addressing": "shared", "linux.ip": "192.0.2.1"}
     assert lacking(settings.derive(shared)) == ["trusted.addressing"]
     assert lacking(settings.derive({"trusted.ip": "192.0.2.255"})) == ["trusted.ip"]
+
+
+def test_a_role_and_an_expiry_are_only_there_if_asked_for(cna, settings):
+    assert pki.extension(certificate("alice.pem"), x509.SubjectAlternativeName) is None
+    assert certificate("alice.pem").not_valid_after_utc == pki.NEVER
+
+    before = time.time()
+    run = cna("ca", "operator", "bob", "--role", "operator", "--expires-in", "1h")
+    assert run.status == 0 and verifies("bob.pem", "sslclient")
+    [name] = pki.extension(certificate("bob.pem"), x509.SubjectAlternativeName)
+    assert name == x509.UniformResourceIdentifier("cna:role:operator")
+    issued = certificate("bob.pem").not_valid_after_utc.timestamp() - 3600
+    assert before - 1 <= issued <= time.time()
+
+    assert cna("ca", "operator", "eve", "--role", "root").status == 2
+    assert cna("ca", "operator", "eve", "--role", "viewer").status == 0
+    assert not verifies("eve.pem", "sslserver")
+
+
+def test_a_request_counts_only_if_its_own_key_signed_it(cna):
+    def request(curve):
+        key = ["-newkey", "ec", "-pkeyopt", f"ec_paramgen_curve:{curve}", "-noenc"]
+        assert openssl("req", *key, "-subj", "/CN=gw-1", "-keyout", "k", "-out", "csr")
+        return Path("csr").read_bytes()
+
+    pem = request("P-256")
+    assert pki.requested_key(pem) == pki.load_key(Path("k"), None).public_key()
+    head, *lines, foot = pem.splitlines()
+    altered = base64.b64decode(b"".join(lines)).replace(b"gw-1", b"gw-2")
+    for bad, why in (
+        (b"\n".join([head, base64.b64encode(altered), foot]), "not signed"),
+        (request("P-384"), "not P-256"),
+        (b"", "not a PEM"),
+    ):
+        with pytest.raises(ValueError, match=why):
+            pki.requested_key(bad)

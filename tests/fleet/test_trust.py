@@ -99,8 +99,8 @@ def test_a_revocation_ends_open_connections_and_no_others(device):
 def test_a_revocation_stops_a_request_that_has_begun(new_device):
     device = new_device(updates=HOLD)
     host, bob = device.host("192.0.2.50"), showing(person("bob"))
-    sessions = {path: host.https(bob) for path in ("/v1/image", "/v1/quarantine")}
-    body = b'{"enabled": true}'.rjust(4096)
+    sessions = {path: host.https(bob) for path in ("/v1/image", "/v1/firewall")}
+    body = b'{"rules": [{"direction": "in", "action": "drop"}]}'.rjust(4096)
     for path, session in sessions.items():
         head = f"PUT {path} HTTP/1.1\r\nHost: a\r\nContent-Length: 4096\r\n\r\n"
         session.send(head.encode() + body[:1024])
@@ -109,7 +109,7 @@ def test_a_revocation_stops_a_request_that_has_begun(new_device):
         session.send(body[1024:])
         assert session.answer()[0] == 403
     assert device.get("/v1/update")["upload"]["received"] == 1024
-    assert device.settle().quarantine != "requested"
+    assert device.settle().rule_count == 0
 
 
 @pytest.mark.parametrize("event", ["restart", "reset", "cut_power"])

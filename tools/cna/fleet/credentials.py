@@ -9,7 +9,9 @@ from cna.errors import FileError
 from cna.files import read_text
 
 
-def tls_context(ca: Path, cert: Path, key: Path) -> ssl.SSLContext:
+def tls_context(
+    ca: Path, cert: Path, key: Path, *, passphrase: bytes | None = None
+) -> ssl.SSLContext:
     """Trusts the CAs in `ca` and none of the system's."""
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     context.minimum_version = ssl.TLSVersion.TLSv1_2
@@ -28,7 +30,7 @@ def tls_context(ca: Path, cert: Path, key: Path) -> ssl.SSLContext:
         raise FileError(
             cert, "is not an operator's certificate. `cna ca operator` makes one."
         )
-    passphrase = passphrases.for_existing(key, passphrases.KEY_VARIABLE)
+    passphrase = passphrase or passphrases.for_existing(key, passphrases.KEY_VARIABLE)
     if pki.load_key(key, passphrase).public_key() != certificate.public_key():
         raise FileError(key, f"is not the key of {cert}")
     try:

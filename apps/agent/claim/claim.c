@@ -335,7 +335,14 @@ static void start(void)
 
 static uint64_t run(uint64_t now_us)
 {
-	if (has_store && (now_us >= poll_us)) {
+	struct cna_update_status update;
+
+	if (!has_store || (now_us < poll_us)) {
+		return CNA_RUN_WHEN_NEEDED;
+	}
+	/* Until the report in every run, since U-Boot is about to leave. */
+	if ((cna_update_get_status(&update) == CNA_OK) &&
+	    (update.state != CNA_UPDATE_STARTING)) {
 		poll_us = now_us + POLL_US;
 		(void)current();
 	}

@@ -26,7 +26,7 @@ def add_to(commands: Commands) -> None:
     parser = add_command(commands, "update", "install, try and confirm a new Linux")
     parser.add_argument("image", metavar="IMAGE", type=Path)
     _add_update_options(parser)
-    _add_job_options(parser, jobs=4)
+    add_job_options(parser, jobs=4)
     parser.set_defaults(run=update)
 
     for name, purpose, job in (
@@ -35,14 +35,14 @@ def add_to(commands: Commands) -> None:
         ("revert", "drop the system on trial", Revert),
     ):
         parser = add_command(commands, name, purpose)
-        _add_job_options(parser)
-        parser.set_defaults(run=partial(_run, make_job=job))
+        add_job_options(parser)
+        parser.set_defaults(run=partial(run_job, make_job=job))
 
     parser = add_command(commands, "confirm", "keep the system on trial")
     parser.add_argument(
         "--image", metavar="FILE", type=Path, help="only if it is this image"
     )
-    _add_job_options(parser)
+    add_job_options(parser)
     parser.set_defaults(run=confirm)
 
     parser = add_command(commands, "lease", "renew the lease")
@@ -88,7 +88,7 @@ def _add_update_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _add_job_options(parser: argparse.ArgumentParser, jobs: int = 32) -> None:
+def add_job_options(parser: argparse.ArgumentParser, jobs: int = 32) -> None:
     remote.add_options(parser, "each request, and each stall of an upload", jobs)
     parser.add_argument(
         "--wait",
@@ -97,17 +97,22 @@ def _add_job_options(parser: argparse.ArgumentParser, jobs: int = 32) -> None:
         default="5m",
         help="for each reset, install, lost link or trial (default: %(default)s)",
     )
+    parser.add_argument(
+        "--take-over",
+        action="store_true",
+        help="even if another operator is updating the device; for admins",
+    )
 
 
 def update(arguments: argparse.Namespace) -> int:
     image = read_installable(arguments.image)
     plan = Plan(image, not arguments.no_confirm, arguments.check, arguments.release)
-    return _run(arguments, partial(Update, plan=plan), arguments.max_failures)
+    return run_job(arguments, partial(Update, plan=plan), arguments.max_failures)
 
 
 def confirm(arguments: argparse.Namespace) -> int:
     sha256 = read_release(arguments.image).sha256 if arguments.image else None
-    return _run(arguments, partial(Confirm, sha256=sha256))
+    return run_job(arguments, partial(Confirm, sha256=sha256))
 
 
 def lease(arguments: argparse.Namespace) -> int:
@@ -122,11 +127,13 @@ def lease(arguments: argparse.Namespace) -> int:
     )
 
 
-def _run(
+def run_job(
     arguments: argparse.Namespace, make_job: MakeJob, max_failures: int | None = None
 ) -> int:
     fleet = remote.fleet(arguments)
-    outcomes = roll_out(fleet, make_job, _describe, arguments.wait, max_failures)
+    outcomes = roll_out(
+        fleet, make_job, _describe, arguments.wait, max_failures, arguments.take_over
+    )
     return remote.conclude(arguments, outcomes, as_table("UPDATE", "QUARANTINE"))
 
 

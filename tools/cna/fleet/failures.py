@@ -47,6 +47,11 @@ UNTRUSTED_CODES = {2, 7, 18, 19, 20, 21}
 MISMATCH_CODES = {62, 64}
 # The alerts of RFC 8446, 6.2, that a server sends about a client's certificate.
 REFUSAL_ALERTS = ("CERTIFICATE", "UNKNOWN_CA", "ACCESS_DENIED", "DECRYPT_ERROR")
+HINTS = {
+    "UNKNOWN_CA": ". It must come from a CA that the device trusts, "
+    "at first one in its agent.operator_ca",
+    "ACCESS_DENIED": ". It must have one role that the device knows, or none",
+}
 CLOSINGS = (ConnectionError, ssl.SSLEOFError, ssl.SSLZeroReturnError)
 
 
@@ -67,10 +72,9 @@ def explain(error: OSError, device: Device) -> Failure:
     reason = getattr(error, "reason", None) or str(error)
     words = reason.lower().replace("_", " ")
     if "ALERT" in reason and any(alert in reason for alert in REFUSAL_ALERTS):
+        hint = next((HINTS[alert] for alert in HINTS if alert in reason), "")
         return Failure(
-            Kind.CERTIFICATE_REFUSED,
-            f"refused your certificate ({words}). "
-            "It must come from a CA in the device's agent.operator_ca",
+            Kind.CERTIFICATE_REFUSED, f"refused your certificate ({words}){hint}"
         )
     return Failure(Kind.TLS, f"TLS failed ({words}). Is {device.endpoint} an agent?")
 

@@ -35,8 +35,11 @@ def demanded(outcome: Outcome) -> Outcome:
 
 
 def warnings(outcomes: Sequence[Outcome]) -> list[str]:
+    """After a reset it is too late for one."""
     return [
         f"{each.device.label}: warning: {NOT_YET}"
         for each in outcomes
-        if not each.failure and said_in(each.answer) is False
+        if said_in(each.answer) is False
+        and not each.failure
+        and not each.answer.get("resetting")
     ]

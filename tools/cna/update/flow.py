@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from cna import image_keys
 from cna.fleet.devices import Device
 from cna.fleet.failures import Failure, Kind
 from cna.update import health
@@ -31,6 +32,9 @@ class Update(Job):
         super().__init__(link, device, progress)
         self._plan = plan
         self._sha256 = plan.image.sha256
+        self.terms = {"sha256": self._sha256}
+        if plan.release:
+            self.terms["release"] = True
         self._furthest = 0
         # The status before an upload that was sent to its end, and if it was answered.
         self._sent: Status | None = None
@@ -61,7 +65,7 @@ class Update(Job):
             self.order("boot", "installed; booting it on trial")
         elif self.tries["boot"] or self._trial:
             self._failure = fell_back(update, self._complaint)
-        elif objection := self._plan.image.objection_of(update):
+        elif objection := self._objection_of(status):
             self._refused(f"the image is refused: {objection}")
         elif update.state != "hold":
             self.recover(status)
@@ -81,11 +85,24 @@ class Update(Job):
             self.settle(status, self._release)
             self.say("runs the image, confirmed")
             return
-        # This Linux has had time to turn hostile, so only `cna release` frees it.
-        if self.link.has_sent_a_change or self.policy.unfinished:
-            self.settle(status, release=not status.quarantined)
-        held = ", and stays quarantined" if status.quarantined else ""
-        self.say(f"already runs the image{held}")
+        held = status.quarantined
+        if held and self._plan.release is False and self.policy.unfinished:
+            self.settle(status, release=False)
+        elif self.link.has_sent_a_change or self.policy.unfinished:
+            held = not self.settle_confirmed(status)
+        if held and self._plan.release and status.claim:
+            raise Failure(
+                Kind.WRONG_STATE,
+                "it already runs the image, and stays quarantined: "
+                "`cna recover` first to install it afresh, or run `cna release`",
+            )
+        self.say(f"already runs the image{', and stays quarantined' if held else ''}")
+
+    def _objection_of(self, status: Status) -> str | None:
+        image = self._plan.image
+        return image.objection_of(status.update) or image_keys.objection_of(
+            status.document, image.description.key_names
+        )
 
     def _refused(self, reason: str) -> None:
         self._failure = Failure(Kind.IMAGE_REFUSED, reason)
@@ -136,6 +153,7 @@ class Update(Job):
             self.say(status.update.describe())
         if not plan.confirm:
             return True
+        self.policy.keep_alive()
         if self._healthy:
             self.order("confirm", "healthy; confirming", {"sha256": self._sha256})
         elif time.monotonic() >= self._trial_deadline:
@@ -185,5 +203,6 @@ class Update(Job):
             # The old system may be the reason for the update, so it is released
             # only if this run saw it on the network.
             seen = not found.quarantined and found.update.running == update.running
+            seen = seen and self.policy.was_on_the_network
             self.settle(status, seen and self._plan.release is not False)
         raise Failure(failure.kind, f"{failure.message}. Now: {update.describe()}")

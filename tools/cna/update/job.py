@@ -5,6 +5,7 @@ No step counts on the last one having worked. So a lost answer, a reset by
 Linux, a power cut and a second run are all the same case.
 """
 
+import contextlib
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Collection
@@ -15,13 +16,24 @@ from cna.fleet.failures import Failure, Kind
 from cna.update.link import PASSING_STATES, Link, LookAgain, Status
 from cna.update.policy import Policy
 from cna.update.progress import Progress
+from cna.update.stored_policy import StoredPolicy
 
 MAX_TRIES = 10
+# After these, the message says what state the device is in.
+VERDICTS = (
+    Kind.IMAGE_REFUSED,
+    Kind.UNHEALTHY,
+    Kind.FELL_BACK,
+    Kind.WRONG_STATE,
+    Kind.NOT_STORED,
+    Kind.CLAIMED,
+)
 
 
 class Job(ABC):
     # The states that its first look waits out.
     passing: Collection[str] = PASSING_STATES
+    needs_updates = True
     found: Status
     policy: Policy
 
@@ -30,22 +42,38 @@ class Job(ABC):
         self.device = device
         self.progress = progress
         self.tries: Counter[str] = Counter()
+        # For the claim, on a device that keeps one.
+        self.terms: Document = {}
         self._last_trouble: str | None = None
 
-    def run(self) -> Status:
+    def run(self, take_over: bool = False) -> Status:
         """The status at the goal, or a Failure."""
+        if take_over:
+            self.terms["take_over"] = True
         status = self._begin()
+        try:
+            return self._reach_goal(status)
+        except Failure as failure:
+            if failure.kind in VERDICTS and failure.kind != Kind.CLAIMED:
+                with contextlib.suppress(Failure):
+                    self.policy.conclude(succeeded=False)
+            raise
+
+    def _reach_goal(self, status: Status) -> Status:
         while True:
             at_goal = False
             try:
+                self.policy.see(status)
                 at_goal = self.step(status)
+                if at_goal and status.update.state == "running":
+                    self.policy.conclude(succeeded=True)
             except LookAgain as trouble:
                 self._bear(trouble)
             before, status = status, self.link.look()
             if at_goal:
                 if status.same_boot_as(before):
                     return status
-                self.attempt("finish between two resets")
+                self.count_try("finish between two resets")
 
     @abstractmethod
     def step(self, status: Status) -> bool:
@@ -54,12 +82,15 @@ class Job(ABC):
     def say(self, text: str) -> None:
         self.progress.say(self.device.label, text)
 
-    def attempt(self, action: str) -> None:
+    def attempt(self, action: str, quarantine: bool = False) -> None:
+        """Before each change."""
+        self.count_try(action)
+        self.policy.prepare(quarantine)
+
+    def count_try(self, action: str) -> None:
         if self.tries[action] == MAX_TRIES:
             why = f": {self._last_trouble}" if self._last_trouble else ""
             raise Failure(Kind.GAVE_UP, f"tried {MAX_TRIES} times to {action}{why}")
-        if not self.link.has_sent_a_change:
-            self.policy.remember()
         self.tries[action] += 1
 
     def order(self, action: str, saying: str, body: Document | None = None) -> None:
@@ -70,8 +101,7 @@ class Job(ABC):
 
     def order_under_quarantine(self, status: Status, action: str, saying: str) -> None:
         """Linux stays cut off even if its own reset swallows the request."""
-        self.attempt(action)
-        self.policy.quarantine(status)
+        self.attempt(action, quarantine=True)
         self.say(saying)
         self.link.order_reset(f"/v1/{action}")
 
@@ -85,22 +115,33 @@ class Job(ABC):
         if status.update.state == "running":
             self.policy.forget()
 
+    def settle_confirmed(self, status: Status) -> bool:
+        """For a system that was confirmed before this run. True if it is released."""
+        release = not status.quarantined or self.policy.releases_a_confirmed_system
+        self.settle(status, release)
+        return release
+
     def _begin(self) -> Status:
         while True:
             self.found = self.link.look(self.passing)
-            if self.found.update.state == "off":
+            if self.needs_updates and self.found.update.state == "off":
                 raise Failure(
                     Kind.WRONG_STATE,
                     "it takes no updates: its firmware has no update.public_key",
                 )
             try:
-                self.policy = Policy(self.link, self.device, self.found, self.say)
+                self.policy = self._policy_for(self.found)
                 return self.found
             except LookAgain as trouble:
                 self.tries["begin"] += 1
                 if self.tries["begin"] == MAX_TRIES:
                     raise trouble.failure from None
                 self._bear(trouble)
+
+    def _policy_for(self, found: Status) -> Policy:
+        if found.claim is None:
+            return Policy(self.link, self.device, found, self.say)
+        return StoredPolicy(self.link, self.device, found, self.say, self.terms)
 
     def _bear(self, trouble: LookAgain) -> None:
         self._last_trouble = str(trouble)

@@ -14,11 +14,13 @@ from typing import Self
 
 from cna import durations
 from cna.documents import Document, optional, required
+from cna.fleet import stored
 from cna.fleet.client import Request, Session, bad_answer
 from cna.fleet.connection import Deadline
 from cna.fleet.devices import Device
 from cna.fleet.failures import Failure, Kind
 from cna.fleet.outcomes import Fleet
+from cna.update.claim import Claim
 from cna.update.image import Image
 from cna.update.state import UpdateState
 
@@ -50,9 +52,12 @@ class Status:
     quarantined: bool
     quarantine_reason: str | None
     rules_lost: bool
+    # None: the device has no store.
+    claim: Claim | None = None
 
     @classmethod
     def read(cls, status: Document) -> Self:
+        claim = optional(status, "claim", dict)
         return cls(
             status,
             UpdateState.read(optional(status, "update", dict)),
@@ -62,6 +67,7 @@ class Status:
             required(status, "quarantine.enabled", bool),
             optional(status, "quarantine.reason", str),
             bool(optional(status, "firewall.rules_lost", bool)),
+            None if claim is None else Claim.read(claim),
         )
 
     def same_boot_as(self, earlier: Self | None) -> bool:
@@ -79,9 +85,15 @@ class Link:
         self.interrupted = fleet.interrupted
         self.has_answered = False
         self.has_sent_a_change = False
+        # What the last answer to a PUT said.
+        self.is_stored: bool | None = None
         self._fleet = fleet
         self._device = device
         self._session: Session | None = None
+
+    @property
+    def is_open(self) -> bool:
+        return self._session is not None
 
     def close(self) -> None:
         if self._session:
@@ -117,7 +129,10 @@ class Link:
         request = Request(method, path, body)
         with self._open_session() as session:
             self.has_sent_a_change |= request.changes_the_device
-            return session.ask(request, Deadline(self._fleet.timeout))
+            answer = session.ask(request, Deadline(self._fleet.timeout))
+        if method == "PUT":
+            self.is_stored = stored.said_in(answer)
+        return answer
 
     def order_reset(self, path: str, body: Document | None = None) -> None:
         self.ask("POST", path, body)

@@ -27,17 +27,20 @@ class Note:
     # As GET /v1/firewall had them. None if there were none, or they were lost.
     rules: Document | None = None
     on_the_network: bool = False
+    # What `cna store` has read, and has yet to put back.
+    unstored: Document | None = None
 
 
 class NoteFile:
     """Its methods raise FileError."""
 
-    def __init__(self, device: Device, mac: str | None) -> None:
+    def __init__(self, device: Device, mac: str | None, kind: str = "") -> None:
         # An address can pass to another device.
         self._mac = mac
         home = os.environ.get("XDG_STATE_HOME") or "~/.local/state"
         folder = os.path.expanduser(home)  # noqa: PTH111 (Path's raises without a home)
-        self._path = Path(folder, "cna", f"{quote(device.label, safe='=')}.json")
+        name = quote(device.label, safe="=")
+        self._path = Path(folder, "cna", f"{name}.json{kind}")
 
     def load(self) -> Note | None:
         if not os.path.lexists(self._path):
@@ -49,7 +52,8 @@ class NoteFile:
             if age > LIFETIME_SECONDS or entry.get("mac") != self._mac:
                 return None
             rules = optional(entry, "rules", dict)
-            return Note(rules, required(entry, "on_the_network", bool))
+            unstored = optional(entry, "unstored", dict)
+            return Note(rules, required(entry, "on_the_network", bool), unstored)
         except ValueError as error:
             raise FileError(self._path, f"is ignored: {error}") from error
 

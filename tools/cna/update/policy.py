@@ -20,6 +20,7 @@ class Policy:
     ) -> None:
         self._link = link
         self._say = say
+        self._status = found
         self._file = NoteFile(device, found.mac)
         rules = self._rules_in_force()
         earlier = self._load()
@@ -34,8 +35,29 @@ class Policy:
     def was_on_the_network(self) -> bool:
         return self._note.on_the_network
 
+    @property
+    def releases_a_confirmed_system(self) -> bool:
+        """One that was confirmed before this run has had time to turn hostile."""
+        return False
+
+    def see(self, status: Status) -> None:
+        """Before each step."""
+        self._status = status
+
+    def prepare(self, quarantine: bool = False) -> None:
+        """Before each change."""
+        if not self._link.has_sent_a_change:
+            self.remember()
+        if quarantine:
+            self.quarantine(self._status)
+
+    def keep_alive(self) -> None:
+        """During a long wait."""
+
+    def conclude(self, succeeded: bool) -> None:
+        """When nothing is left for this run to do."""
+
     def remember(self) -> None:
-        """Before the first change."""
         self._save(self._note)
 
     def forget(self) -> None:
@@ -52,9 +74,8 @@ class Policy:
         """The rules first, so that Linux is never on the network without them."""
         if not release:
             self.quarantine(status)
-        if self._rules_in_force() is None and self._note.rules:
-            self._link.ask("PUT", "/v1/firewall", self._note.rules)
-            self._say("put its firewall rules back")
+        if self._lacks_its_rules(status):
+            self._put_rules_back()
         elif status.rules_lost:
             lost = "its firewall rules were lost in a reset: run `cna firewall set`"
             if release:
@@ -63,6 +84,13 @@ class Policy:
         if release and status.quarantined:
             self._link.ask("PUT", "/v1/quarantine", {"enabled": False})
             self._say("released the quarantine")
+
+    def _lacks_its_rules(self, status: Status) -> bool:
+        return self._rules_in_force() is None and self._note.rules is not None
+
+    def _put_rules_back(self) -> None:
+        self._link.ask("PUT", "/v1/firewall", self._note.rules)
+        self._say("put its firewall rules back")
 
     def _rules_in_force(self) -> Document | None:
         rules = self._link.ask("GET", "/v1/firewall")

@@ -10,13 +10,11 @@ from cna.fleet.devices import Device
 from cna.fleet.failures import Failure, Kind
 from cna.fleet.outcomes import Describe, Fleet, Outcome
 from cna.output import counted
-from cna.update.job import Job
+from cna.update.job import VERDICTS, Job
 from cna.update.link import Link
 from cna.update.progress import Progress
 
 MakeJob = Callable[[Link, Device, Progress], Job]
-# After these, the message says what state the device is in.
-VERDICTS = (Kind.IMAGE_REFUSED, Kind.UNHEALTHY, Kind.FELL_BACK, Kind.WRONG_STATE)
 
 
 def roll_out(
@@ -25,6 +23,7 @@ def roll_out(
     describe: Describe,
     patience: int,
     max_failures: int | None,
+    take_over: bool = False,
 ) -> list[Outcome]:
     progress = Progress(sys.stderr)
     failed: list[Device] = []
@@ -35,7 +34,9 @@ def roll_out(
             return Outcome(device, Failure(Kind.NOT_TRIED, reason))
         with contextlib.closing(Link(fleet, device, patience)) as link:
             try:
-                status = make_job(link, device, progress).run().document
+                status = make_job(link, device, progress).run(take_over).document
+                if link.is_stored is not None:
+                    status = status | {"stored": link.is_stored}
                 return Outcome(device, None, status, describe(status))
             except ValueError as error:
                 failure = bad_answer(error)

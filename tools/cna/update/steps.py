@@ -17,7 +17,7 @@ class Recover(Job):
     def step(self, status: Status) -> bool:
         self.policy.forbid_release()
         if status.update.state == "hold":
-            self.policy.remember()
+            self.policy.prepare()
             return True
         self.recover(status)
         return False
@@ -60,7 +60,7 @@ class Confirm(Job):
             if self.tries["confirm"]:
                 self.settle(status, self.policy.was_on_the_network)
             elif self.policy.unfinished:
-                self.settle(status, release=not status.quarantined)
+                self.settle_confirmed(status)
             return True
         if self._sha256 and update.runs(self._sha256, "trial"):
             self.order("confirm", "confirming", {"sha256": self._sha256})

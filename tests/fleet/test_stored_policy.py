@@ -1,0 +1,209 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""The rules and the quarantine through resets, power cuts and lost writes."""
+
+import courier
+import pytest
+from store_rig import HOLD, RUNNING, STARTING
+
+from transport_rig import ORIGIN_DEVELOPMENT, START_UPDATES
+
+QUARANTINE, FIREWALL = "/v1/quarantine", "/v1/firewall"
+ON, OFF = {"enabled": True}, {"enabled": False}
+RULE = {"direction": "in", "action": "drop", "protocol": "tcp"}
+LOOSE, STRICT = {"rules": [RULE]}, {"rules": [RULE] * 64, "default": {"out": "drop"}}
+CLEAR = {"rules": []}
+
+either_way_down = pytest.mark.parametrize("go_down", ["reset", "cut_power"])
+
+
+def is_online(device):
+    """As the monitor has it. Asking the agent would give it a turn."""
+    return device.settle().quarantine is None
+
+
+def reason(device):
+    assert not is_online(device)
+    return device.get(QUARANTINE)["reason"]
+
+
+def events(device):
+    return str(device.get("/v1/events"))
+
+
+@either_way_down
+@pytest.mark.parametrize("rules", [LOOSE, STRICT, CLEAR | {"default": {"in": "drop"}}])
+def test_stored_rules_come_back_with_no_operator(device, go_down, rules):
+    loaded = device.put(FIREWALL, rules)
+    assert loaded.pop("stored")
+    getattr(device, go_down)()
+    assert is_online(device)
+    assert device.get(FIREWALL) == loaded
+
+
+@either_way_down
+def test_a_stored_quarantine_stays_until_its_release(device, go_down):
+    assert device.put(QUARANTINE, ON)["stored"]
+    for _ in range(2):
+        getattr(device, go_down)()
+        assert reason(device) == "after_reset"
+    device.put(FIREWALL, LOOSE)
+    assert not is_online(device)
+    assert device.put(QUARANTINE, OFF)["stored"]
+    getattr(device, go_down)()
+    assert is_online(device)
+
+
+@pytest.mark.parametrize(("go_down", "left"), [("reset", 600), ("cut_power", 1000)])
+def test_an_expiry_is_kept_and_never_shortened(device, go_down, left):
+    device.skip(5000)
+    device.put(QUARANTINE, ON | {"expires_in_seconds": 1000})
+    device.skip(400)
+    getattr(device, go_down)()
+    assert reason(device) == "after_reset"
+    device.skip(left - 300)
+    device.reset()
+    device.skip(298)
+    assert not is_online(device)
+    device.skip(6)
+    device.wait(0.2)
+    device.cut_power()
+    assert is_online(device)
+    assert "the quarantine expired" in events(device)
+
+
+def test_an_answer_can_be_sent_back(device):
+    for path, body in ((QUARANTINE, ON), (FIREWALL, LOOSE)):
+        answer = device.put(path, body)
+        assert device.put(path, answer) == answer
+
+
+def test_a_restart_applies_nothing_again(device):
+    device.put(FIREWALL, LOOSE)
+    device.put(QUARANTINE, ON | {"expires_in_seconds": 1000})
+    device.reset()
+    device.skip(100)
+    before = device.get(QUARANTINE)
+    # Loading rules, or setting a quarantine, would write these again.
+    device.chip.kept_flags = 0
+    device.restart()
+    device.wait(0.2)
+    after = device.get(QUARANTINE)
+    assert device.chip.kept_flags == 0
+    assert 0 <= before.pop("expires_in_seconds") - after.pop("expires_in_seconds") <= 1
+    assert (after, device.settle().rule_count) == (before, 1)
+
+
+def test_linux_stays_cut_off_until_the_boot_loader_has_reported(new_device):
+    device = new_device(updates=STARTING)
+    assert reason(device) == "for_store"
+    device.command(START_UPDATES, RUNNING)
+    assert is_online(device)
+
+
+def test_a_holds_quarantine_outlasts_a_power_cut(new_device):
+    device = new_device(updates=RUNNING, helper=False)
+    device.reset(updates=HOLD)
+    assert reason(device) == "requested"
+    device.cut_power()
+    assert reason(device) == "after_reset"
+
+
+def test_quarantine_at_boot_is_never_lifted(new_device):
+    device = new_device({"firewall.quarantine_at_boot": 1})
+    assert reason(device) == "at_boot"
+    device.put(FIREWALL, LOOSE)
+    device.put(QUARANTINE, ON | {"expires_in_seconds": 10})
+    device.reset()
+    device.skip(100)
+    assert (is_online(device), device.settle().rule_count) == (False, 1)
+    device.put(QUARANTINE, OFF)
+    device.cut_power()
+    assert reason(device) == "at_boot"
+
+
+@pytest.mark.parametrize("then_cut_power", [False, True])
+def test_older_rules_never_stand_in_for_lost_ones(device, then_cut_power):
+    device.put(FIREWALL, LOOSE)
+    device.courier.conduct = courier.withholds
+    assert not device.put(FIREWALL, STRICT)["stored"]
+    device.reset()
+    if then_cut_power:
+        device.cut_power()
+    assert reason(device) == "after_reset"
+    assert device.get("/v1/status")["firewall"] == {"rules": 0, "rules_lost": True}
+    assert "rules are lost" in events(device)
+    assert device.request("PUT", QUARANTINE, OFF)[0] == 409
+    device.request("PUT", QUARANTINE, ON | {"expires_in_seconds": 1})
+    device.skip(5)
+    assert not is_online(device)
+    device.put(FIREWALL, STRICT)
+    assert is_online(device)
+
+
+def test_a_quarantine_that_linux_would_not_store_outlasts_it(device):
+    device.put(QUARANTINE, ON | {"expires_in_seconds": 10})
+    device.courier.conduct = courier.withholds
+    assert not device.put(QUARANTINE, ON)["stored"]
+    device.reset()
+    device.cut_power()
+    device.skip(100)
+    assert reason(device) == "after_reset"
+    assert "a quarantine that was not stored" in events(device)
+
+
+def test_without_a_helper_a_release_and_a_clear_outlast_a_reboot(device):
+    device.put(FIREWALL, LOOSE)
+    device.put(QUARANTINE, ON)
+    device.courier.bye()
+    device.helper = False
+    assert not device.put(FIREWALL, CLEAR)["stored"]
+    assert not device.put(QUARANTINE, OFF)["stored"]
+    for go_down in (device.reset, device.cut_power):
+        go_down()
+        assert (is_online(device), device.settle().rule_count) == (True, 0)
+
+
+def test_rules_from_firmware_without_a_store_are_not_shed(new_device):
+    device = new_device({"agent.store": 0})
+    assert "stored" not in device.put(FIREWALL, LOOSE)
+    device.reset(changes={"agent.store": 1})
+    device.cut_power()
+    assert device.get("/v1/status")["firewall"]["rules_lost"]
+    assert not is_online(device)
+
+
+def test_a_development_key_says_nothing_of_a_store(new_device):
+    device = new_device(origin=ORIGIN_DEVELOPMENT)
+    assert "stored" not in device.put(QUARANTINE, ON)
+    device.cut_power()
+    assert is_online(device)
+
+
+def test_a_lost_change_to_the_settings_quarantines_for_good(device):
+    settings = device.get("/v1/settings")
+    device.courier.conduct = courier.withholds
+    assert not device.put("/v1/settings", settings | {"name": "renamed"})["stored"]
+    for go_down in (device.reset, device.cut_power, device.reset):
+        go_down()
+        assert reason(device) == "change_lost"
+    assert "a reset lost a change to the settings" in events(device)
+    device.put(QUARANTINE, OFF)
+    assert is_online(device)
+
+
+@pytest.mark.parametrize("part", ["quarantine", "rules"])
+def test_a_damaged_store_quarantines_for_good(device, part):
+    device.put(FIREWALL, LOOSE)
+    device.put(QUARANTINE, ON)
+    device.put(QUARANTINE, OFF)
+    device.damage(part)
+    for go_down in (device.cut_power, device.cut_power, device.reset):
+        go_down()
+        assert reason(device) == "store_damaged"
+    assert "the store is damaged" in events(device)
+    if part == "rules":
+        assert device.request("PUT", QUARANTINE, OFF)[0] == 409
+        device.put(FIREWALL, LOOSE)
+    device.put(QUARANTINE, OFF)
+    device.cut_power()
+    assert (is_online(device), device.settle().rule_count) == (True, 1)

@@ -132,6 +132,7 @@ def test_ipv6_and_its_fragments_work_under_a_default_of_drop(agent_board):
 
 def test_linux_cannot_keep_a_policy_from_snvs_by_gating_its_clock(agent_board):
     board = agent_board
+    board.run("lab-courier stop")
     board.run(f"devmem {soc.SNVS_GATE + CLEAR:#x} 32 {GATE_BITS}")
     board.agent.set_rules([CLOSE_ONE_PORT])
     board.run(f"devmem {soc.SNVS_GATE + CLEAR:#x} 32 {GATE_BITS}")

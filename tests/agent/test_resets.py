@@ -31,6 +31,7 @@ def test_linux_cannot_shed_a_quarantine_by_rebooting(agent_board):
 @pytest.mark.long
 def test_linux_that_sheds_its_rules_by_rebooting_is_quarantined(agent_board):
     board = agent_board
+    board.run("lab-courier stop")
     board.agent.set_rules(RULES)
     board.assert_linux_answers()
     board.reboot_from_linux()
@@ -86,8 +87,9 @@ def test_a_timed_quarantine_ends_though_linux_gates_the_counter(agent_board):
     board.assert_linux_answers()
 
 
-def test_a_power_cut_forgets_the_policy_but_not_the_boot_count(agent_board):
+def test_a_power_cut_forgets_an_unstored_policy_but_not_the_boot_count(agent_board):
     board = agent_board
+    board.run("lab-courier stop")
     boots = board.agent.status()["boot_count"]
     board.agent.set_rules(RULES)
     board.agent.quarantine()

@@ -71,6 +71,14 @@ def test_an_expiry_is_kept_and_never_shortened(device, go_down, left):
     assert "the quarantine expired" in events(device)
 
 
+def test_an_expiry_can_be_moved_later(device):
+    for seconds in (10, 1000):
+        device.put(QUARANTINE, ON | {"expires_in_seconds": seconds})
+    device.cut_power()
+    device.skip(100)
+    assert reason(device) == "after_reset"
+
+
 def test_an_answer_can_be_sent_back(device):
     for path, body in ((QUARANTINE, ON), (FIREWALL, LOOSE)):
         answer = device.put(path, body)
@@ -179,23 +187,24 @@ def test_a_development_key_says_nothing_of_a_store(new_device):
     assert is_online(device)
 
 
-def test_a_lost_change_to_the_settings_quarantines_for_good(device):
-    settings = device.get("/v1/settings")
+def test_a_lost_revocation_quarantines_until_a_release(device):
+    trust = device.get("/v1/trust") | {"revoked_names": ["mallory"]}
     device.courier.conduct = courier.withholds
-    assert not device.put("/v1/settings", settings | {"name": "renamed"})["stored"]
+    assert not device.put("/v1/trust", trust)["stored"]
     for go_down in (device.reset, device.cut_power, device.reset):
         go_down()
         assert reason(device) == "change_lost"
-    assert "a reset lost a change to the settings" in events(device)
+    assert "a reset lost a change to the trust list" in events(device)
+    device.courier.conduct = courier.honest
     device.put(QUARANTINE, OFF)
+    device.cut_power()
     assert is_online(device)
 
 
 @pytest.mark.parametrize("part", ["quarantine", "rules"])
 def test_a_damaged_store_quarantines_for_good(device, part):
     device.put(FIREWALL, LOOSE)
-    device.put(QUARANTINE, ON)
-    device.put(QUARANTINE, OFF)
+    device.put(QUARANTINE, {"enabled": part == "quarantine"})
     device.damage(part)
     for go_down in (device.cut_power, device.cut_power, device.reset):
         go_down()

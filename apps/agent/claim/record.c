@@ -32,9 +32,7 @@ void claim_put(const struct claim *claim)
 
 void claim_drop(void)
 {
-	static const uint8_t only_the_version = VERSION;
-
-	store_put(STORE_UPDATE, &only_the_version, sizeof(only_the_version));
+	store_put(STORE_UPDATE, "", 0U);
 }
 
 void claim_assign(struct claim *claim, const struct caller *caller,

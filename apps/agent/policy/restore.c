@@ -4,8 +4,6 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-#include <cna/device.h>
-
 #include "events/events.h"
 #include "restore.h"
 #include "store/store.h"
@@ -14,43 +12,41 @@
 
 #define NOTE_SIZE 96U
 
-/*
- * SNVS says whether there was a quarantine, and whether there were rules. If it
- * is also what tells of a lost change, those flags are newer than the store. So
- * a release needs no courier to outlast a reset.
- */
-static bool are_flags_newer(void)
+/* The card tells of an older loss, whose quarantine was stored with it. */
+static bool is_just_lost(enum store_part part)
 {
-	struct cna_device device;
+	return store_lost(part) && !store_lost_earlier(part);
+}
 
-	return (store_state() == STORE_READY) &&
-	       (cna_get_device(&device) == CNA_OK) &&
-	       (device.boot_cause != CNA_CAUSE_POWER_ON);
+/*
+ * SNVS also says whether there was a quarantine, and whether there were rules.
+ * If it tells of their loss, those flags are newer than the store. So a release
+ * needs no courier to outlast a reset.
+ */
+static bool is_flag_newer(enum store_part part)
+{
+	return is_just_lost(part) && (store_state() == STORE_READY);
 }
 
 /* What a reset has undone, with nothing to stand in for it. Or NULL. */
-static const char *lost_change(bool flags_are_newer)
+static const char *lost_change(void)
 {
 	static const struct {
 		enum store_part part;
-		bool has_flag;
 		const char *name;
 	} parts[] = {
-		{ STORE_TRUST, false, "trust list" },
-		{ STORE_IMAGE_KEYS, false, "image keys" },
-		{ STORE_IDENTITY, false, "identity" },
-		{ STORE_SETTINGS, false, "settings" },
-		{ STORE_RULES, true, "rules" },
-		{ STORE_QUARANTINE, true, "quarantine" },
+		{ STORE_TRUST, "trust list" },
+		{ STORE_IMAGE_KEYS, "image keys" },
+		{ STORE_IDENTITY, "identity" },
+		{ STORE_SETTINGS, "settings" },
 	};
 
 	for (size_t i = 0U; i < COUNT_OF(parts); i++) {
-		if (store_lost(parts[i].part) &&
-		    !(parts[i].has_flag && flags_are_newer)) {
+		if (is_just_lost(parts[i].part)) {
 			return parts[i].name;
 		}
 	}
-	return NULL;
+	return store_lost_earlier(STORE_QUARANTINE) ? "quarantine" : NULL;
 }
 
 static void fail_closed(enum cause cause, const char *why, const char *what)
@@ -65,10 +61,9 @@ static void fail_closed(enum cause cause, const char *why, const char *what)
 	events_note(note.data);
 }
 
-static void restore_quarantine(const struct cna_status *status,
-			       bool flags_are_newer)
+static void restore_quarantine(const struct cna_status *status)
 {
-	const char *lost = lost_change(flags_are_newer);
+	const char *lost = lost_change();
 	enum cause stored = stored_quarantine_get().cause;
 	bool is_lost = store_lost(STORE_QUARANTINE);
 	bool is_flagged = (status->quarantine == CNA_QUARANTINE_AFTER_RESET) ||
@@ -97,12 +92,12 @@ static void restore_quarantine(const struct cna_status *status,
 	}
 }
 
-static void restore_rules(const struct cna_status *status, bool flags_are_newer)
+static void restore_rules(const struct cna_status *status)
 {
 	bool had_rules = status->rules_lost != 0U;
 	bool is_lost = store_lost(STORE_RULES);
 
-	if (is_lost && flags_are_newer && !had_rules) {
+	if (is_flag_newer(STORE_RULES) && !had_rules) {
 		/* The change was to clear them. */
 		stored_rules_keep();
 		return;
@@ -120,7 +115,6 @@ static void restore_rules(const struct cna_status *status, bool flags_are_newer)
 
 void restore_policy(void)
 {
-	bool flags_are_newer = are_flags_newer();
 	struct cna_status status;
 
 	if (cna_get_status(&status) != CNA_OK) {
@@ -128,6 +122,6 @@ void restore_policy(void)
 			    "");
 		return;
 	}
-	restore_quarantine(&status, flags_are_newer);
-	restore_rules(&status, flags_are_newer);
+	restore_quarantine(&status);
+	restore_rules(&status);
 }

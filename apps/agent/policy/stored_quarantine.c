@@ -48,9 +48,5 @@ void stored_quarantine_begin(enum cause cause, uint64_t seconds)
 
 void stored_quarantine_end(void)
 {
-	if (store_lost(STORE_QUARANTINE) ||
-	    (stored_quarantine_get().cause != CAUSE_NONE)) {
-		stored_quarantine_put(
-			&(struct stored_quarantine){ .version = VERSION });
-	}
+	store_put(STORE_QUARANTINE, "", 0U);
 }

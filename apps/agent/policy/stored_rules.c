@@ -6,7 +6,8 @@
 
 /*
  * The part is a struct cna_policy without its unused rules, so it starts with
- * its version. Whatever else it holds means that the rules are lost.
+ * its version. It is empty if nothing restricts Linux. Whatever else it holds
+ * means that the rules are lost.
  */
 
 #include <stddef.h>
@@ -50,17 +51,13 @@ void stored_rules_keep(void)
 {
 	struct cna_rule_counters counters[CNA_RULES_MAX];
 	struct cna_policy in_force;
-	struct cna_policy stored;
 
 	if (cna_get_policy(&in_force, counters) != CNA_OK) {
 		stored_rules_mark_lost();
 		return;
 	}
-	/* A job may load the same set again and again. That risks no loss. */
-	if (store_lost(STORE_RULES) || !read_part(&stored) ||
-	    (memcmp(&stored, &in_force, size_of(&in_force)) != 0)) {
-		store_put(STORE_RULES, &in_force, size_of(&in_force));
-	}
+	store_put(STORE_RULES, &in_force,
+		  restricts(&in_force) ? size_of(&in_force) : 0U);
 }
 
 void stored_rules_mark_lost(void)

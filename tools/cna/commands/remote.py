@@ -107,17 +107,26 @@ def conclude(
 
 
 def fleet(arguments: argparse.Namespace) -> Fleet:
-    devices = _named_devices(arguments.devices)
-    for path in arguments.lists:
-        devices += read_devices(path)
-    from_board: dict[str, Path] = {}
-    if arguments.board:
-        device, from_board = read_board(arguments.board)
-        devices.append(device)
-    if not devices:
+    named = devices(arguments)
+    if not named:
         raise CnaError("Name a device, or give --devices FILE or --board FILE.")
-    tls = tls_context(**_credentials(arguments, from_board))
-    return Fleet(list(dict.fromkeys(devices)), tls, arguments.jobs, arguments.timeout)
+    tls = tls_context(**credentials(arguments))
+    return Fleet(named, tls, arguments.jobs, arguments.timeout)
+
+
+def devices(arguments: argparse.Namespace) -> list[Device]:
+    """Each once. There may be none."""
+    named = _named_devices(arguments.devices)
+    for path in arguments.lists:
+        named += read_devices(path)
+    if arguments.board:
+        named.append(read_board(arguments.board)[0])
+    return list(dict.fromkeys(named))
+
+
+def credentials(arguments: argparse.Namespace) -> dict[str, Path]:
+    from_board = read_board(arguments.board)[1] if arguments.board else {}
+    return _credentials(arguments, from_board)
 
 
 def _named_devices(words: list[str]) -> list[Device]:

@@ -1,0 +1,354 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""`cna update`, `cna store` and the claim, against the agent on the host."""
+
+import contextlib
+import hashlib
+import itertools
+import subprocess
+from pathlib import Path
+
+import courier
+import pytest
+from store_rig import HOLD, OFF, RUNNING, TRIAL
+from updatable_device import Operator, UpdatableDevice
+
+from cna import fit
+from cna.image_keys import load_private_key
+from cna.update import health, link
+from lab import releases
+
+RULES = {"rules": [{"direction": "in", "action": "drop", "protocol": "tcp"}]}
+QUARANTINE, FIREWALL, CLAIM = "/v1/quarantine", "/v1/firewall", "/v1/claim"
+STEPS = [("POST", f"/v1/{step}") for step in ("recover", "boot", "confirm", "revert")]
+
+
+class Killed(BaseException):
+    pass
+
+
+@pytest.fixture(scope="module")
+def images(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("images")
+    (folder / "Image").write_bytes(bytes(0x38) + b"ARM\x64" + bytes(2000))
+    subprocess.run(
+        ["dtc", "-o", folder / "board.dtb"], input=b"/dts-v1/; / { };", check=True
+    )
+    linux = fit.Linux(folder / "Image", folder / "board.dtb", None, None)
+    key = load_private_key(releases.private_key_file(releases.OURS))
+    for version in (2, 3):
+        release = fit.Release(key, "nitrogen8m", version)
+        (folder / f"{version}.fit").write_bytes(fit.build(linux, "mkimage", release))
+    return folder / "2.fit", folder / "3.fit"
+
+
+@pytest.fixture
+def new_device(images, monkeypatch):
+    monkeypatch.setattr(link, "POLL_SECONDS", 0.02)
+    # The rig has no Linux to move one.
+    monkeypatch.setattr(health, "complaint_about_frames", lambda status: None)
+    with contextlib.ExitStack() as stack:
+
+        def start(**options):
+            device = UpdatableDevice(map(Path.read_bytes, images), **options)
+            stack.callback(device.close)
+            return device
+
+        yield start
+
+
+@pytest.fixture
+def hire(tmp_path, capsys, monkeypatch):
+    numbers = itertools.count()
+
+    def hire(name, role="operator"):
+        folder = tmp_path / f"computer-{next(numbers)}"
+        return Operator(folder, name, role, capsys, monkeypatch)
+
+    return hire
+
+
+@pytest.fixture
+def killing(monkeypatch):
+    """Ends a `cna` when the device has carried out a request, before its answer."""
+
+    @contextlib.contextmanager
+    def killing(after, or_do=None):
+        ask = link.Link.ask
+
+        def asking(self, method, path, body=None):
+            answer = ask(self, method, path, body)
+            if f"{method} {path}" == after:
+                if or_do is None:
+                    raise Killed
+                or_do()
+            return answer
+
+        with monkeypatch.context() as patch:
+            patch.setattr(link.Link, "ask", asking)
+            with contextlib.nullcontext() if or_do else pytest.raises(Killed):
+                yield
+
+    return killing
+
+
+def policy_of(device):
+    """Whether Linux is on the network, and under how many rules."""
+    report = device.settle()
+    return report.quarantine is None, report.rule_count
+
+
+def holder(device):
+    return device.get(CLAIM)["operator"]
+
+
+@pytest.mark.parametrize("options", [[], ["--check=true"]])
+@pytest.mark.parametrize("quarantined", [False, True])
+def test_an_update_needs_no_notes(device, hire, images, options, quarantined):
+    alice = hire("alice")
+    device.put(FIREWALL, RULES)
+    device.put(QUARANTINE, {"enabled": quarantined})
+    with device.serving() as port:
+        run = alice.cna(port, "update", images[0], *options)
+    assert (run.status, run.entry["result"]["stored"]) == (0, True)
+    assert not alice.has_ever_kept_notes
+    device.cut_power()
+    assert device.runs(images[0].read_bytes())
+    assert (policy_of(device), holder(device)) == ((not quarantined, 1), None)
+    digest = hashlib.sha256(images[0].read_bytes()).hexdigest()
+    assert f"claimed the device for image {digest}" in str(device.get("/v1/events"))
+
+
+@pytest.mark.parametrize(
+    "after",
+    [
+        "PUT /v1/claim",
+        "POST /v1/recover",
+        "POST /v1/boot",
+        "POST /v1/confirm",
+        "PUT /v1/quarantine",
+    ],
+)
+def test_a_rerun_from_another_computer_ends_as_an_unbroken_run(
+    device, hire, images, killing, after
+):
+    device.put(FIREWALL, RULES)
+    with device.serving() as port:
+        with killing(after):
+            hire("alice").cna(port, "update", images[0])
+        assert hire("alice").cna(port, "update", images[0]).status == 0
+    assert device.runs(images[0].read_bytes())
+    assert (policy_of(device), holder(device)) == ((True, 1), None)
+
+
+def test_a_rerun_after_an_expired_trial_and_claim_releases(device, hire, images):
+    with device.serving() as port:
+        hire("alice").cna(port, "update", images[0], "--no-confirm")
+    device.skip(1900)
+    device.reset()
+    assert policy_of(device) == (False, 0)
+    with device.serving() as port:
+        assert hire("bob").cna(port, "update", images[1]).status == 0
+    assert (device.runs(images[1].read_bytes()), policy_of(device)) == (True, (True, 0))
+
+
+@pytest.mark.parametrize("after", [None, "POST /v1/recover", "POST /v1/confirm"])
+def test_without_a_helper_notes_bridge_the_way_to_the_hold(
+    new_device, hire, images, killing, after
+):
+    device, alice = new_device(helper=False), hire("alice")
+    device.put(FIREWALL, RULES)
+    with device.serving() as port:
+        if after:
+            with killing(after):
+                alice.cna(port, "update", images[0])
+        run = alice.cna(port, "update", images[0])
+    assert (run.status, alice.notes, "`cna store`" in run.err) == (0, [], True)
+    device.reset()
+    assert (device.runs(images[0].read_bytes()), policy_of(device)) == (True, (True, 1))
+
+
+def test_a_linux_that_resets_at_every_write_is_still_recovered(device, hire):
+    carry, resets = device.carry, []
+
+    def carry_or_reset():
+        is_due = device.updates == RUNNING and device.courier.requests
+        if is_due and device.settle().update_state == RUNNING:
+            device.courier.requests.clear()
+            resets.append(device.reset())
+        return carry()
+
+    device.courier.requests.clear()
+    device.courier.conduct, device.carry = courier.withholds, carry_or_reset
+    with device.serving() as port:
+        assert hire("alice").cna(port, "recover").status == 0
+    assert (device.updates, holder(device), bool(resets)) == (HOLD, "alice", True)
+
+
+def test_a_second_operator_is_told_who_is_updating(device, hire, images, killing):
+    alice, bob = hire("alice"), hire("bob")
+    with device.serving() as port:
+        with killing("POST /v1/boot"):
+            alice.cna(port, "update", images[0])
+        run = bob.cna(port, "update", images[1])
+        assert (run.status, run.entry["error"]["kind"]) == (1, "claimed")
+        assert "alice is updating" in run.entry["error"]["message"]
+    assert device.updates == TRIAL
+    for method, path in [*STEPS, ("PUT", "/v1/image"), ("PUT", CLAIM)]:
+        status, answer = device.request(method, path, {}, context=bob.context)
+        assert (status, answer["error"][:17]) == (409, "alice is updating"), path
+    with device.serving() as port:
+        assert alice.cna(port, "update", images[0]).status == 0
+        assert bob.cna(port, "update", images[1]).status == 0
+
+
+def test_an_upload_by_any_client_claims_the_device_until_it_runs(device, hire, images):
+    alice, bob = ({"context": hire(name).context} for name in ("alice", "bob"))
+    device.post("/v1/recover", **alice)
+    device.follow_reset()
+    device.put("/v1/image", images[0].read_bytes(), **alice)
+    for step in ("/v1/boot", "/v1/confirm"):
+        assert device.request("POST", step, **bob)[0] == 409
+        device.post(step, **alice)
+        device.follow_reset()
+    assert (device.runs(images[0].read_bytes()), holder(device)) == (True, None)
+    assert "the update by alice has ended" in str(device.get("/v1/events"))
+
+
+def test_a_claim_outlasts_a_power_cut_and_expires(device, hire):
+    alice, bob = ({"context": hire(name).context} for name in ("alice", "bob"))
+    device.skip(5000)
+    device.put(CLAIM, {"expires_in_seconds": 100, "quarantine": True}, **alice)
+    device.cut_power()
+    device.skip(90)
+    assert device.request("PUT", CLAIM, **bob)[0] == 409
+    device.skip(15)
+    assert device.put(CLAIM, None, **bob)["release"]
+
+
+def test_only_an_admin_takes_an_update_over(device, hire, images, killing):
+    with device.serving() as port:
+        with killing("POST /v1/recover"):
+            hire("alice").cna(port, "update", images[0])
+        error = hire("bob").cna(port, "update", images[1], "--take-over").entry["error"]
+        assert (error["http_status"], "role admin" in error["message"]) == (403, True)
+        carol = hire("carol", "admin")
+        assert carol.cna(port, "update", images[1]).status == 1
+        assert carol.cna(port, "update", images[1], "--take-over").status == 0
+    assert (device.runs(images[1].read_bytes()), policy_of(device)) == (True, (True, 0))
+    assert "took the update over from alice" in str(device.get("/v1/events"))
+
+
+def test_a_quarantine_is_not_blocked_and_outranks_the_update(
+    device, hire, images, killing
+):
+    alice = hire("alice")
+    with device.serving() as port:
+        with killing("POST /v1/confirm"):
+            alice.cna(port, "update", images[0])
+        assert hire("bob").cna(port, "quarantine").status == 0
+        assert alice.cna(port, "update", images[0]).status == 0
+        run = alice.cna(port, "update", images[0], "--release")
+    assert (run.status, "`cna recover`" in run.entry["error"]["message"]) == (1, True)
+    assert policy_of(device) == (False, 0)
+
+
+def test_a_quarantine_during_the_trial_is_not_ended_by_the_same_run(
+    device, hire, images, monkeypatch
+):
+    bob = hire("bob").context
+
+    def judge(status):
+        device.put(QUARANTINE, {"enabled": True}, context=bob)
+
+    monkeypatch.setattr(health, "complaint_about_frames", judge)
+    with device.serving() as port:
+        assert hire("alice").cna(port, "update", images[0]).status == 0
+    assert device.runs(images[0].read_bytes())
+    assert policy_of(device) == (False, 0)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [{"version": 2}, {"sha256": "0a"}, {"expires_in_seconds": 86401}, {"relase": True}],
+)
+def test_a_bad_claim_is_refused(device, body):
+    assert (device.request("PUT", CLAIM, body)[0], holder(device)) == (400, None)
+
+
+def revoke_mallory(device):
+    trust = device.get("/v1/trust") | {"revoked_names": ["mallory"]}
+    assert not device.put("/v1/trust", trust)["stored"]
+
+
+def assert_mallory_is_revoked(device):
+    trust = device.get("/v1/trust")
+    assert (trust["revoked_names"], trust["lost"]) == (["mallory"], False)
+
+
+@pytest.mark.parametrize(
+    "quarantine",
+    [
+        {"enabled": False},
+        {"enabled": True},
+        {"enabled": True, "expires_in_seconds": 900},
+    ],
+    ids=["online", "quarantined", "timed"],
+)
+def test_store_gets_past_a_hostile_helper(device, hire, quarantine):
+    carol = hire("carol", "admin")
+    device.courier.conduct = courier.withholds
+    device.put(FIREWALL, RULES)
+    device.put(QUARANTINE, quarantine)
+    revoke_mallory(device)
+    with device.serving() as port:
+        run = carol.cna(port, "store")
+        assert (run.status, run.entry["result"]["stored"]) == (0, True)
+        assert carol.cna(port, "store").status == 0
+    assert (device.holds, device.updates, carol.notes) == (1, RUNNING, [])
+    device.cut_power()
+    assert policy_of(device) == (not quarantine["enabled"], 1)
+    assert_mallory_is_revoked(device)
+    now = device.get(QUARANTINE)
+    assert now["reason"] in (None, "after_reset")
+    assert bool(now["expires_in_seconds"]) == ("expires_in_seconds" in quarantine)
+
+
+@pytest.mark.parametrize(
+    "after",
+    ["PUT /v1/claim", "POST /v1/recover", "PUT /v1/quarantine", "POST /v1/boot"],
+)
+def test_store_carries_on_after_an_interruption(new_device, hire, killing, after):
+    device, carol = new_device(helper=False), hire("carol", "admin")
+    device.put(FIREWALL, RULES)
+    revoke_mallory(device)
+    with device.serving() as port:
+        with killing(after):
+            carol.cna(port, "store")
+        assert carol.cna(port, "store").status == 0
+    assert (device.updates, carol.notes) == (RUNNING, [])
+    device.cut_power()
+    assert (policy_of(device), holder(device)) == ((True, 1), None)
+    assert_mallory_is_revoked(device)
+
+
+def test_store_disturbs_no_device_for_which_it_lacks_the_role(new_device, hire):
+    device = new_device(helper=False)
+    revoke_mallory(device)
+    with device.serving() as port:
+        error = hire("alice").cna(port, "store").entry["error"]
+    assert "needs the role admin" in error["message"]
+    assert (device.holds, policy_of(device), holder(device)) == (0, (True, 0), None)
+    assert_mallory_is_revoked(device)
+
+
+def test_store_names_a_device_that_has_no_hold(new_device, hire):
+    device = new_device(helper=False)
+    device.reset(updates=OFF)
+    with device.serving() as port:
+        assert hire("alice").cna(port, "store").status == 0
+        device.put(FIREWALL, RULES)
+        error = hire("alice").cna(port, "store").entry["error"]
+    assert (error["kind"], "update.public_key" in error["message"]) == (
+        "not_stored",
+        True,
+    )

@@ -1,0 +1,46 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""The stored policy, with the real monitor, boot loader and helper."""
+
+import json
+
+import pytest
+
+from lab.silence import only_the_service_sends, prove_cut_off
+
+WITH_STORE = {"service": "agent", "settings": {"agent.store": True}}
+RULES = [{"direction": "in", "action": "drop", "protocol": "tcp"}]
+
+
+def assert_online_under_its_rules(board):
+    board.assert_linux_answers()
+    status = board.agent.status()
+    assert status["firewall"] == {"rules": len(RULES), "rules_lost": False}
+
+
+def test_rules_outlast_a_reboot_and_a_quarantine_a_power_cut(new_board):
+    board = new_board(**WITH_STORE)
+    assert board.agent.set_rules(RULES)["stored"]
+    board.reboot_from_linux()
+    assert_online_under_its_rules(board)
+    assert board.agent.status()["refusals"]["tx_quarantined"] == 0
+
+    assert board.agent.quarantine(expires_in_seconds=3600)["stored"]
+    with only_the_service_sends(board):
+        board.power_cycle()
+        prove_cut_off(board)
+    quarantine = board.agent.status()["quarantine"]
+    assert quarantine["reason"] == "after_reset"
+    assert 3000 < quarantine["expires_in_seconds"] <= 3601
+
+
+@pytest.mark.long
+def test_store_takes_rules_through_the_hold_when_linux_has_no_helper(new_board):
+    board = new_board(**WITH_STORE, updates=True, courier=False)
+    assert not board.agent.set_rules(RULES)["stored"]
+    start = board.console.mark()
+    done = board.agent.cna("store", "--json")
+    assert done.returncode == 0, done.stderr
+    assert json.loads(done.stdout)["devices"][0]["result"]["stored"]
+    board.wait_ready(since=start)
+    board.power_cycle()
+    assert_online_under_its_rules(board)

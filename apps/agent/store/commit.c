@@ -9,13 +9,17 @@
 #include "commit.h"
 #include "contents.h"
 
+/* Its bytes are made anew for each use, which saves a copy of the store. */
 struct block {
-	uint16_t address;
+	struct seal seal; /* of its piece */
+	uint8_t part;
+	uint8_t index; /* of the piece */
+	uint8_t half;  /* of the sector */
 	bool is_written;
-	uint8_t data[RPMB_BLOCK_SIZE];
 };
 
 static struct {
+	const struct image *image;
 	struct sealed_root base;
 	struct root root;
 	struct sealed_root sealed;
@@ -71,7 +75,7 @@ static uint8_t find_on_card(const struct piece *piece,
 
 static uint8_t add_piece(const struct piece *piece)
 {
-	struct sealed_piece sealed;
+	struct block block = { .part = piece->part, .index = piece->index };
 	uint8_t sector = ROOT_COPIES;
 
 	/* Two roots together have no more pieces than there are sectors. */
@@ -79,14 +83,9 @@ static uint8_t add_piece(const struct piece *piece)
 		sector++;
 	}
 	commit.is_taken[sector] = true;
-	format_seal_piece(piece, contents_image(), &sealed);
-	for (size_t i = 0U; i < piece->blocks; i++) {
-		struct block *block = &commit.blocks[commit.count++];
-
-		block->address = format_address(sector) + i;
-		(void)memcpy(block->data,
-			     (uint8_t *)&sealed + (i * RPMB_BLOCK_SIZE),
-			     RPMB_BLOCK_SIZE);
+	seal_renew(&block.seal);
+	for (; block.half < piece->blocks; block.half++) {
+		commit.blocks[commit.count++] = block;
 	}
 	return sector;
 }
@@ -112,15 +111,26 @@ void commit_begin(struct edition *edition)
 	format_seal_root(&commit.root, &commit.sealed);
 	edition->root = commit.sealed;
 	edition->image = *contents_image();
+	commit.image = &edition->image;
 }
 
-static void ask_to_write(struct rpmb_access *access, uint16_t address,
-			 const void *data)
+static void make_write(const struct block *block, struct rpmb_access *access)
 {
-	*access = (struct rpmb_access){ .type = RPMB_WRITE,
-					.address = address,
-					.counter = survey_get()->counter };
-	(void)memcpy(access->data, data, sizeof(access->data));
+	struct sealed_piece sealed = { .seal = block->seal };
+	const uint8_t *bytes = (const uint8_t *)&sealed;
+	struct piece piece;
+
+	(void)format_find_piece(&commit.root, block->part, block->index,
+				&piece);
+	format_seal_piece(&piece, commit.image, &sealed);
+	*access = (struct rpmb_access){
+		.type = RPMB_WRITE,
+		.address = format_address(commit.root.sectors[piece.place]) +
+			   block->half,
+		.counter = survey_get()->counter,
+	};
+	(void)memcpy(access->data, &bytes[block->half * sizeof(access->data)],
+		     sizeof(access->data));
 }
 
 /* False once all of them are known to be on the card. */
@@ -141,16 +151,14 @@ static bool next_for_pieces(struct rpmb_access *access)
 			commit.offered = block;
 			commit.offered_at = counter;
 			commit.checked = 0U;
-			ask_to_write(access, block->address, block->data);
+			make_write(block, access);
 			return true;
 		}
 	}
 	/* guard: store-pieces-read-back */
 	if (commit.checked < commit.count) {
-		*access = (struct rpmb_access){
-			.type = RPMB_READ,
-			.address = commit.blocks[commit.checked].address
-		};
+		make_write(&commit.blocks[commit.checked], access);
+		access->type = RPMB_READ;
 		return true;
 	}
 	return false;
@@ -172,19 +180,25 @@ enum commit_step commit_next(struct rpmb_access *access)
 	} else if (next_for_pieces(access)) {
 		return COMMIT_ACCESS;
 	}
-	ask_to_write(access, format_address(survey->spare), &commit.sealed);
+	*access =
+		(struct rpmb_access){ .type = RPMB_WRITE,
+				      .address = format_address(survey->spare),
+				      .counter = survey->counter };
+	(void)memcpy(access->data, &commit.sealed, sizeof(access->data));
 	return COMMIT_ACCESS;
 }
 
 bool commit_take(const struct rpmb_access *access)
 {
 	struct block *block = &commit.blocks[commit.checked];
+	struct rpmb_access written;
 
 	if (access->type == RPMB_WRITE) {
 		return true;
 	}
+	make_write(block, &written);
 	block->is_written =
-		memcmp(block->data, access->data, RPMB_BLOCK_SIZE) == 0;
+		memcmp(written.data, access->data, RPMB_BLOCK_SIZE) == 0;
 	commit.checked++;
 	return block->is_written;
 }

@@ -23,7 +23,8 @@ enum commit_step {
 
 /*
  * Of the contents as they are, after a complete survey. The edition is the last
- * that was loaded or begun, if any, and becomes this one.
+ * that was loaded or begun, if any, and becomes this one, which must stay as it
+ * is.
  */
 void commit_begin(struct edition *edition);
 

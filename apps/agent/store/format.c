@@ -40,6 +40,7 @@ void format_seal_root(const struct root *root, struct sealed_root *sealed)
 	*sealed = (struct sealed_root){ .version = FORMAT_VERSION,
 					.root = *root };
 	(void)memcpy(sealed->magic, MAGIC, sizeof(sealed->magic));
+	seal_renew(&sealed->seal);
 	seal_close(&sealed->seal, sealed->version, &sealed->root,
 		   sizeof(*root));
 }
@@ -108,7 +109,7 @@ static uint32_t label_of(const struct piece *piece)
 void format_seal_piece(const struct piece *piece, const struct image *from,
 		       struct sealed_piece *sealed)
 {
-	(void)memset(sealed, 0, sizeof(*sealed));
+	(void)memset(sealed->bytes, 0, sizeof(sealed->bytes));
 	(void)memcpy(sealed->bytes, &from->bytes[piece->offset], piece->size);
 	seal_close(&sealed->seal, label_of(piece), sealed->bytes, piece->size);
 }

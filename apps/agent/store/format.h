@@ -77,6 +77,7 @@ enum root_kind format_open_root(const struct sealed_root *sealed,
 /* False past the part's last. */
 bool format_find_piece(const struct root *root, enum store_part part,
 		       size_t index, struct piece *piece);
+/* With the nonce that it has. */
 void format_seal_piece(const struct piece *piece, const struct image *from,
 		       struct sealed_piece *sealed);
 bool format_open_piece(const struct piece *piece,

@@ -39,10 +39,14 @@ void seal_init(const uint8_t key_seed[CNA_SECRET_SIZE])
 	mbedtls_platform_zeroize(key, sizeof(key));
 }
 
-void seal_close(struct seal *seal, uint32_t label, void *bytes, size_t size)
+void seal_renew(struct seal *seal)
 {
 	/* guard: store-nonce-new */
 	seal_new_nonce(seal->nonce, sizeof(seal->nonce));
+}
+
+void seal_close(struct seal *seal, uint32_t label, void *bytes, size_t size)
+{
 	/* guard: store-sealed */
 	insist(mbedtls_chachapoly_encrypt_and_tag(
 		&cipher, size, seal->nonce, (const uint8_t *)&label,

@@ -21,6 +21,8 @@ typedef uint64_t digest_t;
 
 void seal_init(const uint8_t key_seed[CNA_SECRET_SIZE]);
 
+/* Gives it a new nonce, which must then close one label and bytes only. */
+void seal_renew(struct seal *seal);
 /* Both work in place. The label says what the bytes are, and is not hidden. */
 void seal_close(struct seal *seal, uint32_t label, void *bytes, size_t size);
 bool seal_open(const struct seal *seal, uint32_t label, void *bytes,

@@ -257,9 +257,19 @@ static void end_life(const struct command *command)
 	abort();
 }
 
-static void start_updates(enum cna_update_state state)
+/* The message may be the boot loader's report. */
+static void start_updates(enum cna_update_state state,
+			  const struct mailbox *message)
 {
+	struct cna_update_status *status = &fake_update.status;
+
 	fake_update_start(state);
+	if (message->length == sizeof(status->report)) {
+		(void)memcpy(&status->report, message->data, message->length);
+	}
+	if (state == CNA_UPDATE_HOLD) {
+		status->hold_reason = CNA_HOLD_REQUESTED;
+	}
 	if ((state == CNA_UPDATE_HOLD) || (state == CNA_UPDATE_INSTALLING) ||
 	    (state == CNA_UPDATE_INSTALLED)) {
 		(void)cna_set_quarantine(CNA_NEVER);
@@ -289,7 +299,7 @@ static void obey(const struct command *command)
 		stalled = command->value != 0U;
 		break;
 	case START_UPDATES:
-		start_updates(command->value);
+		start_updates(command->value, &command->message);
 		break;
 	case CHECK_UPLOAD:
 		report.upload_crc32 = fake_update_crc32();

@@ -59,7 +59,7 @@ static size_t read_block(struct json_reader *reader, const char **text,
 size_t pem_read(struct json_reader *reader, const char *label, uint8_t *der,
 		size_t capacity)
 {
-	static char buffer[PEM_TEXT_MAX + 1U];
+	char buffer[PEM_TEXT_MAX + 1U];
 	const char *text = json_read_lines(reader, buffer, sizeof(buffer)).data;
 	size_t size = 0U;
 

@@ -36,13 +36,15 @@ struct head {
 	uint8_t removed[REMOVED_MAX][HASH_SIZE];
 };
 
-static struct {
+struct part {
 	struct head head;
 	uint8_t rest[LIST_ADDED_SIZE + LIST_REVOKED_SIZE];
-} part;
+};
 
-static_assert(sizeof(part) <= STORE_TRUST_MAX, "the list must fit its part");
+static_assert(sizeof(struct part) <= STORE_TRUST_MAX,
+	      "the list must fit its part");
 
+static struct head head;
 static struct der manifest_cas;
 static struct trust_list current;
 
@@ -53,7 +55,7 @@ static size_t find_removed(struct der ca, uint8_t hash[HASH_SIZE])
 
 	(void)mbedtls_sha256(ca.bytes, ca.size, hash, 0);
 	while ((i < REMOVED_MAX) &&
-	       (memcmp(part.head.removed[i], hash, HASH_SIZE) != 0)) {
+	       (memcmp(head.removed[i], hash, HASH_SIZE) != 0)) {
 		i++;
 	}
 	return i;
@@ -68,7 +70,7 @@ static bool is_removed(struct der ca)
 
 static void set_removed(struct der ca, bool removed)
 {
-	uint8_t(*table)[HASH_SIZE] = part.head.removed;
+	uint8_t(*table)[HASH_SIZE] = head.removed;
 	uint8_t hash[HASH_SIZE];
 	size_t i = find_removed(ca, hash);
 
@@ -82,36 +84,37 @@ static void set_removed(struct der ca, bool removed)
 	}
 }
 
-/* False, and an empty part, if this firmware cannot read it. */
+/* False if this firmware cannot read it. */
 static bool unpack(struct store_bytes stored)
 {
-	size_t rest_size = stored.size - sizeof(part.head);
+	size_t rest_size = stored.size - sizeof(head);
+	struct head read;
 
-	if ((stored.size < sizeof(part.head)) || (stored.size > sizeof(part))) {
+	if (stored.size < sizeof(head)) {
 		return stored.size == 0U;
 	}
-	(void)memcpy(&part, stored.bytes, stored.size);
-	if ((part.head.version != VERSION) ||
-	    (part.head.added_size > LIST_ADDED_SIZE) ||
-	    (part.head.added_size > rest_size) ||
-	    (rest_size - part.head.added_size > LIST_REVOKED_SIZE)) {
-		(void)memset(&part, 0, sizeof(part));
+	(void)memcpy(&read, stored.bytes, sizeof(read));
+	if ((read.version != VERSION) || (read.added_size > LIST_ADDED_SIZE) ||
+	    (read.added_size > rest_size) ||
+	    (rest_size - read.added_size > LIST_REVOKED_SIZE)) {
 		return false;
 	}
-	current.revoked_size = rest_size - part.head.added_size;
-	(void)memcpy(current.revoked, &part.rest[part.head.added_size],
+	head = read;
+	current.cas_size = head.added_size;
+	current.revoked_size = rest_size - head.added_size;
+	(void)memcpy(current.cas, &stored.bytes[sizeof(head)],
+		     current.cas_size);
+	(void)memcpy(current.revoked,
+		     &stored.bytes[sizeof(head) + head.added_size],
 		     current.revoked_size);
 	return true;
 }
 
-/* In the same order after a change as after the next boot. */
-static void gather_cas(void)
+static void add_manifest_cas(void)
 {
 	struct der rest = manifest_cas;
 	struct der ca;
 
-	current.cas_size = part.head.added_size;
-	(void)memcpy(current.cas, part.rest, current.cas_size);
 	while ((ca = der_take(&rest)).size != 0U) {
 		/* guard: ca-removed */
 		if (!is_removed(ca)) {
@@ -126,10 +129,10 @@ void in_force_load(void)
 
 	manifest_cas.bytes =
 		cna_manifest_bytes("agent.operator_ca", &manifest_cas.size);
-	current.revision = part.head.revision;
+	current.revision = head.revision;
 	current.lost =
-		!readable || (part.head.lost != 0U) || store_lost(STORE_TRUST);
-	gather_cas();
+		!readable || (head.lost != 0U) || store_lost(STORE_TRUST);
+	add_manifest_cas();
 }
 
 const struct trust_list *in_force(void)
@@ -146,6 +149,7 @@ void in_force_replace(const struct trust_list *list)
 {
 	struct der rest = list_cas(list);
 	size_t size = 0U;
+	struct part part;
 	struct der ca;
 
 	while ((ca = der_take(&rest)).size != 0U) {
@@ -162,14 +166,15 @@ void in_force_replace(const struct trust_list *list)
 			set_removed(ca, true);
 		}
 	}
-	part.head.version = VERSION;
-	part.head.lost = list->lost ? 1U : 0U;
-	part.head.added_size = (uint16_t)size;
-	part.head.revision = list->revision;
+	head.version = VERSION;
+	head.lost = list->lost ? 1U : 0U;
+	head.added_size = (uint16_t)size;
+	head.revision = list->revision;
+	part.head = head;
 	(void)memcpy(&part.rest[size], list->revoked, list->revoked_size);
-	store_put(STORE_TRUST, &part,
-		  sizeof(part.head) + size + list->revoked_size);
+	store_put(STORE_TRUST, &part, sizeof(head) + size + list->revoked_size);
 
-	current = *list;
-	gather_cas();
+	/* As the next boot will have it. */
+	(void)memset(&current, 0, sizeof(current));
+	in_force_load();
 }

@@ -38,7 +38,7 @@ static const char *const keys[] = {
 
 static void read_ca(struct json_reader *reader, struct trust_list *list)
 {
-	static uint8_t bytes[LIST_ADDED_SIZE];
+	uint8_t bytes[LIST_ADDED_SIZE];
 	struct der rest = { bytes,
 			    pem_read(reader, LABEL, bytes, sizeof(bytes)) };
 	struct der ca = der_take(&rest);
@@ -178,9 +178,6 @@ bool list_read(struct span json, struct trust_list *list, struct text *reason)
 	struct json_reader reader;
 	struct json_object object;
 
-	list->lost = false;
-	list->cas_size = 0U;
-	list->revoked_size = 0U;
 	json_start(&reader, json, reason);
 	object = json_read_object(&reader, keys);
 	while (json_next_member(&reader, &object)) {

@@ -13,7 +13,8 @@
 #include "api/text.h"
 #include "list.h"
 
-/* False, with a reason, unless the list is sound and the store has room for it.
+/* Into an empty list. False, with a reason, unless the list is sound and the
+ * store has room for it.
  */
 bool list_read(struct span json, struct trust_list *list, struct text *reason);
 void list_write(struct text *out, const struct trust_list *list);

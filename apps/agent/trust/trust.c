@@ -64,7 +64,7 @@ static bool may_change(struct exchange *exchange, const struct trust_list *list)
 
 static enum http_status put(struct exchange *exchange)
 {
-	static struct trust_list list;
+	struct trust_list list = { 0 };
 
 	if (!list_read(exchange->body, &list, &exchange->reason)) {
 		return HTTP_BAD_REQUEST;

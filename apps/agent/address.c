@@ -11,35 +11,85 @@
 #include <cna/service.h>
 
 #include "address.h"
+#include "link.h"
 #include "peers.h"
 #include "refusals.h"
 
 /* In lwIP's dhcp.c: how often it asks for its old address. */
 #define REBOOT_TRIES 2U
 
+/* For the store, in seconds. Without it a device can still say what is wrong.
+ */
+#define PATIENCE 30U
+
 static struct netif *interface;
-static bool uses_dhcp;
+static struct network in_force;
+static bool has_joined;
+static unsigned int seconds_waited;
 static struct dhcp dhcp;
 static uint32_t published;
 static bool was_bound;
 
+static void leave(void)
+{
+	if (in_force.dhcp) {
+		dhcp_release_and_stop(interface);
+	}
+	netif_set_addr(interface, NULL, NULL, NULL);
+	etharp_cleanup_netif(interface);
+	peers_forget_servers();
+}
+
+static void join(void)
+{
+	const ip4_addr_t ip = { lwip_htonl(in_force.ip) };
+	const ip4_addr_t mask = { lwip_htonl(network_mask(&in_force)) };
+	const ip4_addr_t gateway = { lwip_htonl(in_force.gateway) };
+
+	link_set_vlan(in_force.vlan);
+	if (in_force.dhcp) {
+		(void)dhcp_start(interface);
+	} else {
+		netif_set_addr(interface, &ip, &mask, &gateway);
+	}
+	peers_note_network();
+	has_joined = true;
+}
+
 void address_init(const struct settings *settings, struct netif *netif)
 {
-	uint32_t netmask =
-		(uint32_t)(UINT64_MAX << (32U - settings->prefix_length));
-	const ip4_addr_t ip = { lwip_htonl(settings->ip) };
-	const ip4_addr_t mask = { lwip_htonl(netmask) };
-	const ip4_addr_t gateway = { lwip_htonl(settings->gateway) };
-
 	interface = netif;
-	uses_dhcp = settings->dhcp;
-	if (uses_dhcp) {
-		dhcp_set_struct(netif, &dhcp);
-		(void)dhcp_start(netif);
-	} else {
-		netif_set_addr(netif, &ip, &mask, &gateway);
-	}
+	in_force = settings->network;
+	dhcp_set_struct(netif, &dhcp);
 	peers_init(netif, settings->lockdown.peers);
+	/* guard: store-before-address */
+	if (!settings_have_store(settings)) {
+		join();
+	}
+}
+
+void address_change(const struct network *network)
+{
+	/* Connections and the lease outlast a change of the port alone. */
+	in_force.https_port = network->https_port;
+	if (has_joined) {
+		if (network_equals(network, &in_force)) {
+			return;
+		}
+		leave();
+	}
+	in_force = *network;
+	join();
+}
+
+const struct network *address_network(void)
+{
+	return &in_force;
+}
+
+void address_set_name(const char *name)
+{
+	netif_set_hostname(interface, name);
 }
 
 /* lwIP's link stays up otherwise: it could only learn of a return too late. */
@@ -54,19 +104,20 @@ void address_confirm(void)
 	peers_confirm();
 }
 
-static bool is_usable(const ip4_addr_t *ip)
+bool address_is_usable(uint32_t ip)
 {
-	uint32_t network = ip4_addr1(ip);
+	uint32_t network = ip >> IP_CLASSA_NSHIFT;
 
-	return (network != 0U) && !ip4_addr_isloopback(ip) &&
-	       !ip4_addr_ismulticast(ip) && !IP_BADCLASS(lwip_ntohl(ip->addr));
+	return (network != 0U) && (network != IP_LOOPBACKNET) &&
+	       !IP_MULTICAST(ip) && !IP_BADCLASS(ip);
 }
 
 void address_publish(void)
 {
 	const ip4_addr_t *ip = netif_ip4_addr(interface);
 
-	if ((dhcp.state == DHCP_STATE_BOUND) && !is_usable(ip)) {
+	if ((dhcp.state == DHCP_STATE_BOUND) &&
+	    !address_is_usable(lwip_ntohl(ip->addr))) {
 		refusals_count(REFUSAL_DHCP_ADDRESS);
 		dhcp_release_and_stop(interface);
 	}
@@ -82,9 +133,15 @@ void address_publish(void)
 
 void address_tick(void)
 {
+	if (!has_joined) {
+		if (++seconds_waited == PATIENCE) {
+			join();
+		}
+		return;
+	}
 	dhcp_coarse_tmr();
 	/* It stops after an unusable address, or when it finds no memory. */
-	if (uses_dhcp && (dhcp.state == DHCP_STATE_OFF)) {
+	if (in_force.dhcp && (dhcp.state == DHCP_STATE_OFF)) {
 		(void)dhcp_start(interface);
 	}
 }

@@ -22,6 +22,7 @@ static uint8_t rings[CONNECTIONS_MAX][SMALL_WINDOW];
 static size_t open_count;
 static uint64_t authenticated_count;
 static uint64_t reset_us = CNA_NEVER;
+static struct tcp_pcb *listener;
 
 static void enter(struct connection *connection, enum stage stage,
 		  uint64_t now_us)
@@ -118,9 +119,17 @@ void connections_listen(uint16_t port)
 	if ((pcb == NULL) || (tcp_bind(pcb, IP_ADDR_ANY, port) != ERR_OK)) {
 		abort();
 	}
-	pcb = tcp_listen(pcb);
-	stream_prepare_listener(pcb);
-	tcp_accept(pcb, on_connection);
+	listener = tcp_listen(pcb);
+	stream_prepare_listener(listener);
+	tcp_accept(listener, on_connection);
+}
+
+/* lwIP would not bind a new listener to a port that connections still use. */
+void connections_move(uint16_t port)
+{
+	if (listener != NULL) {
+		listener->local_port = port;
+	}
 }
 
 /* A TLS session is spent only on a peer that has said something whole. */

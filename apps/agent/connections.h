@@ -16,6 +16,8 @@
 
 /* Until this is called, lwIP resets every connection. */
 void connections_listen(uint16_t port);
+/* Later connections come to this port. Those that are open stay. */
+void connections_move(uint16_t port);
 
 /* One run's work. `flooded`: frames are waiting. True if there is more to do.
  */

@@ -79,13 +79,17 @@ static err_t describe(struct netif *netif)
 struct netif *link_init(const struct settings *settings,
 			netif_output_fn send_packet)
 {
-	own_vlan = settings->vlan;
-	(void)memcpy(linux_mac.addr, settings->linux_mac, CNA_MAC_SIZE);
+	(void)memcpy(linux_mac.addr, settings->device.linux_mac, CNA_MAC_SIZE);
 	(void)netif_add_noaddr(&interface, NULL, describe, ethernet_input);
 	interface.output = send_packet;
 	netif_set_default(&interface);
 	netif_set_up(&interface);
 	return &interface;
+}
+
+void link_set_vlan(uint16_t vlan)
+{
+	own_vlan = vlan;
 }
 
 /*

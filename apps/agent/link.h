@@ -24,6 +24,9 @@
 struct netif *link_init(const struct settings *settings,
 			netif_output_fn send_packet);
 
+/* 0: none. Frames that are already queued keep their tag. */
+void link_set_vlan(uint16_t vlan);
+
 /* The length of the next frame, which lasts until the next call. */
 int link_receive(const uint8_t **untagged);
 /* Where that frame came from. */

@@ -105,9 +105,18 @@ void peers_init(struct netif *netif, bool close_to_linux)
 			peers[i] = (struct peer){ 0 };
 		}
 	}
-	has_fixed_gateway = !ip4_addr_isany(netif_ip4_gw(netif));
+}
+
+void peers_forget_servers(void)
+{
+	(void)memset(peers, 0, OPERATORS * sizeof(*peers));
+}
+
+void peers_note_network(void)
+{
+	has_fixed_gateway = !ip4_addr_isany(netif_ip4_gw(interface));
 	if (has_fixed_gateway) {
-		name_server(GATEWAY, netif_ip4_gw(netif), now_us);
+		name_server(GATEWAY, netif_ip4_gw(interface), cna_now_us());
 	}
 	peers_confirm();
 }

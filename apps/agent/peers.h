@@ -17,8 +17,12 @@
 
 #include "stream.h"
 
-/* The interface has its address, unless that is leased. */
 void peers_init(struct netif *netif, bool close_to_linux);
+
+/* Call when the interface has its address, or has begun to ask for one. */
+void peers_note_network(void);
+/* Call before that, if it leaves another network. */
+void peers_forget_servers(void);
 
 /* Call when a lease has been bound. */
 void peers_note_lease(const ip4_addr_t *dhcp_server);

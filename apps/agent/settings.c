@@ -4,6 +4,8 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
+#include <stdlib.h>
+
 #include <cna/manifest.h>
 
 #include "settings.h"
@@ -29,22 +31,60 @@ static struct api_lockdown read_lockdown(void)
 	};
 }
 
-/* The monitor has checked each number's range, and the MAC address's size. */
-struct settings settings_read(void)
+/* The monitor has checked each number's range. */
+static struct network read_network(void)
 {
-	size_t size;
-
-	return (struct settings){
+	struct network network = {
 		.dhcp = cna_manifest_number("agent.dhcp") != 0U,
-		.lockdown = read_lockdown(),
-		.ip = cna_manifest_number("trusted.ip"),
-		.prefix_length = cna_manifest_number("agent.prefix_length"),
-		.gateway = cna_manifest_number("agent.gateway"),
 		.vlan = (uint16_t)cna_manifest_number("agent.vlan"),
 		.https_port = (uint16_t)cna_manifest_number("agent.https_port"),
+	};
+
+	if (!network.dhcp) {
+		network.ip = cna_manifest_number("trusted.ip");
+		network.gateway = cna_manifest_number("agent.gateway");
+		network.prefix_length =
+			(uint8_t)cna_manifest_number("agent.prefix_length");
+	}
+	return network;
+}
+
+struct settings settings_read(void)
+{
+	struct settings settings = {
+		.network = read_network(),
+		.lockdown = read_lockdown(),
+		.store = cna_manifest_number("agent.store") != 0U,
 		.echo_port = (uint16_t)cna_manifest_number("trusted.echo_port"),
-		.linux_mac = cna_manifest_bytes("linux.mac", &size),
 		.operator_ca = read_der("agent.operator_ca"),
 		.certificate = read_der("agent.certificate"),
 	};
+
+	settings.dhcp = settings.network.dhcp;
+	settings.vlan = settings.network.vlan;
+	settings.https_port = settings.network.https_port;
+	if (cna_get_device(&settings.device) != CNA_OK) {
+		abort();
+	}
+	return settings;
+}
+
+bool settings_have_store(const struct settings *settings)
+{
+	return settings->store &&
+	       ((settings->device.origin == CNA_ORIGIN_FUSES) ||
+		(settings->device.origin == CNA_ORIGIN_CAAM));
+}
+
+bool network_equals(const struct network *one, const struct network *other)
+{
+	return (one->ip == other->ip) && (one->gateway == other->gateway) &&
+	       (one->prefix_length == other->prefix_length) &&
+	       (one->dhcp == other->dhcp) && (one->vlan == other->vlan) &&
+	       (one->https_port == other->https_port);
+}
+
+uint32_t network_mask(const struct network *network)
+{
+	return (uint32_t)(UINT64_MAX << (32U - network->prefix_length));
 }

@@ -4,7 +4,7 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* What the manifest says about the agent. */
+/* What the manifest and the chip say about the agent. */
 
 #ifndef SETTINGS_H
 #define SETTINGS_H
@@ -12,6 +12,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+#include <cna/device.h>
 
 #include "api/transport.h"
 
@@ -22,21 +24,35 @@ struct der {
 };
 
 /* Addresses and ports are in host order. */
-struct settings {
-	bool dhcp;
-	struct api_lockdown lockdown;
-	uint32_t ip;
-	uint32_t prefix_length;
+struct network {
+	uint32_t ip;	  /* 0 with DHCP, as are the next two */
 	uint32_t gateway; /* 0: none */
-	uint16_t vlan;	  /* 0: none */
+	uint8_t prefix_length;
+	bool dhcp;
+	uint16_t vlan; /* 0: none */
 	uint16_t https_port;
+};
+
+struct settings {
+	struct network network; /* unless the store has another */
+	bool dhcp;
+	uint16_t vlan;
+	uint16_t https_port;
+	struct api_lockdown lockdown;
+	bool store;
 	uint16_t echo_port;
-	const uint8_t *linux_mac;
+	struct cna_device device;
 	struct der operator_ca;
 	struct der certificate;
 };
 
-/* Searches the manifest, so call it once. */
+/* Searches the manifest, so keep the result. */
 struct settings settings_read(void);
+
+/* Whether it is configured, and the device has a secret to seal it with. */
+bool settings_have_store(const struct settings *settings);
+
+bool network_equals(const struct network *one, const struct network *other);
+uint32_t network_mask(const struct network *network);
 
 #endif /* SETTINGS_H */

@@ -54,6 +54,9 @@
 /* Whoever answers the probes could keep the agent without an address. */
 #define LWIP_DHCP_DOES_ACD_CHECK 0
 #define LWIP_ACD		 0
+/* The usual options, and a name of 64 characters. */
+#define LWIP_NETIF_HOSTNAME	 1
+#define DHCP_OPTIONS_LEN	 (68 + 68)
 
 /* No name is resolved. It makes DHCP ask for the name servers, for peers.c. */
 #define LWIP_DNS	1

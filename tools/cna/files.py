@@ -15,15 +15,15 @@ PUBLIC, PRIVATE = 0o644, 0o600
 NewFiles = Mapping[Path, tuple[bytes, int]]
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
     """The file's text, with plain spaces and newlines."""
     try:
         with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
+            data = file.read(limit + 1)
     except OSError as error:
         raise FileError(path, f"cannot be read: {error.strerror}") from error
-    if len(data) > MAX_FILE_BYTES:
-        raise FileError(path, "is too large: the limit is 1 MiB")
+    if len(data) > limit:
+        raise FileError(path, f"is too large: the limit is {limit >> 20} MiB")
     # Our formats are ASCII, so only a comment can lose by "replace".
     text = data.decode(_encoding(data), errors="replace")
     return re.sub(r"\r\n?", "\n", text).replace("\N{NO-BREAK SPACE}", " ")

@@ -1,19 +1,33 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""How a device is written: [NAME=]HOST[:PORT], or an https:// URL."""
+"""How a device is written: [NAME=]HOST[:PORT], a URL, or a row of an inventory."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from pathlib import Path
 
+from cna import sheets
 from cna.errors import FileError
 from cna.lines import read_statements
 from cna.names import is_host_name, is_ip_address
 
 HTTPS_PORT = 443
+INVENTORY_VERSION = "1"
 SPELLING = re.compile(
     r"(?:(?P<name>[^=\s]+)\s*=\s*)?(?:https://)?"
     r"(?:\[(?P<ipv6>[^]]+)\]|(?P<host>[^:/=\s]+))(?::(?P<port>[0-9]{1,9}))?/?"
 )
+
+
+class Stage(StrEnum):
+    """An inventory's `state`: how far `cna enroll` has come with a device."""
+
+    NAMED = "named"
+    SENT = "sent"
+    HELD = "held"
+    HELD_QUARANTINED = "held_quarantined"
+    ENROLLED = "enrolled"
+    RETIRED = "retired"
 
 
 @dataclass(frozen=True)
@@ -24,6 +38,7 @@ class Device:
     host: str
     port: int
     label: str = field(compare=False)
+    key_sha256: str = field(default="", compare=False)  # from an inventory
 
     @property
     def authority(self) -> str:
@@ -54,11 +69,43 @@ def parse_device(text: str) -> Device:
 
 
 def read_devices(path: Path) -> list[Device]:
+    """From a list with one a line, or from an inventory."""
     devices: list[Device] = []
-    read_statements(path, lambda line: devices.append(parse_device(line)))
+
+    def take(row: sheets.Row) -> None:
+        if stage_of(row) not in (Stage.NAMED, Stage.RETIRED):
+            devices.append(device_of(row))
+
+    if sheet := sheets.find(path, {"name", "address", "port", "state", "version"}):
+        sheet.read(take)
+    else:
+        read_statements(path, lambda line: devices.append(parse_device(line)))
     if not devices:
         raise FileError(path, "lists no devices")
     return devices
+
+
+def device_at(name: str, host: str, port: int) -> Device:
+    return parse_device(f"{name}={_with_port(host, port)}")
+
+
+def stage_of(row: sheets.Row) -> Stage:
+    if (version := sheets.plain_number(row["version"])) != INVENTORY_VERSION:
+        raise ValueError(
+            f"it is version {version!r}, and this cna reads version {INVENTORY_VERSION}"
+        )
+    if row["state"].lower() not in set(Stage):
+        raise ValueError(f"{row['state']!r} is not a state: use {', '.join(Stage)}")
+    return Stage(row["state"].lower())
+
+
+def device_of(row: sheets.Row) -> Device:
+    """With no address, it is reached by its name."""
+    name = _checked(row["name"].lower())
+    host = _checked(row["address"].lower()) if row["address"] else name
+    port = sheets.number("port", row["port"], 65535) if row["port"] else HTTPS_PORT
+    key = row.get("key_sha256", "").lower()
+    return replace(device_at(name, host, port), key_sha256=key)
 
 
 def _checked(host: str) -> str:

@@ -215,3 +215,8 @@ def test_only_non_volatile_fields_outlast_qemu(tmp_path):
         kept = [card.ext_csd(index) for index in written]
         assert kept == [RST_N_IGNORED, 2, 1 << 3, PERM_WP_EN, PERM_CONFIG_PROT]
         assert (protected(card), locked(card)) == ({BOOT1}, True)
+
+
+def test_the_card_reports_the_version_that_has_these_fields(card):
+    revision, v4_41 = 192, 5
+    assert card.ext_csd(revision) == v4_41

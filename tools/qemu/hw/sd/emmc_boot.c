@@ -205,6 +205,7 @@ static unsigned boot_wp_status(EmmcBoot *s, EmmcArea area)
 
 void emmc_boot_show(EmmcBoot *s, uint8_t *ext_csd)
 {
+    ext_csd[EXT_CSD_REV] = 5; /* 4.41, which has these fields and the RPMB */
     ext_csd[EXT_CSD_RST_N_FUNCTION] = s->kept.rst_n_function;
     ext_csd[EXT_CSD_BOOT_WP] = s->kept.boot_wp | s->power_on.boot_wp;
     ext_csd[EXT_CSD_BOOT_WP_STATUS] =

@@ -180,7 +180,7 @@ def test_a_linux_that_resets_at_every_write_is_still_recovered(device, hire):
     device.courier.requests.clear()
     device.courier.conduct, device.carry = courier.withholds, carry_or_reset
     with device.serving() as port:
-        assert hire("alice").cna(port, "recover").status == 0
+        assert hire("alice").cna(port, "recover", "--timeout=2").status == 0
     assert (device.updates, holder(device), bool(resets)) == (HOLD, "alice", True)
 
 
@@ -352,3 +352,46 @@ def test_store_names_a_device_that_has_no_hold(new_device, hire):
         "not_stored",
         True,
     )
+
+
+def test_store_does_not_release_what_a_failed_update_left(new_device, hire, images):
+    device, alice = new_device(helper=False), hire("alice")
+    with device.serving() as port:
+        alice.cna(port, "update", images[0], "--no-confirm")
+    device.reset()
+    device.put(FIREWALL, RULES)
+    assert device.get(CLAIM)["release"]
+    with device.serving() as port:
+        assert alice.cna(port, "store").status == 0
+    assert (device.holds, policy_of(device)) == (2, (False, 1))
+
+
+def test_store_ends_its_own_quarantine_though_nothing_is_left_to_store(device, hire):
+    alice = hire("alice")
+    device.put(CLAIM, {"quarantine": True}, context=alice.context)
+    with device.serving() as port:
+        assert alice.cna(port, "store").status == 0
+    assert (device.holds, policy_of(device), holder(device)) == (0, (True, 0), None)
+
+
+def test_an_update_does_not_lose_a_revocation(new_device, hire, images):
+    device = new_device(helper=False)
+    revoke_mallory(device)
+    with device.serving() as port:
+        error = hire("alice").cna(port, "update", images[0]).entry["error"]
+    assert (error["kind"], device.holds) == ("not_stored", 0)
+    assert policy_of(device) == (True, 0)
+
+
+def test_an_update_does_not_release_a_device_that_lost_a_change(
+    new_device, hire, images, killing
+):
+    device = new_device(helper=False)
+
+    def revoke():
+        if device.updates == RUNNING and not device.holds:
+            revoke_mallory(device)
+
+    with device.serving() as port, killing("PUT /v1/claim", or_do=revoke):
+        assert hire("carol", "admin").cna(port, "update", images[0]).status == 0
+    assert device.get(QUARANTINE)["reason"] == "change_lost"

@@ -4,7 +4,6 @@
 import courier
 import pytest
 from store_rig import HOLD, RUNNING, STARTING
-
 from transport_rig import ORIGIN_DEVELOPMENT, START_UPDATES
 
 QUARANTINE, FIREWALL = "/v1/quarantine", "/v1/firewall"

@@ -5,6 +5,8 @@ import json
 
 import pytest
 
+from lab import releases
+from lab.agent import run_cna
 from lab.silence import only_the_service_sends, prove_cut_off
 
 WITH_STORE = {"service": "agent", "settings": {"agent.store": True}}
@@ -44,3 +46,29 @@ def test_store_takes_rules_through_the_hold_when_linux_has_no_helper(new_board):
     board.wait_ready(since=start)
     board.power_cycle()
     assert_online_under_its_rules(board)
+
+
+@pytest.mark.long
+def test_an_update_keeps_no_notes_and_another_computer_ends_it(new_board, tmp_path):
+    board = new_board(**WITH_STORE, updates=True)
+    agent, image, home = board.agent, tmp_path / "new.fit", tmp_path / "state"
+    assert agent.set_rules(RULES)["stored"]
+    image.write_bytes(releases.image(board.system, releases.release(2)))
+    options = [f"--ca={agent.ca}", f"--cert={agent.cert}", f"--key={agent.key}"]
+    words = ["update", str(image), agent.url, "--no-confirm", "--keep-quarantine"]
+    done = run_cna(*words, *options, XDG_STATE_HOME=str(home))
+    assert (done.returncode, home.exists()) == (0, False), done.stderr
+    status = agent.status()
+    assert (status["update"]["state"], status["claim"]["release"]) == ("trial", True)
+    assert status["quarantine"]["enabled"]
+
+    done = agent.cna("update", str(image))
+    assert done.returncode == 0, done.stderr
+    status = agent.status()
+    assert (status["update"]["state"], status["update"]["running_slot"]) == (
+        "running",
+        "b",
+    )
+    assert status["claim"]["operator"] is None
+    board.peer.ping(board.linux, timeout=120)
+    assert status["firewall"] == {"rules": len(RULES), "rules_lost": False}

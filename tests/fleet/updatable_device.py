@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from store_rig import HOLD, INSTALLED, INSTALLING, RESETTING, RUNNING, TRIAL, Device
+from transport_rig import CHECK_UPLOAD, IP, START_UPDATES
 
 from cna import fit, pki
 from cna.cli import main
 from lab import provisioning
-from transport_rig import CHECK_UPLOAD, IP, START_UPDATES
 
 EMPTY, CONFIRMED, ON_TRIAL, FAILED, SPARE = range(5)  # enum cna_slot_state
 LEAVE_HOLD, ENTER_HOLD, CONFIRM, REVERT = range(4)  # enum cna_update_request

@@ -68,7 +68,7 @@ class Update(Job):
         elif objection := self._objection_of(status):
             self._refused(f"the image is refused: {objection}")
         elif update.state != "hold":
-            self.recover(status)
+            self._enter_hold(status)
         elif refusal := self._refusal_in(status):
             self._refused(f"the device refused the image: {refusal}")
         else:
@@ -97,6 +97,16 @@ class Update(Job):
                 "`cna recover` first to install it afresh, or run `cna release`",
             )
         self.say(f"already runs the image{', and stays quarantined' if held else ''}")
+
+    def _enter_hold(self, status: Status) -> None:
+        if self.link.has_sent_a_change or not status.lost_by_a_reset:
+            self.recover(status)
+        elif not self.gives_the_helper_time(status):
+            raise Failure(
+                Kind.NOT_STORED,
+                f"not stored: {', '.join(status.lost_by_a_reset)}. "
+                "The update would lose that: have an admin run `cna store` first",
+            )
 
     def _objection_of(self, status: Status) -> str | None:
         image = self._plan.image

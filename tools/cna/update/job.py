@@ -10,7 +10,7 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Collection
 
-from cna.documents import Document
+from cna.documents import Document, optional
 from cna.fleet.devices import Device
 from cna.fleet.failures import Failure, Kind
 from cna.update.link import PASSING_STATES, Link, LookAgain, Status
@@ -19,6 +19,7 @@ from cna.update.progress import Progress
 from cna.update.stored_policy import StoredPolicy
 
 MAX_TRIES = 10
+COURIER_POLLS = 4
 # After these, the message says what state the device is in.
 VERDICTS = (
     Kind.IMAGE_REFUSED,
@@ -34,6 +35,7 @@ class Job(ABC):
     # The states that its first look waits out.
     passing: Collection[str] = PASSING_STATES
     needs_updates = True
+    undoes_losses = False
     found: Status
     policy: Policy
 
@@ -93,6 +95,15 @@ class Job(ABC):
             raise Failure(Kind.GAVE_UP, f"tried {MAX_TRIES} times to {action}{why}")
         self.tries[action] += 1
 
+    def gives_the_helper_time(self, status: Status) -> bool:
+        """True after a pause, while Linux's helper may be storing a change."""
+        has_courier = optional(status.document, "store.courier", bool)
+        if not has_courier or self.tries["see it stored"] >= COURIER_POLLS:
+            return False
+        self.count_try("see it stored")
+        self.link.pause()
+        return True
+
     def order(self, action: str, saying: str, body: Document | None = None) -> None:
         """One of the requests that end in a reset."""
         self.attempt(action)
@@ -141,7 +152,9 @@ class Job(ABC):
     def _policy_for(self, found: Status) -> Policy:
         if found.claim is None:
             return Policy(self.link, self.device, found, self.say)
-        return StoredPolicy(self.link, self.device, found, self.say, self.terms)
+        policy = StoredPolicy(self.link, self.device, found, self.say, self.terms)
+        policy.heeds_doubt = not self.undoes_losses
+        return policy
 
     def _bear(self, trouble: LookAgain) -> None:
         self._last_trouble = str(trouble)

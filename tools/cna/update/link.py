@@ -31,6 +31,7 @@ PASSING_STATES = ("starting", "installing", "resetting")
 LINK_FAILURES = (Kind.UNREACHABLE, Kind.TIMEOUT, Kind.CLOSED, Kind.TLS, Kind.BAD_ANSWER)
 # The device has moved on since its status, or asks for the request again.
 PASSING_STATUSES = (408, 409, 503)
+ADMINS_PARTS = ("trust", "image_keys", "identity", "settings")
 
 
 class LookAgain(Exception):
@@ -69,6 +70,17 @@ class Status:
             bool(optional(status, "firewall.rules_lost", bool)),
             None if claim is None else Claim.read(claim),
         )
+
+    @property
+    def is_in_doubt(self) -> bool:
+        """The device has quarantined Linux itself, for what its store lacks."""
+        return self.quarantine_reason in ("change_lost", "store_damaged")
+
+    @property
+    def lost_by_a_reset(self) -> list[str]:
+        """The unstored parts that no update puts back."""
+        unstored = optional(self.document, "store.unstored", list) or []
+        return [name for name in ADMINS_PARTS if name in unstored]
 
     def same_boot_as(self, earlier: Self | None) -> bool:
         """The count alone will not do: Linux can rewind the development key's."""

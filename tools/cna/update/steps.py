@@ -19,6 +19,9 @@ class Recover(Job):
         if status.update.state == "hold":
             self.policy.prepare()
             return True
+        if status.lost_by_a_reset:
+            unstored = ", ".join(status.lost_by_a_reset)
+            self.say(f"warning: the reset loses what is not stored: {unstored}")
         self.recover(status)
         return False
 

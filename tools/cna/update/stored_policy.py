@@ -25,6 +25,9 @@ TRIES_UNDER_LINUX = 2
 
 
 class StoredPolicy(Policy):
+    # A quarantine for a lost change, or a damaged store, cancels the release.
+    heeds_doubt = True
+
     def __init__(
         self,
         link: Link,
@@ -55,6 +58,8 @@ class StoredPolicy(Policy):
 
     def see(self, status: Status) -> None:
         self._status, now, mine = status, status.claim, self._mine
+        if status.is_in_doubt and self.heeds_doubt:
+            self._believe(False)
         if now is None or mine is None:
             return
         if now.operator is None:
@@ -103,8 +108,11 @@ class StoredPolicy(Policy):
             self._link.look(passing=())
         body = {"expires_in_seconds": 0} | ({"release": False} if succeeded else {})
         # It may have ended by itself, and passed to another.
+        is_stored = self._link.is_stored
         with contextlib.suppress(LookAgain):
             self._link.ask("PUT", claim.PATH, body)
+        # Nothing is lost with the end of a claim.
+        self._link.is_stored = is_stored or self._link.is_stored
 
     def _lacks_its_rules(self, status: Status) -> bool:
         return (

@@ -25,15 +25,15 @@ PATHS = {
 }
 # After more boots than these, a note could undo what someone has done since.
 NOTE_BOOTS = 3
-# For a helper that may be at work just now.
-COURIER_POLLS = 4
 
 
 class Store(Job):
     needs_updates = False
+    undoes_losses = True
 
     def __init__(self, link: Link, device: Device, progress: Progress) -> None:
         super().__init__(link, device, progress)
+        self.terms = {"sha256": None}
         # What GET gave for each part, and when. None until it has been read.
         self._parts: Document | None = None
         self._read_at = 0.0
@@ -68,17 +68,21 @@ class Store(Job):
         return [name for name in PATHS if name in names]
 
     def _survey(self, status: Status) -> bool:
+        assert status.claim
+        # That release is for the image of an update, and not for this system.
+        if status.quarantined and status.claim.sha256:
+            self.policy.forbid_release()
         if self._resume(status):
             self.say("carrying on from an earlier run")
             return False
         names = self._unstored()
         if not names:
             return self._leave_alone(status)
-        is_held = status.update.state in ("hold", "installed")
-        has_courier = optional(status.document, "store.courier", bool)
-        if is_held or (has_courier and self.tries["see it stored"] < COURIER_POLLS):
-            self.count_try("see it stored")
+        if status.update.state in ("hold", "installed"):
+            self.count_try("see it stored by the boot loader")
             self.link.pause()
+            return False
+        if self.gives_the_helper_time(status):
             return False
         self._check_that_it_can_hold(status, names)
         if status.rules_lost and "rules" in names:
@@ -113,7 +117,13 @@ class Store(Job):
                 "a reset has lost a change before it was stored: "
                 "make it again. `cna events` says which",
             )
-        self.link.is_stored = True
+        assert status.claim
+        # An earlier run has got as far as its quarantine, and the helper further.
+        is_owed = status.claim.release and self.policy.was_on_the_network
+        if is_owed and status.quarantined and status.update.state == "running":
+            self.settle(status, release=True)
+        else:
+            self.link.is_stored = True
         self.say("everything is stored")
         return True
 
@@ -139,11 +149,8 @@ class Store(Job):
                     parts[name] = answer
         if not any(name in parts for name in self._unstored()):
             self._save(Note())
-            self.link.is_stored = True
             self.policy.forget()
-            self.say("everything is stored")
-            self._parts = None
-            return True
+            return self._leave_alone(self.found)
         self._write_note(self.found)
         self._is_rehearsed = True
         return False

@@ -252,7 +252,7 @@ static bool check_form(const void *fit, u32 size, int *conf, struct result *why)
 static bool check_by(const void *keys, const void *fit, u32 size, u32 minimum,
 		     u32 *version, struct result *why)
 {
-	int conf;
+	int conf = -1;
 
 	return check_form(fit, size, &conf, why) &&
 	       check_signature(keys, fit, conf, why) &&
@@ -281,7 +281,7 @@ bool fit_check_upload(const void *fit, u32 size, u32 minimum, u32 *version,
 bool fit_check_installed(const void *fit, u32 size, u32 minimum, u32 *version,
 			 struct result *why)
 {
-	int conf;
+	int conf = -1;
 
 	if (!image_keys_are_stored())
 		return fit_check(fit, size, minimum, version, why);

@@ -121,8 +121,10 @@ void image_keys_announce(void)
 {
 	struct cna_keys_answer answer;
 
-	if (image_keys_are_stored())
-		ask(0, &answer);
+	/* New names are a change, which a reset into the hold must not lose. */
+	if (image_keys_are_stored() && ask(0, &answer) &&
+	    answer.state == CNA_KEYS_UNSTORED)
+		courier_catch_up();
 }
 
 /* These write the tree from start to end, and are true if that went well. */
@@ -175,7 +177,7 @@ static bool put_added(const struct cna_keys_answer *answer)
 		 fdt_property_u32(tree, "rsa,num-bits", key->num_bits) ||
 		 fdt_property_u32(tree, "rsa,n0-inverse", key->n0inv) ||
 		 fdt_property(tree, "rsa,exponent", key->public_exponent,
-			      key->exp_len) ||
+			      (int)key->exp_len) ||
 		 fdt_property(tree, "rsa,modulus", key->modulus,
 			      key->num_bits / 8) ||
 		 fdt_property(tree, "rsa,r-squared", key->rr,
@@ -193,7 +195,8 @@ static bool put_all_but_added(const struct cna_keys_answer *answer)
 	if (fdt_create(tree, sizeof(tree)) || fdt_finish_reservemap(tree) ||
 	    fdt_begin_node(tree, "") ||
 	    fdt_property(tree, REVOKED, answer->revoked,
-			 answer->revoked_count * sizeof(answer->revoked[0])) ||
+			 answer->revoked_count *
+				 (int)sizeof(answer->revoked[0])) ||
 	    fdt_begin_node(tree, FIT_SIG_NODENAME) ||
 	    fdt_property_string(tree, "required-mode", "any"))
 		return false;
@@ -207,6 +210,15 @@ static bool put_all_but_added(const struct cna_keys_answer *answer)
 	}
 
 	return true;
+}
+
+static bool put_end(void)
+{
+	/* Of /signature, and then of the root. */
+	if (fdt_end_node(tree))
+		return false;
+
+	return !fdt_end_node(tree) && !fdt_finish(tree);
 }
 
 /* Returns NULL, or what is wrong. With @again set, that may pass. */
@@ -233,10 +245,7 @@ static const char *fetch_once(bool *again)
 			return "an image key cannot be used";
 	} while (++index < answer.added_count);
 
-	if (fdt_end_node(tree) || fdt_end_node(tree) || fdt_finish(tree))
-		return "the image keys do not fit";
-
-	return NULL;
+	return put_end() ? NULL : "the image keys do not fit";
 }
 
 const void *image_keys_fetch(struct result *why)

@@ -1,0 +1,316 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""The agent's list of image keys, as admins and the boot loader see it."""
+
+import base64
+import struct
+from typing import NamedTuple
+
+import courier
+import pytest
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric import ec
+from made_up_keys import made_up, wanted
+from store_rig import HOLD, OFF, RUNNING, STARTING, TRIAL
+from transport_rig import START_UPDATES
+
+from cna.cli import main
+from cna.image_keys import key_name, objection_of, public_pem
+from lab import provisioning
+
+PATH = "/v1/image-keys"
+SITE, SPARE, NEW = made_up("site"), made_up("spare"), made_up("new", 3072)
+SITE_NAME, SPARE_NAME, NEW_NAME = map(key_name, (SITE, SPARE, NEW))
+TOPIC = 2
+QUESTION = struct.Struct("<4BI32s")
+ANSWER = struct.Struct("<3Bx2I2BH256s8s528s")
+LOST, UNSTORED, STORED = range(3)
+
+
+class Answer(NamedTuple):
+    state: int
+    added_count: int = 0
+    revoked: tuple = ()
+    name: str = "00" * 8
+    key: bytes = b""
+
+
+def question(index=0, built_in=(SITE_NAME, SPARE_NAME), version=1):
+    names = bytes.fromhex("".join(built_in))
+    return QUESTION.pack(TOPIC, version, index, len(built_in), 77, names)
+
+
+def exchange(device, message):
+    """The agent's answer, if any. U-Boot carries the store's frames meanwhile."""
+    loader, answer = device.loader, None
+    loader.send(message)
+    for raw in iter(device.take_message, b""):
+        if raw[0] == TOPIC:
+            answer = raw
+        elif (order := courier.Message.parse(raw)).kind == courier.CARRY:
+            for reply in loader.conduct(loader, order):
+                loader.send(reply)
+    return answer
+
+
+def ask(device, **options):
+    raw = exchange(device, question(**options))
+    _, version, state, number, _, count, added, size, names, name, key = ANSWER.unpack(
+        raw
+    )
+    assert (version, number) == (1, 77)
+    revoked = tuple(names[8 * i : 8 * i + 8].hex() for i in range(count))
+    return Answer(state, added, revoked, name.hex(), key[:size])
+
+
+def boot_linux(device):
+    """From STARTING, as U-Boot does."""
+    ask(device)
+    device.loader.carry()
+    device.loader.bye()
+    device.courier.forget()
+    device.updates = RUNNING
+    device.command(START_UPDATES, RUNNING)
+    return device
+
+
+@pytest.fixture
+def device(new_device):
+    return boot_linux(new_device(updates=STARTING))
+
+
+def refused_messages(device):
+    metrics = device.get("/metrics").decode()
+    [line] = [each for each in metrics.splitlines() if "message_topic" in each]
+    return int(line.split()[-1])
+
+
+def test_a_new_device_lists_its_built_in_keys_even_after_a_restart(device):
+    device.restart()
+    assert device.get(PATH) == {
+        "version": 1,
+        "accepted": [SITE_NAME, SPARE_NAME],
+        "lost": False,
+        "built_in": [SITE_NAME, SPARE_NAME],
+        "added": [],
+        "revoked": [],
+    }
+
+
+def test_a_rotation_outlasts_a_power_cut_and_can_be_put_back(device):
+    answer = device.put(PATH, wanted([NEW], [SITE_NAME.upper()]))
+    assert answer["stored"] is True
+    assert answer["accepted"] == [SPARE_NAME, NEW_NAME]
+    assert answer["added"] == [
+        {"name": NEW_NAME, "public_key": public_pem(NEW).decode()}
+    ]
+    device.cut_power()
+    assert device.get(PATH) | {"stored": True} == answer
+    assert device.put(PATH, answer) == answer
+    assert device.get("/v1/status")["image_keys"] == {
+        "accepted": [SPARE_NAME, NEW_NAME],
+        "lost": False,
+    }
+
+
+def test_the_boot_loader_gets_each_key_of_the_fullest_list(device):
+    keys = [made_up(bits, bits) for bits in (4096, 2048, 3072)] + [made_up(0, 4096)]
+    revoked = tuple(f"{number:016x}" for number in range(2**64 - 32, 2**64))
+    assert device.put(PATH, wanted(keys, revoked))["stored"]
+    device.cut_power(updates=HOLD)
+    for index, key in enumerate(keys):
+        der = key.public_bytes(
+            serialization.Encoding.DER, serialization.PublicFormat.PKCS1
+        )
+        assert ask(device, index=index) == (STORED, 4, revoked, key_name(key), der)
+    assert ask(device, index=255) == Answer(STORED, 4, revoked)
+
+
+def test_a_key_counts_only_once_it_is_stored(device):
+    device.reset(updates=HOLD)
+    device.loader.conduct = courier.on_writes(courier.fails)
+    assert device.put(PATH, wanted([NEW]))["stored"] is False
+    assert ask(device) == Answer(UNSTORED)
+    device.loader.conduct = courier.honest
+    device.wait(30)
+    assert ask(device)[:2] == (STORED, 1)
+
+
+def test_a_revocation_that_linux_withholds_suspends_every_key(device):
+    device.helper = False
+    assert device.put(PATH, wanted([], [SITE_NAME]))["stored"] is False
+    device.reset(updates=HOLD)
+    assert ask(device) == Answer(LOST)
+
+    # Neither a power cut nor putting the list back ends that.
+    device.cut_power(updates=HOLD)
+    listed = device.put(PATH, device.get(PATH))
+    assert (listed["lost"], listed["accepted"]) == (True, [])
+    assert ask(device) == Answer(LOST)
+    assert b"\ncna_image_keys_lost 1\n" in device.get("/metrics")
+
+    assert device.put(PATH, wanted([], [SITE_NAME]))["accepted"] == [SPARE_NAME]
+    assert ask(device) == Answer(STORED, 0, (SITE_NAME,))
+
+
+def test_a_damaged_list_brings_no_revoked_key_back(device):
+    assert device.put(PATH, wanted([], [SITE_NAME]))["stored"]
+    device.damage("image_keys")
+    for _ in range(2):
+        device.cut_power(updates=HOLD)
+        assert ask(device).state != STORED
+        assert ask(device) == Answer(LOST)
+
+
+def test_new_firmware_brings_its_keys_and_lifts_no_revocation(device):
+    device.put(PATH, wanted([], [SITE_NAME]))
+    device.reset(updates=HOLD)
+    ask(device, built_in=[SITE_NAME, NEW_NAME])
+    assert device.get(PATH)["accepted"] == [NEW_NAME]
+
+
+@pytest.mark.parametrize("state", [RUNNING, TRIAL])
+def test_linux_cannot_pose_as_the_boot_loader(device, state):
+    device.command(START_UPDATES, state)
+    assert exchange(device, question(built_in=[NEW_NAME])) is None
+    assert device.get(PATH)["built_in"] == [SITE_NAME, SPARE_NAME]
+    assert refused_messages(device) == 1
+
+
+def test_a_malformed_question_is_counted(device):
+    device.reset(updates=HOLD)
+    messages = [
+        question()[:-1],
+        question() + b"\0",
+        question(version=2),
+        question(built_in=[NEW_NAME] * 5),
+    ]
+    assert [exchange(device, each) for each in messages] == [None] * 4
+    assert refused_messages(device) == 4
+
+
+def test_the_last_key_cannot_be_revoked(device):
+    before = device.get(PATH)
+    for body in (wanted([], [SITE_NAME, SPARE_NAME]), wanted() | {"lost": True}):
+        status, answer = device.request("PUT", PATH, body)
+        assert (status, "no key" in answer["error"]) == (409, True)
+    assert device.get(PATH) == before
+
+
+def pem_of(der):
+    text = base64.encodebytes(der).decode()
+    return f"-----BEGIN PUBLIC KEY-----\n{text}-----END PUBLIC KEY-----\n"
+
+
+def test_a_bad_list_changes_nothing(device):
+    def one(pem, **more):
+        return {"added": [{"public_key": pem, **more}], "revoked": []}
+
+    before = device.get(PATH)
+    pem = public_pem(NEW).decode()
+    der = base64.b64decode("".join(pem.splitlines()[1:-1]))
+    unusable = "RSA key of 2048, 3072 or 4096 bits"
+    for body, problem in (
+        ({"added": []}, "revoked"),
+        ({"revoked": []}, "added"),
+        (wanted() | {"version": 2}, "version"),
+        (wanted() | {"revoke": []}, "unknown key"),
+        (wanted([], ["abc"]), "16 hex digits"),
+        (wanted([], ["g" * 16]), "16 hex digits"),
+        (wanted([], [SITE_NAME] * 2), "twice"),
+        (wanted([], [f"{n:016x}" for n in range(33)]), "limit is 32"),
+        (wanted([NEW, NEW]), "twice"),
+        (wanted(map(made_up, range(5))), "limit is 4"),
+        (wanted([NEW], [NEW_NAME]), "both added and revoked"),
+        (wanted([made_up(0, 1024)]), unusable),
+        (wanted([made_up(0, 2047)]), unusable),
+        (wanted([made_up(0, 8192)]), unusable),
+        (wanted([made_up(0, exponent=65539)]), unusable),
+        (wanted([ec.generate_private_key(ec.SECP256R1()).public_key()]), unusable),
+        (one(pem_of(der[:-6] + b"\2" + der[-5:])), unusable),
+        (one(pem * 2), unusable),
+        (one(pem, name=SITE_NAME), "not the name"),
+        (one("ssh-rsa AAAA"), "expected PEM"),
+    ):
+        status, answer = device.request("PUT", PATH, body)
+        assert (status, problem in answer["error"]) == (400, True), answer
+    assert device.get(PATH) == before
+
+
+@pytest.mark.parametrize(
+    ("changes", "updates", "status", "problem"),
+    [
+        ({"agent.store": 0}, RUNNING, 409, "no store"),
+        ({}, OFF, 409, "updates are off"),
+        ({}, RUNNING, 503, "has not named its keys"),
+    ],
+)
+def test_no_change_is_taken_that_u_boot_would_not_obey(
+    new_device, changes, updates, status, problem
+):
+    device = new_device(changes, updates=updates)
+    got, answer = device.request("PUT", PATH, wanted([NEW]))
+    assert (got, problem in answer["error"]) == (status, True)
+    assert "image_keys" not in device.get("/v1/status")
+
+
+def test_cna_foresees_a_refusal_only_when_it_is_sure(device):
+    device.put(PATH, wanted([NEW], [SITE_NAME]))
+    status = device.get("/v1/status")
+    assert f"{SITE_NAME}, is revoked or unknown" in objection_of(status, [SITE_NAME])
+    assert objection_of(status, [SITE_NAME, NEW_NAME]) is None
+    assert objection_of(status, ["dev"]) is None
+    assert objection_of({}, [SITE_NAME]) is None
+
+
+@pytest.fixture
+def cna(device, capsys, tmp_path, monkeypatch):
+    """Runs `cna image-keys` against the device, in a folder with the keys' files."""
+    operator = provisioning.operator()
+    credentials = [f"--{n}={getattr(operator, n)}" for n in ("ca", "cert", "key")]
+    for name, key in (("site", SITE), ("new", NEW)):
+        (tmp_path / f"{name}.pub").write_bytes(public_pem(key))
+    monkeypatch.chdir(tmp_path)
+
+    def run(*words, status=0):
+        with device.serving() as port:
+            target = f"{device.trusted.ip}=127.0.0.1:{port}"
+            got = main(["image-keys", *words, target, *credentials])
+        printed = "".join(capsys.readouterr())
+        assert got == status, printed
+        return printed
+
+    return run
+
+
+def test_cna_rotates_a_key(cna, device):
+    assert f"{SITE_NAME},{SPARE_NAME},{NEW_NAME}" in cna("add", "new.pub")
+    cna("revoke", "site.pub")
+    cna("revoke", SPARE_NAME)
+    assert cna("show").split()[-2:] == [NEW_NAME, f"{SITE_NAME},{SPARE_NAME}"]
+
+    assert "would leave no key" in cna("revoke", NEW_NAME, status=1)
+    assert "it has no key 0123" in cna("revoke", "0123" * 4, status=1)
+    assert "neither a key's name" in cna("revoke", "nothing.pub", status=1)
+    assert "--reinstate" in cna("add", "site.pub", status=1)
+    cna("add", "site.pub", "--reinstate")
+    cna("revoke", NEW_NAME)
+    listed = device.get(PATH)
+    assert (listed["accepted"], listed["added"]) == ([SITE_NAME], [])
+
+
+def test_cna_makes_room_for_a_revocation_but_keeps_a_built_in_keys(cna, device):
+    old = [f"{number:016x}" for number in range(31)]
+    device.put(PATH, wanted([NEW], [SITE_NAME, *old]))
+    cna("revoke", "new.pub")
+    assert device.get(PATH)["revoked"] == [SITE_NAME, *old[1:], NEW_NAME]
+
+
+def test_cna_fails_until_a_lost_revocation_is_repeated_and_confirmed(cna, device):
+    device.helper = False
+    assert "cna store" in cna("revoke", SITE_NAME, status=1)
+    device.reset(updates=HOLD)
+    assert "accepts none" in objection_of(device.get("/v1/status"), [SITE_NAME])
+    assert "once confirmed" in cna("show")
+    assert "image-keys confirm" in cna("revoke", SITE_NAME, status=1)
+    cna("confirm")
+    assert device.get(PATH)["accepted"] == [SPARE_NAME]

@@ -92,7 +92,7 @@ static void come_up(void)
 	}
 	if (duties_start() && can_serve && (identity_chain() != NULL)) {
 		syn_cookies_init();
-		connections_listen(settings.https_port);
+		connections_listen(address_network()->https_port);
 	}
 }
 
@@ -127,9 +127,9 @@ static void describe_transport(struct api_transport *transport)
 		.firmware_version = CNA_VERSION,
 		.boot_count = store_boots(),
 		.development_key = development_key,
-		.dhcp = settings.dhcp,
+		.dhcp = address_network()->dhcp,
 		.lockdown = settings.lockdown,
-		.vlan = settings.vlan,
+		.vlan = address_network()->vlan,
 		.connections = connections_authenticated(),
 		.refusals = refusals_list(),
 		.refusal_kinds = REFUSAL_KINDS,

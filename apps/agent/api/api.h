@@ -22,7 +22,8 @@
 /* Of a request's body and then of its answer's, which share a buffer. */
 #define API_BODY_MAX	    65536U
 #define API_ANSWER_HEAD_MAX 320U
-#define API_INPUT_SIZE	    CNA_UPDATE_WRITE_MAX
+/* Less than a TLS record, since each seat has one. */
+#define API_INPUT_SIZE	    4096U
 #define API_REASON_SIZE	    512U
 #define API_STORE_WAIT_US   2000000U
 

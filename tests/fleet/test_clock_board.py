@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """The clock against root in Linux."""
 
+from operator import itemgetter
+
 import pytest
 import soc_map as soc
 from lockdown_probes import BUS_ERROR, CORES, devmem_statuses
@@ -20,7 +22,10 @@ def test_linux_can_neither_set_nor_stop_the_clock(new_board):
         time = status["clock"]["time"]
         return time, time - status["uptime_seconds"]
 
-    board.agent.call("PUT", CLOCK, {"time": NOW})
+    # The answer waits for the store only so long.
+    wait_until(
+        lambda: board.agent.call("PUT", CLOCK, {"time": NOW}), itemgetter("stored")
+    )
     _, booted = read()
     # What would stop the counter, and then set it.
     for register, value in ((LP_CONTROL, 0), (RTC_HIGH, 1), (RTC_LOW, 0)):

@@ -196,11 +196,23 @@ def cut_power_in_quarantine(site: Site) -> str:
         sent = prove_cut_off(board)
     [status] = site.ask(VIEWER, "status", on=board)
     # A store that was lost would quarantine too.
-    if status["quarantine"]["reason"] != "requested":
-        raise LabError(f"it is not the operator's quarantine: {status['quarantine']}")
+    if (
+        status["quarantine"]["reason"] != "after_reset"
+        or status["firewall"]["rules_lost"]
+    ):
+        raise LabError(f"it is not the operator's quarantine: {status}")
+    [log] = site.ask(VIEWER, "events", on=board)
+    ordered, booted = [e for e in log["events"] if e["kind"] in ("change", "boot")][-2:]
+    if (ordered.get("who", {}).get("name"), booted.get("cause")) != (
+        OPERATOR,
+        "power_on",
+    ):
+        raise LabError(f"the log does not end with the order and the power cut: {log}")
     site.change(OPERATOR, "release", on=board)
     _wait_online(board)
-    return f"0 of Linux's {sent:,} frames leave, until `cna release`"
+    return (
+        f"0 of Linux's {sent:,} frames leave; the log says that {OPERATOR} ordered it"
+    )
 
 
 def viewer(site: Site) -> str:

@@ -9,6 +9,9 @@ import store_rig
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 from operators import ask, person, showing
 
+from cna.cli import main
+from lab import provisioning
+
 NOW = 1_800_000_000
 RULES = {"rules": [{"direction": "in", "action": "drop"}]}
 
@@ -131,3 +134,30 @@ def test_without_a_store_the_log_is_this_boots(new_device):
     assert kinds(log_of(device)) == ["gap", "boot", "change", "fault"]
     device.reset()
     assert kinds(log_of(device)) == ["gap", "boot"]
+
+
+def cna(device, capsys, command):
+    files = vars(provisioning.operator())
+    with device.serving() as port:
+        options = [f"--{name}={file}" for name, file in files.items()]
+        assert main([command, f"127.0.0.1:{port}", *options]) == 0
+    return capsys.readouterr().out.splitlines()
+
+
+def test_cna_shows_the_log_and_what_is_not_stored(device, capsys):
+    assert cna(device, capsys, "status")[1].endswith(" none")
+    device.put("/v1/clock", {"time": NOW})
+    alice = showing(person("alice", "operator"))
+    device.put("/v1/firewall", RULES, context=alice)
+    device.helper = False
+    assert not device.put("/v1/firewall", {"rules": []})["stored"]
+    assert cna(device, capsys, "status")[1].endswith("not stored: rules")
+    device.reset()
+    assert "lost: rules" in cna(device, capsys, "status")[1]
+
+    lines = cna(device, capsys, "events")
+    (change,) = (line for line in lines if "loaded 1 firewall rule" in line)
+    assert "2027-01-15T08:00:" in change
+    assert "alice (operator, " in change
+    assert any("GAP: entries were lost" in line for line in lines)
+    assert any("Linux reset the board" in line for line in lines)

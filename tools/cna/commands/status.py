@@ -80,4 +80,18 @@ def _warnings(status: Document, update: UpdateState) -> list[str]:
         warnings.append("boot loader not write-protected")
     if update.problem:
         warnings.append(f"update: {update.problem}")
+    return warnings + _store_warnings(status)
+
+
+def _store_warnings(status: Document) -> list[str]:
+    warnings = []
+    if optional(status, "identity.enrolled", bool) is False:
+        warnings.append("not enrolled")
+    if (state := optional(status, "store.state", str)) not in (None, "none", "ready"):
+        warnings.append(f"the store is {state}")
+    for key, words in (("unstored", "not stored"), ("lost", "lost")):
+        parts = optional(status, f"store.{key}", list) or []
+        # The log shows its own gaps, and the clock's mark moves on by itself.
+        if named := [str(part) for part in parts if part not in ("events", "clock")]:
+            warnings.append(f"{words}: {', '.join(named)}")
     return warnings

@@ -127,13 +127,11 @@ static const char *find_conflict(void)
 	const uint8_t *linux_mac = cna_manifest_bytes("linux.mac", &linux_size);
 	bool is_shared = cna_manifest_number("trusted.shared") != 0U;
 	/* An empty address is the device's, which has one for each world. */
-	bool has_linux_mac = (size == linux_size) &&
-			     (is_shared || (size != 0U)) &&
-			     (memcmp(mac, linux_mac, size) == 0);
+	bool is_linuxs = (size == linux_size) && (is_shared || (size != 0U)) &&
+			 (memcmp(mac, linux_mac, size) == 0);
 
 	/* guard: manifest-macs */
-	if (((size != 0U) && ((mac[0] & 1U) != 0U)) ||
-	    (has_linux_mac != is_shared)) {
+	if ((is_linuxs != is_shared) || ((size != 0U) && ((*mac & 1U) != 0U))) {
 		return "trusted.mac";
 	}
 	/* Neither echo (kind 0) nor a shared address can come from DHCP. */

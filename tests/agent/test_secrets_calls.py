@@ -67,7 +67,7 @@ def compile_secrets(sources, folder, development):
     command = [
         *("cc", "-shared", "-fPIC", "-o", folder / "secrets.so"),
         *(f"-I{include}" for include in (STUBS, *ours, mbedtls / "include")),
-        "-DCNA_SANDBOX",
+        "-DCNA_SERVICE_KIND=1",
         # Updates are off, so nothing calls these.
         *(f"-Wl,--defsym={name}=0" for name in FOR_UPDATES),
         "-DMBEDTLS_CONFIG_FILE=<mx8_mbedtls_config.h>",

@@ -187,7 +187,7 @@ def test_a_fused_part_keeps_its_key_and_entropy_changes_its_seeds(start):
 )
 def test_a_failed_generator_is_reported_and_the_count_still_serves(start, fault):
     board = start(fault)
-    assert "CNA: the seeds have NO ENTROPY from CAAM" in board.console.text()
+    assert "CNA: the seeds have NO entropy" in board.console.text()
     assert not device(board).has_entropy
     assert secrets(board).boot_count == 1
 

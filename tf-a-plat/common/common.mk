@@ -72,8 +72,7 @@ include ${MX8_DIR}secrets/secrets.mk
 BL31_SOURCES		+=	${CNA_SANDBOX_SOURCES}			\
 				$(wildcard ${MX8_DIR}sandbox/*.[cS])
 PLAT_INCLUDES		+=	-I${CNA_SANDBOXED}
-BL31_CPPFLAGS		+=	-DCNA_SANDBOX \
-				-DCNA_SERVICE_IMAGE='"${CNA_SANDBOXED}/service.bin"'
+BL31_CPPFLAGS		+=	-DCNA_SERVICE_IMAGE='"${CNA_SANDBOXED}/service.bin"'
 else
 BL31_SOURCES		+=	${CNA_LINKED_SOURCES}			\
 				$(wildcard ${CNA_ROOT}/apps/${CNA_SERVICE}/*.c)

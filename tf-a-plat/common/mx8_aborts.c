@@ -18,7 +18,6 @@
 #include <context.h>
 #include <plat/common/platform.h>
 
-#include <cna/monitor.h>
 #include <mx8_private.h>
 
 /* Turns an abort "from a lower level" into one "from the same level". */

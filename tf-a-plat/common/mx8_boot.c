@@ -55,7 +55,7 @@ void mx8_update_start(void)
 static int update_call(uint32_t function, const struct cna_smc_args *args,
 		       uint64_t *results)
 {
-	switch (function) {
+	switch ((MX8_IS_MANAGED && setup.enabled) ? function : 0U) {
 	case CNA_BOOT_REPORT:
 		return cna_loader_report(args->x1, args->x2);
 	case CNA_BOOT_HOLD:
@@ -115,26 +115,16 @@ int mx8_boot_call(uint32_t function, const struct cna_smc_args *args,
 		results[1] = setup.request;
 		results[2] = MX8_STAGING_BASE;
 		return CNA_OK;
-	case CNA_BOOT_RPMB_KEY:
-		is_done = MX8_IS_MANAGED &&
-			  mx8_secrets_give_rpmb_key((uint8_t *)results);
+	case CNA_BOOT_RPMB_KEY ... CNA_BOOT_CLOSE:
 		break;
-	case CNA_BOOT_COUNT:
-		is_done = MX8_IS_MANAGED &&
-			  mx8_secrets_take_count(args->x1, args->x2, args->x3);
-		break;
-	case CNA_BOOT_CLOSE:
-		if (MX8_IS_MANAGED) {
-			mx8_secrets_stop_waiting();
-		}
+	default:
+		return update_call(function, args, results);
+	}
+	is_done = MX8_IS_MANAGED && mx8_secrets_call(function, args, results);
+	if (function == CNA_BOOT_CLOSE) {
 		/* No Linux follows a hold. */
 		closed = !mx8_is_hold_boot();
 		is_done = closed;
-		break;
-	default:
-		return (MX8_IS_MANAGED && setup.enabled)
-			       ? update_call(function, args, results)
-			       : CNA_E_NOT_SUPPORTED;
 	}
 	/* Out of its turn, a call is as unknown as a closed one. */
 	return is_done ? CNA_OK : CNA_E_NOT_SUPPORTED;

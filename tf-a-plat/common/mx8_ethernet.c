@@ -51,13 +51,13 @@ static void choose_mac(const char *name, uint64_t own, uint8_t *mac)
 	const uint8_t *given = cna_manifest_bytes(name, &size);
 
 	for (uint32_t i = 0U; i < CNA_MAC_SIZE; i++) {
-		mac[i] = (size != 0U) ? given[i]
-				      : (uint8_t)(own >> (40U - (8U * i)));
+		mac[i] = (uint8_t)(own >> (40U - (8U * i)));
 	}
+	(void)memcpy(mac, given, size);
 }
 
 /* As docs/reference/configuration.md promises. It must never change. */
-static void choose_macs(struct cna_setup *setup)
+static void choose_macs(struct cna_endpoint *trusted, uint8_t *linux_mac)
 {
 	uint64_t fused = MX8_FUSE_PAIR(CNA_FUSE_MAC) & GENMASK_64(47, 0);
 	uint64_t derived = mx8_device.serial;
@@ -67,15 +67,14 @@ static void choose_macs(struct cna_setup *setup)
 	}
 	/* Unicast and locally administered. The last bit names the world. */
 	derived = ((derived >> 16) & 0xf0fffffffffeU) | 0x020000000000U;
-	choose_mac("trusted.mac", derived | 1U, setup->trusted.mac);
-	choose_mac("linux.mac", fused, setup->linux_mac);
-	if ((fused == 0U) || ((setup->linux_mac[0] & 1U) != 0U) ||
-	    (memcmp(setup->linux_mac, setup->trusted.mac, CNA_MAC_SIZE) == 0)) {
-		choose_mac("linux.mac", derived, setup->linux_mac);
+	choose_mac("trusted.mac", derived | 1U, trusted->mac);
+	choose_mac("linux.mac", fused, linux_mac);
+	if ((fused == 0U) || ((linux_mac[0] & 1U) != 0U) ||
+	    (memcmp(linux_mac, trusted->mac, CNA_MAC_SIZE) == 0)) {
+		choose_mac("linux.mac", derived, linux_mac);
 	}
-	if (setup->trusted.shared) {
-		(void)memcpy(setup->trusted.mac, setup->linux_mac,
-			     CNA_MAC_SIZE);
+	if (trusted->shared) {
+		(void)memcpy(trusted->mac, linux_mac, CNA_MAC_SIZE);
 	}
 }
 
@@ -100,7 +99,7 @@ void mx8_ethernet_start(uint32_t missing_protections)
 	};
 
 	mx8_device.serial = MX8_FUSE_PAIR(MX8_FUSE_UID);
-	choose_macs(&setup);
+	choose_macs(&setup.trusted, setup.linux_mac);
 	(void)memcpy(mx8_device.linux_mac, setup.linux_mac, CNA_MAC_SIZE);
 	if (!cna_init(&setup)) {
 		ERROR("CNA: no PHY answers on MDIO, so there is no network\n");

@@ -80,14 +80,15 @@ bool mx8_may_have_store(void)
 
 uint32_t cna_port_boot_flags(void)
 {
+	uint32_t always = cna_manifest_number("firewall.quarantine_at_boot");
+
 	/* Only a sandboxed service could release a quarantine. */
 	if (!MX8_IS_MANAGED) {
 		return 0U;
 	}
 	return recall(FLAGS, FLAGS_MARK, FLAGS_MASK) |
-	       (mx8_may_have_store() ? CNA_BOOT_STORE : 0U) |
-	       (cna_manifest_number("firewall.quarantine_at_boot") *
-		CNA_BOOT_QUARANTINE);
+	       (always * CNA_BOOT_QUARANTINE) |
+	       (mx8_may_have_store() ? CNA_BOOT_STORE : 0U);
 }
 
 bool cna_port_keep_flags(uint32_t flags)
@@ -148,8 +149,8 @@ void mx8_kept_setup(void)
 	uint32_t both = recall(NOTE, NOTE_MARK, CAUSE_MASK | CNA_NOTE_MASK);
 
 	note_word |= both;
-	mx8_device.boot_cause =
-		MAX(both >> CAUSE_SHIFT, (uint32_t)CNA_CAUSE_POWER_ON);
+	/* With nothing kept it is the first cause, power-on. */
+	mx8_device.boot_cause = MAX(both >> CAUSE_SHIFT, 1U);
 	/* Until somebody asks for the next reset. */
 	mx8_keep_cause(CNA_CAUSE_WATCHDOG);
 	mmio_setbits_32(IMX_SNVS_BASE + SNVS_LPCR, SNVS_LPCR_SRTC_ENV);

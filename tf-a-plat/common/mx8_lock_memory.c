@@ -9,8 +9,6 @@
  * OP-TEE's plat-imx/tzc380.c for the aliases and the lockdown.
  */
 
-#include <stdint.h>
-
 #include <arch_helpers.h>
 #include <common/debug.h>
 #include <drivers/arm/tzc380.h>

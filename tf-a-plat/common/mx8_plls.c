@@ -14,7 +14,6 @@
 #include <lib/mmio.h>
 
 #include <cna/manifest.h>
-#include <cna/monitor.h>
 #include <mx8_platform.h>
 #include <mx8_private.h>
 #include <platform_def.h>

@@ -12,11 +12,6 @@
 #include <mx8_private.h>
 #include <platform_def.h>
 
-static bool watchdog_is_ours(void)
-{
-	return mx8_watchdog_is_locked() && mx8_watchdog_is_running();
-}
-
 static const struct {
 	uint32_t bit;
 	bool (*holds)(void);
@@ -42,7 +37,7 @@ static const struct {
 	  "the clocks of ENET, the counter, the GIC, SNVS and the watchdog are held" },
 	{ CNA_PROTECT_PADS, mx8_pads_are_locked, "pads",
 	  "IOMUXC and its GPRs are secure-only", "lockdown.pads" },
-	{ CNA_PROTECT_WATCHDOG, watchdog_is_ours, "watchdog",
+	{ CNA_PROTECT_WATCHDOG, mx8_watchdog_is_ours, "watchdog",
 	  "the watchdog runs, and is secure-only",
 	  "lockdown.watchdog_seconds" },
 };

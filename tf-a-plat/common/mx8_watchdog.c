@@ -54,9 +54,10 @@ void mx8_watchdog_setup(void)
 	}
 }
 
-bool mx8_watchdog_is_running(void)
+bool mx8_watchdog_is_ours(void)
 {
-	return (mmio_read_16(IMX_WDOG_BASE) & WDOG_WCR_WDE) != 0U;
+	return mx8_watchdog_is_locked() &&
+	       ((mmio_read_16(IMX_WDOG_BASE) & WDOG_WCR_WDE) != 0U);
 }
 
 void mx8_watchdog_feed(void)

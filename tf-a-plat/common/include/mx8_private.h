@@ -15,11 +15,8 @@
 
 #define MX8_US_PER_SECOND 1000000U
 
-#ifdef CNA_SANDBOX
-#define MX8_IS_MANAGED true
-#else
-#define MX8_IS_MANAGED false
-#endif
+/* Only echo, which is kind 0, runs outside the sandbox. */
+#define MX8_IS_MANAGED (CNA_SERVICE_KIND != 0)
 
 /* The answer to IMX_SIP_GET_SOC_INFO. */
 extern uint32_t mx8_soc_info;
@@ -28,9 +25,8 @@ extern uint32_t mx8_soc_info;
 extern struct cna_device mx8_device;
 
 /* From its shadow: Linux 5.10's imx-ocotp.c. Linux can stop OCOTP's clock. */
-#define MX8_FUSE(word) mmio_read_32(IMX_OCOTP_BASE + 0x400U + (0x10U * (word)))
-#define MX8_FUSE_PAIR(word) \
-	(MX8_FUSE(word) | ((uint64_t)MX8_FUSE((word) + 1U) << 32))
+#define MX8_FUSE(n)	 mmio_read_32(IMX_OCOTP_BASE + 0x400U + (0x10U * (n)))
+#define MX8_FUSE_PAIR(n) (MX8_FUSE(n) | ((uint64_t)MX8_FUSE((n) + 1U) << 32))
 
 /* Before the MMU is on. */
 void mx8_lock_peripherals(void);
@@ -63,7 +59,7 @@ bool mx8_secrets_are_locked(void);
 bool mx8_clocks_are_locked(void);
 bool mx8_pads_are_locked(void);
 bool mx8_watchdog_is_locked(void);
-bool mx8_watchdog_is_running(void);
+bool mx8_watchdog_is_ours(void);
 
 /* Prints a line for each protection. Returns the missing CNA_PROTECT_* bits. */
 uint32_t mx8_self_check(void);

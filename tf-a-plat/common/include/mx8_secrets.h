@@ -7,9 +7,7 @@
 #ifndef MX8_SECRETS_H
 #define MX8_SECRETS_H
 
-#include <cna/boot.h>
-#include <cna/device.h>
-#include <cna/manage_calls.h>
+#include <mx8_private.h>
 
 #define MX8_SECRET_WORDS  (CNA_SECRET_SIZE / sizeof(uint32_t))
 #define MX8_ENTROPY_WORDS 16U
@@ -30,12 +28,12 @@ void mx8_hmac(const void *key, const void *data, size_t size, uint8_t *mac);
 /* Finds the root secret, unless the self-check has missed what guards it. */
 void mx8_secrets_setup(uint32_t missing_protections);
 
-/* Each works once, in this order. The development secret has no RPMB key. */
-bool mx8_secrets_give_rpmb_key(uint8_t key[CNA_SECRET_SIZE]);
-bool mx8_secrets_take_count(uint64_t count, uint64_t cid_high,
-			    uint64_t cid_low);
-
-/* If there is no count yet, there will be none. */
-void mx8_secrets_stop_waiting(void);
+/*
+ * CNA_BOOT_RPMB_KEY and CNA_BOOT_COUNT each work once, in this order, and are
+ * false out of turn. The development secret has no RPMB key. After
+ * CNA_BOOT_CLOSE, a count that has not come never will.
+ */
+bool mx8_secrets_call(uint32_t function, const struct cna_smc_args *args,
+		      uint64_t *results);
 
 #endif /* MX8_SECRETS_H */

@@ -43,14 +43,13 @@ static volatile struct {
 uint32_t mx8_caam_key[MX8_SECRET_WORDS] __aligned(16) CNA_UNCACHED;
 
 /* The longest sample takes a quarter of a second, at 133 MHz. */
-static uint32_t await(uintptr_t address, uint32_t bits)
+static uint32_t await(uintptr_t reg, uint32_t bits)
 {
 	uint64_t end = timeout_init_us(500000U);
 
-	while (!timeout_elapsed(end) &&
-	       ((mmio_read_32(address) & bits) == 0U)) {
+	while (!timeout_elapsed(end) && ((mmio_read_32(reg) & bits) == 0U)) {
 	}
-	return mmio_read_32(address) & bits;
+	return mmio_read_32(reg) & bits;
 }
 
 static bool makes_blob(void)
@@ -61,7 +60,6 @@ static bool makes_blob(void)
 	job.descriptor[2] = cna_port_dma_address(mx8_caam_key);
 	job.descriptor[3] = 0x870d0002U;
 	job.input = cna_port_dma_address(job.descriptor);
-	job.output[1] = UINT32_MAX;
 
 	/* JR2DID: the secure world's alone, and locked until a reset. */
 	mmio_write_32(CAAM(0x24U), 0U);
@@ -75,12 +73,10 @@ static bool makes_blob(void)
 	mmio_setbits_32(RING(0x54U), 1U);
 	dsbsy();
 	mmio_write_32(RING(0x1cU), 1U);
-	if (await(RING(0x3cU), UINT32_MAX) == 0U) {
-		return false;
-	}
-	/* Its results are read after the count that announces them. */
+	/* Takes as many results as there are, which after a timeout is none. */
+	mmio_write_32(RING(0x34U), await(RING(0x3cU), UINT32_MAX));
+	/* A result is read after the count that announces it. */
 	dsbsy();
-	mmio_write_32(RING(0x34U), 1U);
 	return (job.output[0] == job.input) && (job.output[1] == 0U);
 }
 
@@ -113,11 +109,10 @@ enum cna_obstacle mx8_caam_derive_key(void)
 
 bool mx8_caam_read_entropy(uint32_t words[MX8_ENTROPY_WORDS])
 {
-	bool is_valid = false;
+	bool valid = false;
 
 	/* A part that fails its health tests gets longer samples. */
-	for (uint32_t delay = 3200U; !is_valid && (delay <= 12800U);
-	     delay *= 2U) {
+	for (uint32_t delay = 3200U; !valid && (delay <= 12800U); delay *= 2U) {
 		/* This drops the last sample, and the last error. */
 		mmio_setbits_32(RTMCTL, TRNG_PROGRAM | TRNG_ACC | TRNG_ERROR);
 		/* RTSDCTL, and the least and the most cycles of a sample. */
@@ -125,14 +120,13 @@ bool mx8_caam_read_entropy(uint32_t words[MX8_ENTROPY_WORDS])
 		mmio_write_32(CAAM(0x618U), delay / 4U);
 		mmio_write_32(CAAM(0x61cU), BIT_32(20));
 		mmio_clrbits_32(RTMCTL, TRNG_PROGRAM);
-		is_valid = await(RTMCTL, TRNG_VALID | TRNG_ERROR) == TRNG_VALID;
+		valid = await(RTMCTL, TRNG_VALID | TRNG_ERROR) == TRNG_VALID;
 	}
-	for (size_t i = 0U; is_valid && (i < MX8_ENTROPY_WORDS); i++) {
+	for (size_t i = 0U; valid && (i < MX8_ENTROPY_WORDS); i++) {
 		words[i] = mmio_read_32(CAAM(0x640U + (4U * i)));
 	}
 	/* Or CAAM's own generator could not run. */
 	mmio_clrbits_32(RTMCTL, TRNG_ACC);
-	NOTICE("CNA: the seeds have %s from CAAM\n",
-	       is_valid ? "entropy" : "NO ENTROPY");
-	return is_valid;
+	NOTICE("CNA: the seeds have %sentropy\n", valid ? "CAAM's " : "NO ");
+	return valid;
 }

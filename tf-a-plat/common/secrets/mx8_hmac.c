@@ -23,17 +23,10 @@ static size_t blocks_used;
 
 void *mx8_hmac_calloc(size_t count, size_t size)
 {
-	if ((blocks_used == (sizeof(blocks) / sizeof(blocks[0]))) ||
-	    ((count * size) > sizeof(blocks[0]))) {
+	if ((blocks_used == 2U) || ((count * size) > sizeof(blocks[0]))) {
 		return NULL;
 	}
 	return memset(&blocks[blocks_used++], 0, sizeof(blocks[0]));
-}
-
-/* Mbed TLS has wiped the block, and the next HMAC starts afresh. */
-void mx8_hmac_free(void *block)
-{
-	(void)block;
 }
 
 void mx8_hmac(const void *key, const void *data, size_t size, uint8_t *mac)

@@ -19,9 +19,9 @@
 #define MBEDTLS_PLATFORM_MEMORY
 #define MBEDTLS_PLATFORM_NO_STD_FUNCTIONS
 #define MBEDTLS_PLATFORM_CALLOC_MACRO mx8_hmac_calloc
-#define MBEDTLS_PLATFORM_FREE_MACRO   mx8_hmac_free
+/* Mbed TLS has wiped the block, and the next HMAC starts afresh. */
+#define MBEDTLS_PLATFORM_FREE_MACRO   (void)
 
 void *mx8_hmac_calloc(size_t count, size_t size);
-void mx8_hmac_free(void *block);
 
 #endif /* MX8_MBEDTLS_CONFIG_H */

@@ -13,9 +13,7 @@
 #include <lib/spinlock.h>
 
 #include <cna/manifest.h>
-#include <cna/smc.h>
 #include <cna/sandbox_port.h>
-#include <mx8_private.h>
 #include <mx8_secrets.h>
 #include <platform_def.h>
 
@@ -56,7 +54,7 @@ static uint32_t root[MX8_SECRET_WORDS];
 static spinlock_t lock;
 static enum stage stage;
 
-static void derive(const char *label, uint8_t digest[CNA_SECRET_SIZE])
+static void derive(const char *label, void *digest)
 {
 	mx8_hmac(root, label, strlen(label), digest);
 }
@@ -66,19 +64,17 @@ static bool finds_fused_secret(void)
 {
 	uint32_t check = MX8_FUSE(FIRST_FUSE + MX8_SECRET_WORDS);
 	uint32_t burnt = check;
-	bool is_whole;
-	uint8_t digest[CNA_SECRET_SIZE];
+	uint32_t digest[MX8_SECRET_WORDS];
 
 	for (size_t i = 0U; i < MX8_SECRET_WORDS; i++) {
 		root[i] = MX8_FUSE(FIRST_FUSE + i);
 		burnt |= root[i];
 	}
 	derive("cna fuse check v1", digest);
-	is_whole = memcmp(digest, &check, sizeof(check)) == 0;
-	if (!is_whole && (burnt != 0U)) {
+	if ((digest[0] != check) && (burnt != 0U)) {
 		NOTICE("CNA: the fuses are neither blank nor a whole secret\n");
 	}
-	return is_whole;
+	return digest[0] == check;
 }
 
 static enum cna_origin find_root(uint32_t missing_protections)
@@ -88,8 +84,6 @@ static enum cna_origin find_root(uint32_t missing_protections)
 
 	if (size != 0U) {
 		(void)memcpy(root, key, sizeof(root));
-		/* An RPMB takes one key for life, so never a public one. */
-		stage = STAGE_COUNT;
 		return CNA_ORIGIN_DEVELOPMENT;
 	}
 	/* guard: secrets-fail-closed */
@@ -98,15 +92,10 @@ static enum cna_origin find_root(uint32_t missing_protections)
 		return CNA_ORIGIN_NONE;
 	}
 	if (finds_fused_secret()) {
-		stage = STAGE_KEY;
 		return CNA_ORIGIN_FUSES;
 	}
-	if (mx8_device.obstacle != CNA_OBSTACLE_NONE) {
-		return CNA_ORIGIN_NONE;
-	}
 	(void)memcpy(root, mx8_caam_key, sizeof(root));
-	stage = STAGE_KEY;
-	return CNA_ORIGIN_CAAM;
+	return (mx8_device.obstacle == 0U) ? CNA_ORIGIN_CAAM : CNA_ORIGIN_NONE;
 }
 
 void mx8_secrets_setup(uint32_t missing_protections)
@@ -130,55 +119,41 @@ void mx8_secrets_setup(uint32_t missing_protections)
 		outcome = CNA_ORIGIN_CAAM + mx8_device.obstacle;
 	} else {
 		mx8_device.obstacle = CNA_OBSTACLE_NONE;
+		/* An RPMB takes one key for life, so never a public one. */
+		stage = (outcome < CNA_ORIGIN_FUSES) ? STAGE_COUNT : STAGE_KEY;
 	}
 	NOTICE("CNA: %s\n", outcomes[outcome - 1U]);
 	mx8_device.has_entropy = (cna_manifest_number("lockdown.caam") != 0U) &&
 				 mx8_caam_read_entropy(occasion.entropy);
 }
 
-bool mx8_secrets_give_rpmb_key(uint8_t key[CNA_SECRET_SIZE])
+bool mx8_secrets_call(uint32_t function, const struct cna_smc_args *args,
+		      uint64_t *results)
 {
-	bool due;
+	bool is_due = true;
 
 	spin_lock(&lock);
-	/* guard: rpmb-key-once */
-	due = stage == STAGE_KEY;
-	if (due) {
-		derive(LABEL_RPMB_KEY, key);
+	if ((function == CNA_BOOT_RPMB_KEY) &&
+	    /* guard: rpmb-key-once */ (stage == STAGE_KEY)) {
+		derive(LABEL_RPMB_KEY, results);
 		stage = STAGE_COUNT;
-	}
-	spin_unlock(&lock);
-	return due;
-}
-
-bool mx8_secrets_take_count(uint64_t count, uint64_t cid_high, uint64_t cid_low)
-{
-	bool due;
-
-	spin_lock(&lock);
-	due = stage == STAGE_COUNT;
-	if (due) {
+	} else if ((function == CNA_BOOT_COUNT) && (stage == STAGE_COUNT)) {
 		/* guard: count-in-seed */
-		occasion.boot_count = count;
-		occasion.card[0] = cid_high;
-		occasion.card[1] = cid_low;
+		occasion.boot_count = args->x1;
+		occasion.card[0] = args->x2;
+		occasion.card[1] = args->x3;
 		stage = STAGE_SEEDED;
-	}
-	spin_unlock(&lock);
-	return due;
-}
-
-void mx8_secrets_stop_waiting(void)
-{
-	spin_lock(&lock);
-	if (stage != STAGE_SEEDED) {
+	} else if ((function == CNA_BOOT_CLOSE) && (stage != STAGE_SEEDED)) {
 		stage = STAGE_NO_SEED;
+	} else {
+		is_due = false;
 	}
 	spin_unlock(&lock);
+	return is_due;
 }
 
 /* A secret that no other call and no other boot has. */
-static int derive_fresh(const char *label, uint64_t *calls, uint8_t *digest)
+static int derive_fresh(const char *label, uint64_t *calls, void *digest)
 {
 	uint8_t message[LABEL_ROOM + sizeof(occasion)];
 	size_t length = strlen(label);
@@ -222,7 +197,7 @@ int64_t cna_port_sandbox_canary(void)
 	int result;
 
 	spin_lock(&lock);
-	result = derive_fresh("cna canary v1", &canaries, (uint8_t *)digest);
+	result = derive_fresh("cna canary v1", &canaries, digest);
 	spin_unlock(&lock);
 	/* Its first seven bytes. */
 	return (result == CNA_OK) ? (digest[0] & 0x00ffffffffffffff) : result;

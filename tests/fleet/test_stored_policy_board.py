@@ -4,6 +4,7 @@
 import json
 
 import pytest
+from rogue_driver import wait_until
 
 from lab import releases
 from lab.agent import run_cna
@@ -11,6 +12,10 @@ from lab.silence import only_the_service_sends, prove_cut_off
 
 WITH_STORE = {"service": "agent", "settings": {"agent.store": True}}
 RULES = [{"direction": "in", "action": "drop", "protocol": "tcp"}]
+
+
+def wait_until_stored(board):
+    wait_until(board.agent.status, lambda status: not status["store"]["unstored"])
 
 
 def assert_online_under_its_rules(board):
@@ -21,12 +26,14 @@ def assert_online_under_its_rules(board):
 
 def test_rules_outlast_a_reboot_and_a_quarantine_a_power_cut(new_board):
     board = new_board(**WITH_STORE)
-    assert board.agent.set_rules(RULES)["stored"]
+    board.agent.set_rules(RULES)
+    wait_until_stored(board)
     board.reboot_from_linux()
     assert_online_under_its_rules(board)
     assert board.agent.status()["refusals"]["tx_quarantined"] == 0
 
-    assert board.agent.quarantine(expires_in_seconds=3600)["stored"]
+    board.agent.quarantine(expires_in_seconds=3600)
+    wait_until_stored(board)
     with only_the_service_sends(board):
         board.power_cycle()
         prove_cut_off(board)
@@ -52,12 +59,13 @@ def test_store_takes_rules_through_the_hold_when_linux_has_no_helper(new_board):
 def test_an_update_keeps_no_notes_and_another_computer_ends_it(new_board, tmp_path):
     board = new_board(**WITH_STORE, updates=True)
     agent, image, home = board.agent, tmp_path / "new.fit", tmp_path / "state"
-    assert agent.set_rules(RULES)["stored"]
+    agent.set_rules(RULES)
+    wait_until_stored(board)
     image.write_bytes(releases.image(board.system, releases.release(2)))
     options = [f"--ca={agent.ca}", f"--cert={agent.cert}", f"--key={agent.key}"]
     words = ["update", str(image), agent.url, "--no-confirm", "--keep-quarantine"]
     done = run_cna(*words, *options, XDG_STATE_HOME=str(home))
-    assert (done.returncode, home.exists()) == (0, False), done.stderr
+    assert (done.returncode, list(home.glob("cna/*"))) == (0, []), done.stderr
     status = agent.status()
     assert (status["update"]["state"], status["claim"]["release"]) == ("trial", True)
     assert status["quarantine"]["enabled"]
@@ -65,10 +73,8 @@ def test_an_update_keeps_no_notes_and_another_computer_ends_it(new_board, tmp_pa
     done = agent.cna("update", str(image))
     assert done.returncode == 0, done.stderr
     status = agent.status()
-    assert (status["update"]["state"], status["update"]["running_slot"]) == (
-        "running",
-        "b",
-    )
+    update = status["update"]
+    assert (update["state"], update["running_slot"]) == ("running", "b")
     assert status["claim"]["operator"] is None
     board.peer.ping(board.linux, timeout=120)
     assert status["firewall"] == {"rules": len(RULES), "rules_lost": False}

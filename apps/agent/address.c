@@ -62,7 +62,6 @@ void address_init(const struct settings *settings, struct netif *netif)
 	in_force = settings->network;
 	dhcp_set_struct(netif, &dhcp);
 	peers_init(netif, settings->lockdown.peers);
-	/* guard: store-before-address */
 	if (!settings_have_store(settings)) {
 		join();
 	}

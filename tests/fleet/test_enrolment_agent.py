@@ -19,6 +19,7 @@ from factory_rig import (
     query_frame,
 )
 from scapy.layers.dhcp import DHCP
+from scapy.layers.l2 import ARP, Ether
 from transport_dhcp import DISCOVER, Server
 from transport_rig import GATEWAY, IP, ORIGIN_DEVELOPMENT
 
@@ -27,7 +28,7 @@ from cna.device_key import device_key
 from lab.frames import sent_by
 
 SERIAL = 0x0123456789ABCDEF
-NEW, ENROLLED, NO_SECRET, DEVELOPMENT_KEY = 1, 2, 3, 4
+NEW, ENROLLED, NO_SECRET, DEVELOPMENT_KEY, NOT_READY = 1, 2, 3, 4, 5
 OPEN_PART = 3
 SERVER, CLIENT = ExtendedKeyUsageOID.SERVER_AUTH, ExtendedKeyUsageOID.CLIENT_AUTH
 ELSEWHERE = {"address": "192.0.2.9/24"}
@@ -50,6 +51,11 @@ def answer(device, state, obstacle=0):
 
 def by_serial(serial):
     return (b"CNA?" + struct.pack("!BB2xQ", 1, 1, serial)).ljust(64, b"\0")
+
+
+def is_from_the_manifests_address(frame):
+    packet = Ether(frame)
+    return (packet.psrc if ARP in packet else packet.payload.src) == IP
 
 
 def pem_for(key, **options):
@@ -268,7 +274,7 @@ def test_settings_are_stored_once_they_are_put_again_over_the_new_network(device
     with device.wire.capture(sent_by(device.trusted.mac)) as sent:
         device.cut_power()
         assert device.get("/v1/settings").items() >= wanted.items()
-        assert not any(bytes([192, 0, 2, 2]) in frame[26:32] for frame in sent.frames)
+        assert not any(map(is_from_the_manifests_address, sent.frames))
 
 
 def test_the_port_moves(device):
@@ -294,10 +300,11 @@ def test_dhcp_hears_the_name_and_can_be_left_again(device):
     name = f"{'a' * 61}.bc"
     device.put("/v1/settings", {"name": name, "address": "dhcp", "next_boot": True})
     server = Server(device.host("192.0.2.1"))
-    device.cut_power()
-    discover = server.expect(DISCOVER)
+    with device.wire.capture(sent_by(device.trusted.mac)) as sent:
+        device.cut_power()
+        discover = server.expect(DISCOVER)
+        assert not any(map(is_from_the_manifests_address, sent.frames))
     assert ("hostname", name.encode()) in discover[DHCP].options
-    assert device.settle().ip in ("0.0.0.0", IP)
     server.lease("192.0.2.77", discover)
     assert device.get("/v1/status")["address"]["dhcp"]
 
@@ -312,6 +319,8 @@ def test_it_is_silent_until_the_store_is_read_or_overdue(new_device):
         device.pass_time(25)
         device.wire.send(query_frame(device.host()))
         device.pass_time(6)
-        assert answers_to(device, query_frame(device.host())) == [answer(device, 5)]
-        announcements = [frame for frame in sent.frames if b"CNA!" in frame]
-    assert len(announcements) == 1
+        assert answers_to(device, query_frame(device.host())) == [
+            answer(device, NOT_READY)
+        ]
+        answers = [frame for frame in sent.frames if b"CNA!" in frame]
+    assert len(answers) == 1

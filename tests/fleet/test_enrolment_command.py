@@ -145,15 +145,14 @@ def test_a_request_for_another_key_or_name_gets_no_certificate(
 
 
 def crash_at(patch, step):
-    """Before or after one of the requests and of the inventory's writes."""
+    """After one of the requests and of the inventory's writes."""
     steps = count()
 
     def crashing(function):
         def call(*arguments):
-            if next(steps) == step:
-                raise Crash
             result = function(*arguments)
-            if next(steps) == step:
+            # How often it asks whether all is stored depends on the machine.
+            if {"next_boot": True} not in arguments and next(steps) == step:
                 raise Crash
             return result
 
@@ -185,10 +184,10 @@ def resume_after(step, cna, device, monkeypatch, options=""):
 
 
 def test_it_resumes_from_any_step(cna, new_blank, monkeypatch):
-    step = 1
+    step = 0
     while resume_after(step, cna, new_blank(), monkeypatch):
-        step += 2
-    assert step > 14
+        step += 1
+    assert step >= 8
 
 
 @pytest.mark.long
@@ -196,10 +195,10 @@ def test_it_resumes_from_any_step_of_the_hold(cna, new_blank, monkeypatch):
     def device():
         return new_blank(helper=False, updates=store_rig.RUNNING)
 
-    step = 1
+    step = 0
     while resume_after(step, cna, device(), monkeypatch, "--timeout 5"):
-        step += 2
-    assert step > 30
+        step += 1
+    assert step >= 14
 
 
 def test_without_the_helper_it_uses_the_hold(cna, new_blank):

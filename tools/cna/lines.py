@@ -13,10 +13,13 @@ MAX_LINE = 500
 MAX_PROBLEMS = 100
 
 
-def read_statements(path: Path, take: Callable[[str], None]) -> None:
+def read_statements(
+    path: Path, take: Callable[[str], None], text: str | None = None
+) -> None:
     """Pass on each statement, and report every ValueError with its line."""
     problems = []
-    for number, line in enumerate(read_text(path).split("\n"), 1):
+    text = read_text(path) if text is None else text
+    for number, line in enumerate(text.split("\n"), 1):
         statement = line.partition("#")[0]
         try:
             if len(statement.strip()) > MAX_LINE:

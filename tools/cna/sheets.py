@@ -53,11 +53,17 @@ class Sheet:
         return dict(zip(self.headings, cells, strict=False))
 
 
+def read(path: Path) -> str:
+    return read_text(path, MAX_BYTES)
+
+
 def find(
-    path: Path, required: Collection[str], aliases: Mapping[str, str] | None = None
+    path: Path,
+    text: str,
+    required: Collection[str],
+    aliases: Mapping[str, str] | None = None,
 ) -> Sheet | None:
     """The table under the first line that has the `required` headings."""
-    text = read_text(path, MAX_BYTES)
     for line, words in enumerate(
         text.split("\n", MAX_LINES_ABOVE)[:MAX_LINES_ABOVE], 1
     ):

@@ -72,7 +72,6 @@ uint64_t site_run(uint64_t now_us)
 {
 	const struct network *network;
 
-	/* guard: trial-ends */
 	if (now_us >= trial_ends_us) {
 		events_note(
 			"dropped the settings on trial: nobody confirmed them");

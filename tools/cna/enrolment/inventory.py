@@ -8,6 +8,7 @@ import os
 import threading
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from cna import sheets
@@ -41,6 +42,7 @@ class Entry:
     def name(self) -> str:
         return self.device.name
 
+    @cached_property
     def row(self) -> sheets.Row:
         device = self.device
         cells = (
@@ -114,7 +116,7 @@ class Inventory:
     def record(self, entry: Entry) -> Entry:
         with self._lock:
             entries = {**self._entries, entry.serial: entry}
-            _write(self.path, [each.row() for each in entries.values()])
+            _write(self.path, [each.row for each in entries.values()])
             self._entries = entries
         return entry
 
@@ -151,7 +153,7 @@ def locked(path: Path) -> Iterator[None]:
 
 
 def _read(path: Path) -> dict[str, Entry]:
-    sheet = sheets.find(path, COLUMNS)
+    sheet = sheets.find(path, sheets.read(path), COLUMNS)
     if sheet is None:
         raise FileError(path, "exists, and lacks an inventory's headings")
     entries: dict[str, Entry] = {}

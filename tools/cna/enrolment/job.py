@@ -11,6 +11,7 @@ from cna.enrolment import discovery, values
 from cna.enrolment.contact import Admin, Contact, Identity
 from cna.enrolment.inventory import Entry, Inventory
 from cna.enrolment.issuers import Issuer, Order, RequestFolder
+from cna.fleet import stored
 from cna.fleet.devices import Device, Stage, device_at
 from cna.fleet.failures import Failure, Kind
 from cna.fleet.outcomes import Outcome
@@ -145,7 +146,7 @@ class Job:
         """Recorded before it moves, since it may move out of reach."""
         with self._verified() as contact:
             if self._entry.stage == Stage.HELD:
-                contact.ask("PUT", "/v1/quarantine", {"enabled": False})
+                stored.demand(contact.ask("PUT", "/v1/quarantine", {"enabled": False}))
             if self._entry.stage in HELD and _is_in_the_hold(contact):
                 contact.ask("POST", "/v1/boot")
                 self._record_as_enrolled()
@@ -174,7 +175,7 @@ class Job:
 
     def _result(self, words: str, is_progress: bool) -> Result:
         entry = self._entry
-        answer: Document = {**entry.row(), "port": entry.device.port, "version": 1}
+        answer: Document = {**entry.row, "port": entry.device.port, "version": 1}
         outcome = Outcome(entry.device, None, answer, [entry.serial, words])
         return Result(outcome, entry.serial, is_progress)
 

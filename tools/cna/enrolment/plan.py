@@ -66,9 +66,9 @@ class Pattern:
 
 
 def read_plan(path: Path) -> Plan:
-    sheet = sheets.find(path, {"name", "serial"}, ALIASES) or sheets.find(
-        path, {"name", "mac"}, ALIASES
-    )
+    text = sheets.read(path)
+    sheet = sheets.find(path, text, {"name", "serial"}, ALIASES)
+    sheet = sheet or sheets.find(path, text, {"name", "mac"}, ALIASES)
     if sheet is None:
         raise FileError(path, "is not CSV with the headings name, and serial or mac")
     plan = Plan({}, [each for each in sheet.headings if each and each not in COLUMNS])
@@ -87,8 +87,10 @@ def read_plan(path: Path) -> Plan:
         ]
         if not identifiers:
             raise ValueError("it has neither a serial nor a mac")
-        for each in (place.name, *identifiers):
-            if each in (names if each is place.name else plan.places):
+        if place.name in names:
+            raise ValueError(f"{place.name} is on an earlier line too")
+        for each in identifiers:
+            if each in plan.places:
                 raise ValueError(f"{each} is on an earlier line too")
         names.add(place.name)
         plan.places.update(dict.fromkeys(identifiers, place))

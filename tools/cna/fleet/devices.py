@@ -76,10 +76,14 @@ def read_devices(path: Path) -> list[Device]:
         if stage_of(row) not in (Stage.NAMED, Stage.RETIRED):
             devices.append(device_of(row))
 
-    if sheet := sheets.find(path, {"name", "address", "port", "state", "version"}):
+    # Only once, since it may be a pipe.
+    text = sheets.read(path)
+    if sheet := sheets.find(
+        path, text, {"name", "address", "port", "state", "version"}
+    ):
         sheet.read(take)
     else:
-        read_statements(path, lambda line: devices.append(parse_device(line)))
+        read_statements(path, lambda line: devices.append(parse_device(line)), text)
     if not devices:
         raise FileError(path, "lists no devices")
     return devices

@@ -130,6 +130,8 @@ def test_a_key_counts_only_once_it_is_stored(device):
     device.loader.conduct = courier.on_writes(courier.fails)
     assert device.put(PATH, wanted([NEW]))["stored"] is False
     assert ask(device) == Answer(UNSTORED)
+    device.restart()
+    assert ask(device) == Answer(UNSTORED)
     device.loader.conduct = courier.honest
     device.wait(30)
     assert ask(device)[:2] == (STORED, 1)
@@ -157,8 +159,17 @@ def test_a_damaged_list_brings_no_revoked_key_back(device):
     device.damage("image_keys")
     for _ in range(2):
         device.cut_power(updates=HOLD)
-        assert ask(device).state != STORED
         assert ask(device) == Answer(LOST)
+
+
+def test_damage_to_another_part_stops_no_update(device):
+    assert device.put(PATH, wanted([], [SITE_NAME]))["stored"]
+    assert device.put("/v1/quarantine", {"enabled": True})["stored"]
+    device.damage("quarantine")
+    device.cut_power(updates=HOLD)
+    writes = device.card.counter
+    assert ask(device) == Answer(STORED, 0, (SITE_NAME,))
+    assert device.card.counter == writes
 
 
 def test_new_firmware_brings_its_keys_and_lifts_no_revocation(device):

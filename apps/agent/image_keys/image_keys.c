@@ -24,13 +24,25 @@ _Static_assert(sizeof(struct key_list) <= STORE_IMAGE_KEYS_MAX, "it is stored");
 _Static_assert(KEY_DER_MAX - KEY_DER_INNER <= CNA_KEY_SIZE_MAX, "it is sent");
 
 static struct key_list keys;
+/* False while the keys are as this boot found them on the card. */
+static bool has_changed;
 static uint64_t ticket;
 
 static void keep(void)
 {
 	keys.revision++;
 	store_put(STORE_IMAGE_KEYS, &keys, key_list_size(&keys));
-	ticket = store_ticket();
+	has_changed = true;
+	ticket = 0U;
+}
+
+/* A ticket has even a damaged store written, so take none without need. */
+static bool is_stored(void)
+{
+	if (has_changed && (ticket == 0U)) {
+		ticket = store_ticket();
+	}
+	return !has_changed || (store_progress(ticket) == KEEPING_DONE);
 }
 
 static enum cna_update_state update_state(void)
@@ -52,8 +64,8 @@ static void start(void)
 		lost |= part.size != 0U;
 	}
 	/* An earlier life's change may not be stored yet. */
-	ticket = store_ticket();
-	/* Stored, since the store knows of the loss only in this boot. */
+	has_changed = !store_is_fresh_boot();
+	/* In the list, since the store forgets a loss at the next put. */
 	/* guard: image-keys-lost */
 	if (lost && (update_state() != CNA_UPDATE_OFF)) {
 		keys.lost = 1U;
@@ -108,7 +120,7 @@ static void take_question(const uint8_t *message, size_t length)
 	struct cna_keys_answer answer = {
 		.topic = CNA_TOPIC_IMAGE_KEYS,
 		.version = CNA_IMAGE_KEYS_VERSION,
-		.state = CNA_KEYS_STORED,
+		.state = (keys.lost != 0U) ? CNA_KEYS_LOST : CNA_KEYS_UNSTORED,
 	};
 
 	if (length == sizeof(question)) {
@@ -125,11 +137,8 @@ static void take_question(const uint8_t *message, size_t length)
 
 	answer.id = question.id;
 	/* guard: image-keys-stored */
-	if (store_progress(ticket) != KEEPING_DONE) {
-		answer.state = CNA_KEYS_UNSTORED;
-	} else if (keys.lost != 0U) {
-		answer.state = CNA_KEYS_LOST;
-	} else {
+	if ((keys.lost == 0U) && is_stored()) {
+		answer.state = CNA_KEYS_STORED;
 		list_keys(&answer, question.index);
 	}
 	(void)messages_send(&answer, sizeof(answer));

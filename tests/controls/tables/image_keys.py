@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """The guards of the image keys' revocation, in U-Boot and in the agent."""
 
-from control import FALSE, Control, controls
+from control import FALSE, TRUE, Control, controls
 
 CONTROLS = [
     Control(
@@ -13,7 +13,7 @@ CONTROLS = [
     *controls(
         "tests/fleet/test_image_keys.py::test_",
         ("T63", "image-keys-lost", FALSE, "a_damaged_list_brings_no_revoked_key_back"),
-        ("T63", "image-keys-stored", FALSE, "a_key_counts_only_once_it_is_stored"),
+        ("T63", "image-keys-stored", TRUE, "a_key_counts_only_once_it_is_stored"),
         ("T63", "image-keys-last", FALSE, "the_last_key_cannot_be_revoked"),
         ("T63", "image-keys-asker", FALSE, "linux_cannot_pose_as_the_boot_loader"),
     ),

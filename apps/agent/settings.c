@@ -60,9 +60,6 @@ struct settings settings_read(void)
 		.certificate = read_der("agent.certificate"),
 	};
 
-	settings.dhcp = settings.network.dhcp;
-	settings.vlan = settings.network.vlan;
-	settings.https_port = settings.network.https_port;
 	if (cna_get_device(&settings.device) != CNA_OK) {
 		abort();
 	}

@@ -35,9 +35,6 @@ struct network {
 
 struct settings {
 	struct network network; /* unless the store has another */
-	bool dhcp;
-	uint16_t vlan;
-	uint16_t https_port;
 	struct api_lockdown lockdown;
 	bool store;
 	uint16_t echo_port;

@@ -220,9 +220,9 @@ def test_without_either_it_does_not_count_the_device(cna, new_blank):
     assert states() == {"gw-01": "sent", "gw-02": "enrolled"}
 
     device.helper = True
-    device.cut_power()
+    device.reset()
     with device.serving() as port:
-        cna(f"{ENROLL} 127.0.0.1:{port}")
+        assert "Linux is quarantined" in cna(f"{ENROLL} 127.0.0.1:{port}")
     assert rows_of(INVENTORY)["gw-01"]["port"] == str(port)
     assert states() == {"gw-01": "enrolled", "gw-02": "enrolled"}
 

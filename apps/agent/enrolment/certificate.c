@@ -49,7 +49,7 @@ static bool show_stored(void)
 	return true;
 }
 
-void certificate_start(struct der manifests, const char *name)
+void certificate_start(const struct settings *settings, const char *name)
 {
 	struct der own;
 
@@ -57,9 +57,13 @@ void certificate_start(struct der manifests, const char *name)
 		return;
 	}
 	/* guard: released-is-enrolled */
-	if (manifests.size != 0U) {
-		shown = manifests;
+	if (settings->certificate.size != 0U) {
+		shown = settings->certificate;
 		source = CERTIFICATE_MANIFEST;
+		return;
+	}
+	/* Nobody could enrol it, so its port stays closed. */
+	if (!settings->store) {
 		return;
 	}
 	own = signing_certify_self(name);

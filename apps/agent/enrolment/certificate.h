@@ -20,7 +20,7 @@ enum certificate_source {
 };
 
 /* The name is for a certificate that the device must sign itself. */
-void certificate_start(struct der manifests, const char *name);
+void certificate_start(const struct settings *settings, const char *name);
 
 enum certificate_source certificate_source(void);
 /* The chain, the device's own first. Valid until certificate_replace(). */

@@ -74,7 +74,7 @@ static void start(void)
 	const mbedtls_x509_crt *chain;
 	uint8_t digest[CNA_DIGEST_SIZE];
 
-	certificate_start(settings.certificate, serial);
+	certificate_start(&settings, serial);
 	chain = identity_chain();
 	if ((chain != NULL) &&
 	    (mbedtls_sha256(chain->pk_raw.p, chain->pk_raw.len, digest, 0) ==

@@ -147,16 +147,21 @@ class Job:
         with self._verified() as contact:
             if self._entry.stage == Stage.HELD:
                 stored.demand(contact.ask("PUT", "/v1/quarantine", {"enabled": False}))
+            # As after a reset that lost an earlier enrolment.
+            quarantined = required(
+                contact.ask("GET", "/v1/quarantine"), "enabled", bool
+            )
+            note = "; Linux is quarantined until `cna release`" if quarantined else ""
             if self._entry.stage in HELD and _is_in_the_hold(contact):
                 contact.ask("POST", "/v1/boot")
                 self._record_as_enrolled()
-                return "enrolled, through the hold"
+                return f"enrolled, through the hold{note}"
             self._record_as_enrolled()
             try:
                 contact.ask("PUT", "/v1/settings", {"next_boot": False})
             except Failure:
-                return "enrolled; its settings hold from its next boot"
-        return "enrolled"
+                note += "; its settings hold from its next boot"
+        return f"enrolled{note}"
 
     def _record_as_enrolled(self) -> None:
         """Its lease may have changed since an earlier run."""

@@ -91,6 +91,8 @@ def test_a_key_changes_just_its_properties(settings, changed):
 def test_embedding_changes_only_the_slot_and_replaces_what_was_there(cna):
     assert cna("manifest", "embed", "cna.toml", "bl31.bin", "-o", "a.bin").status == 0
     edit("192.0.2.2", "192.0.2.77")
+    # Or `embed` would drop it for echo, and `create` could not.
+    edit("store = true", "store = false")
     cna("manifest", "embed", "cna.toml", "a.bin", "-o", "b.bin")
     cna("manifest", "create", "cna.toml", "-o", "b.dtb")
     blob, blank = Path("b.dtb").read_bytes(), bl31()

@@ -39,7 +39,8 @@ def minimal(load):
 
 
 def test_defaults_are_the_values_in_the_shipped_file(minimal):
-    shipped = config.load()
+    # A file without the store means what it did before there was one.
+    shipped = config.load().derive({"agent.store": False})
     for section in (
         "timer",
         "transmit",

@@ -12,8 +12,11 @@
 #ifndef CUSTODY_H
 #define CUSTODY_H
 
+#include <cna/update.h>
+
 #include "exchange.h"
-#include "report.h"
+
+struct report;
 
 struct policy_custody {
 	/* Each follows an operator's change, which is in force by then. */

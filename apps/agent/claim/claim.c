@@ -14,6 +14,7 @@
 #include "api/custody.h"
 #include "api/digest.h"
 #include "api/json_write.h"
+#include "api/report.h"
 #include "api/update.h"
 #include "api/update_names.h"
 #include "claim.h"

@@ -12,6 +12,7 @@
 #include <cna/manifest.h>
 
 #include "api/custody.h"
+#include "api/report.h"
 #include "events/events.h"
 #include "policy.h"
 #include "restore.h"

@@ -110,7 +110,8 @@ def fleet(arguments: argparse.Namespace) -> Fleet:
     named = devices(arguments)
     if not named:
         raise CnaError("Name a device, or give --devices FILE or --board FILE.")
-    tls = tls_context(**credentials(arguments))
+    files = credentials(arguments)
+    tls = tls_context(files["ca"], files["cert"], files["key"])
     return Fleet(named, tls, arguments.jobs, arguments.timeout)
 
 

@@ -21,7 +21,7 @@ def test_a_new_device_is_enrolled_by_the_command_in_board_json(tmp_path):
         command = lab.board["enroll"]["command"]
         assert command in lab.said("Enrol it with")
         cna(*shlex.split(command)[1:], cwd=tmp_path)
-        expected = {"name": "lab-1", "serial": "00000007554d4551", "secret": "caam"}
+        expected = {"name": "localhost", "serial": "00000007554d4551", "secret": "caam"}
         assert identity(lab).items() >= expected.items()
 
 

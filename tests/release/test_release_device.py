@@ -138,10 +138,12 @@ def test_a_device_that_gains_the_store_keeps_what_it_had(device, tmp_path):
     board, console = device.board, device.board.console
 
     def has_booted(times):
+        # The RPMB's counter, on which the seeds rest, counts the store's writes too.
         count = console.expect(r"boot count (\d+)\s", TIMEOUT, start)[1]
-        assert int(count) == RECORDED["boot_count"] + times
+        assert int(count) >= RECORDED["boot_count"] + times
         console.expect(PRINTS.format(2), TIMEOUT, start)
         status = device.status()
+        assert status["boot_count"] == RECORDED["boot_count"] + times
         assert status["identity"]["secret"] == "fuses"
         for name in ("minimum_version", "slots", "last_result"):
             assert status["update"][name] == RECORDED["update"][name]

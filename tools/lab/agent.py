@@ -126,6 +126,16 @@ class Agent:
                 raise Timeout(f"waited {timeout:g} s for the agent: {failure}")
             time.sleep(_RETRY_SECONDS)
 
+    def wait_for_courier(self, timeout: float = DEFAULT_TIMEOUT) -> None:
+        """Wait until a change would be stored at once, if there is a store."""
+        deadline = time.monotonic() + timeout
+        while (store := self.wait(timeout)["store"])["state"] != "none":
+            if store["courier"]:
+                return
+            if time.monotonic() > deadline:
+                raise Timeout(f"waited {timeout:g} s for Linux's helper: {store}")
+            time.sleep(_RETRY_SECONDS)
+
     def curl(
         self, path: str, *options: str, operator: Operator | None = None
     ) -> subprocess.CompletedProcess[str]:

@@ -27,6 +27,7 @@ from lab.qmp import Qmp
 from lab.target import LONG_BOOT_TIMEOUT, MODES, Target
 from lab.tcp_host import AgentForward
 
+_COURIER_PID = "/run/courier.pid"
 _SEND_TIMEOUT = 60.0
 # QEMU queues, and then drops, what does not fit in a socket's buffer.
 _FROM_BOARD_BUFFER_BYTES = 4 << 20
@@ -174,7 +175,9 @@ class Board(Target):
                 port, vlan = chosen.agent.https_port, chosen.agent.vlan
                 forward = AgentForward(self.wire, self.segment, port, vlan, answer_dhcp)
                 cleanup.enter_context(closing(forward))
-                self._agent = Agent(forward.address(port), operator, self.wire.events)
+                ip, near = forward.address(port)
+                host = provisioning.ENROLLED_NAME if fleet else ip
+                self._agent = Agent((host, near), operator, self.wire.events)
             self.power_on()
             if wait:
                 self.wait_ready()
@@ -239,6 +242,17 @@ class Board(Target):
 
     def reset(self) -> None:
         self.qmp("system_reset")
+
+    def wait_ready(self, since: int = 0) -> None:
+        super().wait_ready(since)
+        self.wait_for_courier()
+
+    def wait_for_courier(self) -> None:
+        """If Linux has started the store's helper, wait until the agent hears it."""
+        if not self._agent or self.is_of_a_fleet or not self.config.agent.has_store:
+            return
+        if self.run(f"test -s {_COURIER_PID}", check=False).status == 0:
+            self._agent.wait_for_courier()
 
     def wait_reachable(self, timeout: float = DEFAULT_TIMEOUT) -> None:
         if self.is_of_a_fleet and self._netdev is None:

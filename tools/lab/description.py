@@ -37,7 +37,8 @@ def of_board(board: Board, ca_dir: Path | None) -> Description:
 
 def of_enrolment(board: Board, folder: Path, agent: Description) -> Description:
     """The command that enrols this board."""
-    command = ["cna", "enroll", "{}:{}".format(*board.agent.address), "--name=lab-{n}"]
+    name, port = board.agent.address
+    command = ["cna", "enroll", f"{LOOPBACK}:{port}", f"--name={name}", "--timeout=2m"]
     command += [f"--inventory={_name(folder / 'fleet.csv')}"]
     command += [f"--{k.replace('_', '-')}={v}" for k, v in agent.items() if k != "url"]
     return {"enroll": {"command": shlex.join(command)}}

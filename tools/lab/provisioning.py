@@ -27,6 +27,8 @@ from lab.tcp_host import LOOPBACK
 # Public, and so fit only for an emulated board.
 ROOT_SECRET = hashlib.sha256(b"the lab board's root secret").digest()
 
+# Enrolment certifies only a name, and this is the one that leads to the forward.
+ENROLLED_NAME = "localhost"
 FLEET = {
     "trusted.mac": DEVICE,
     "linux.mac": DEVICE,

@@ -71,6 +71,7 @@ def wait_until_up(board: Board, given: Options) -> None:
         if given.system == DEBIAN:
             for port in (SSH_PORT, HTTP_PORT):
                 board.wait_listening("tcp", port, board.boot_timeout)
+        board.wait_for_courier()
         if held:
             board.run("lab-network wait", BOOT_TIMEOUT)
         else:

@@ -174,6 +174,14 @@ def test_monitor_refuses_pointers_that_are_not_the_services(unruly):
     assert counted["service_restarts"] == 0
 
 
+def test_a_lasting_variable_starts_as_zeros_and_outlasts_a_restart(unruly):
+    address = unruly.ask("last")
+    assert unruly.ask("load", address) == 0
+    unruly.ask("store", address, RETURN)
+    assert unruly.faults_on("jump", address)
+    assert unruly.ask("load", address) == RETURN
+
+
 def test_restart_brings_a_new_seed_and_none_of_the_old_memory(unruly):
     seeds = {bytes(32)}
     for _ in range(3):

@@ -63,7 +63,7 @@ class Chip(ctypes.Structure):
         ("note", ctypes.c_uint32),
         ("has_entropy", ctypes.c_uint32),
         ("linux_mac", ctypes.c_uint8 * 6),
-        ("_reserved", ctypes.c_uint8 * 2),
+        ("obstacle", ctypes.c_uint16),
         ("rtc_at_boot_us", ctypes.c_uint64),
         ("kept_flags", ctypes.c_uint32),
         ("snvs_fails", ctypes.c_uint32),

@@ -8,7 +8,7 @@ import pytest
 import secrets_spec
 import store_format
 from bare_store import EMPTY, LONGEST_PAUSE_SECONDS, noise
-from courier import CARRY, HELLO, IDLE, Message, honest, withholds
+from courier import CARRY, HELLO, IDLE, Message, honest, on_writes, withholds
 from rpmb_card import COUNTER_MAX, READ, Card, Frame
 from store_format import FIRST_BLOCK, LAST_BLOCK, PARTS, PIECE_SIZE, ROOT_BLOCKS
 from transport_rig import ORIGIN_DEVELOPMENT
@@ -221,14 +221,13 @@ def test_a_change_that_is_undone_in_time_is_no_loss(new_store):
     assert store.look().lost == set()
 
 
-def test_without_a_helper_a_power_cut_ends_lost_rules_as_ever(new_store):
+def test_a_loss_outlasts_a_reset_before_the_card_has_it(new_store):
     store = new_store(helper=False)
-    store.change(rules=b"some", trust=b"a revocation")
+    store.change(trust=b"a revocation")
+    store.loader.conduct = on_writes(withholds)
     for _ in range(2):
         store.reset()
-        assert store.look().lost == {"rules", "trust"}
-    store.cut_power()
-    assert store.look().lost == {"trust"}
+        assert (store.look().lost, store.look().lost_earlier) == ({"trust"}, set())
 
 
 def test_a_note_that_snvs_refuses_is_kept_later(new_store):

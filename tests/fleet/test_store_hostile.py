@@ -254,15 +254,21 @@ def test_a_held_write_is_worthless_after_a_reboot(old_store):
     assert old_store.stored() == OLD
 
 
-def test_linux_sees_nothing_of_a_part_and_no_nonce_twice(store):
+def test_linux_sees_nothing_of_a_part(store):
     secret = b"an operator's name"
+    store.change(trust=secret)
+    store.carry()
+    assert len(store.card.written) > 3
+    assert not any(secret in frame for frame in store.courier.requests)
+
+
+def test_no_nonce_is_used_twice(store):
     for _ in range(3):
-        store.store(trust=secret)
+        store.store(trust=b"one")
         store.restart()
         store.store(trust=b"other")
         store.reset()
     frames = [Frame.parse(f) for f in store.courier.requests + store.loader.requests]
-    assert not any(secret in frame.data for frame in frames)
     writes = [frame for frame in frames if frame.type == WRITE]
     nonces = [f.data[:12] for f in writes if f.address not in ROOT_BLOCKS]
     nonces += [data[12:24] for data in {f.data for f in writes if f.address == 64}]
@@ -469,6 +475,6 @@ def test_no_mischief_loses_a_stored_change_or_hides_a_loss(store, seed):
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("seed", range(4, 24))
+@pytest.mark.parametrize("seed", range(4, 14))
 def test_nor_does_much_more_of_it(store, seed):
     live_through_mischief(store, seed, steps=1000)

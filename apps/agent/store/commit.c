@@ -167,17 +167,19 @@ static bool next_for_pieces(struct rpmb_access *access)
 enum commit_step commit_next(struct rpmb_access *access)
 {
 	const struct survey *survey = survey_get();
+	bool is_committed = is_same_root(&survey->sealed, &commit.sealed);
 
-	if (is_same_root(&survey->sealed, &commit.sealed)) {
-		/* guard: store-root-doubled */
-		if (survey->is_doubled) {
-			contents_end_commit(&commit.root);
-			return COMMIT_DONE;
-		}
-		/* guard: store-base-unchanged */
-	} else if (!is_same_root(&survey->sealed, &commit.base)) {
+	if (is_committed &&
+	    /* guard: store-root-doubled */
+	    survey->is_doubled) {
+		contents_end_commit(&commit.root);
+		return COMMIT_DONE;
+	}
+	/* guard: store-base-unchanged */
+	if (!is_committed && !is_same_root(&survey->sealed, &commit.base)) {
 		return COMMIT_OVERTAKEN;
-	} else if (next_for_pieces(access)) {
+	}
+	if (!is_committed && next_for_pieces(access)) {
 		return COMMIT_ACCESS;
 	}
 	*access =

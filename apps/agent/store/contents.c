@@ -22,9 +22,6 @@
 _Static_assert(STORE_PARTS == NOTE_PARTS,
 	       "the next boot may be another firmware's");
 
-/* Without a store, a power cut ends these too. */
-#define RELEASED_PARTS (PART_BIT(STORE_QUARANTINE) | PART_BIT(STORE_RULES))
-
 static CNA_LASTING struct image image;
 static CNA_LASTING struct ledger {
 	digest_t digests[STORE_PARTS];
@@ -219,19 +216,6 @@ bool contents_need_commit(void)
 	return (ledger.is_boot_stored == 0U) || (contents_unstored() != 0U);
 }
 
-/* What a power cut must not bring back as if it were the newest. */
-static uint32_t losses_to_record(void)
-{
-	uint32_t missed = ledger.missed;
-
-	for (enum store_part part = 0; part < STORE_PARTS; part++) {
-		if (image.sizes[part] == 0U) {
-			missed &= ~(PART_BIT(part) & RELEASED_PARTS);
-		}
-	}
-	return missed | ledger.lost_earlier;
-}
-
 void contents_begin_commit(const struct root *base, struct root *root)
 {
 	/* Linux may hold an earlier life's root, so no number is used again. */
@@ -242,18 +226,21 @@ void contents_begin_commit(const struct root *base, struct root *root)
 	*root = (struct root){ .sequence = ledger.sequence,
 			       .boots = ledger.boots,
 			       .boot_mark = ledger.boot_mark };
+	/* Or a power cut would bring an older part back as the newest. */
 	/* guard: store-loss-recorded */
-	root->lost = losses_to_record();
+	root->lost = contents_lost();
 	for (enum store_part part = 0; part < STORE_PARTS; part++) {
 		root->digests[part] = ledger.digests[part];
 		root->sizes[part] = (uint16_t)image.sizes[part];
 	}
 	/* guard: store-commit-unsure */
 	ledger.unsure |= contents_unstored();
+	ledger.carried = 0U;
 	/* Or the note could take an older root for this one. */
-	ledger.carried = (ledger.sequence - base->sequence < NOTE_SEQUENCES)
-				 ? (ALL_PARTS & ~contents_lost())
-				 : 0U;
+	/* guard: store-old-root-told-apart */
+	if (ledger.sequence - base->sequence < NOTE_SEQUENCES) {
+		ledger.carried = ALL_PARTS & ~contents_lost();
+	}
 	settle();
 }
 

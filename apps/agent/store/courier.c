@@ -129,8 +129,9 @@ static void speak(uint64_t now_us)
 		if (!say(&message, CNA_COURIER_CARRY)) {
 			give_up(TALLY_UNANSWERED);
 		}
-		/* guard: store-idle-after-start */
-	} else if (courier.owes_idle && work_allows_commits()) {
+	} else if (courier.owes_idle &&
+		   /* guard: store-idle-after-start */
+		   work_allows_commits()) {
 		courier.owes_idle = !say(&message, CNA_COURIER_IDLE);
 	}
 }

@@ -58,7 +58,7 @@ bool store_lost_earlier(enum store_part part);
 
 /*
  * Stands for every put so far, for one who waits to have them stored. A damaged
- * store is left as it is until somebody does.
+ * store is left as it is until somebody does, after store_serve().
  */
 uint64_t store_ticket(void);
 enum keeping store_progress(uint64_t ticket);

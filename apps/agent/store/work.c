@@ -20,6 +20,7 @@ static struct {
 	uint32_t boot_mark;
 	bool is_loaded;
 	bool allows_commits;
+	bool is_demanded;
 	bool is_committing;
 	bool has_news;
 	uint64_t tickets;
@@ -58,6 +59,8 @@ bool work_allows_commits(void)
 
 uint64_t work_demand(void)
 {
+	/* No operator is served before that. */
+	work.is_demanded = work.allows_commits;
 	work.pause_ends_us = 0U;
 	return ++work.tickets;
 }
@@ -65,8 +68,7 @@ uint64_t work_demand(void)
 bool work_has_stored(uint64_t ticket)
 {
 	return (contents_condition() != CONDITION_NO_CARD) &&
-	       ((contents_unstored() == 0U) ||
-		((ticket != 0U) && (ticket <= work.stored_tickets)));
+	       ((contents_unstored() == 0U) || (ticket <= work.stored_tickets));
 }
 
 static bool may_write(void)
@@ -75,7 +77,7 @@ static bool may_write(void)
 
 	return work.allows_commits && (survey_get()->kind != ROOT_NEWER) &&
 	       ((condition == CONDITION_SOUND) ||
-		((condition == CONDITION_DAMAGED) && (work.tickets != 0U)));
+		((condition == CONDITION_DAMAGED) && work.is_demanded));
 }
 
 bool work_is_willing(uint64_t now_us)

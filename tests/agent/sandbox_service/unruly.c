@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <cna/lasting.h>
 #include <cna/manage.h>
 #include <cna/manifest.h>
 #include <cna/udp.h>
@@ -35,6 +36,7 @@ static struct report report;
 static struct cna_secrets secrets;
 static uint64_t in_data = 0xda7a;
 static uint32_t return_instruction = 0xd65f03c0;
+static CNA_LASTING uint64_t lasting;
 static bool has_seed;
 static bool is_deaf;
 static bool will_keep;
@@ -77,6 +79,8 @@ static bool obey(struct order *order)
 	} else if (is(order, "mark")) {
 		in_data = x[0];
 		report.in_bss = x[0];
+	} else if (is(order, "last")) {
+		x[0] = (uintptr_t)&lasting;
 	} else if (is(order, "data")) {
 		x[0] = (uintptr_t)&return_instruction;
 	} else if (is(order, "deaf")) {

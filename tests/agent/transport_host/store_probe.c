@@ -49,7 +49,7 @@ struct view {
 
 static struct image staged;
 static uint32_t staged_parts;
-static uint64_t ticket;
+static uint64_t ticket = UINT64_MAX;
 static bool is_open;
 
 static bool take_message(const uint8_t *message, size_t length)

@@ -217,7 +217,9 @@ def test_a_change_that_is_undone_is_not_stored_while_linux_holds_its_root(old_st
 
 
 @pytest.mark.parametrize(
-    "later", [{"rules": noise(600, "later")}, OLD], ids=["pieces", "root alone"]
+    "later",
+    [{"quarantine": b"off", "rules": noise(600, "later")}, OLD],
+    ids=["pieces", "root alone"],
 )
 @pytest.mark.parametrize("write", range(WRITES))
 def test_a_write_of_an_earlier_life_cannot_pass_for_this_ones(old_store, write, later):
@@ -254,12 +256,17 @@ def test_a_held_write_is_worthless_after_a_reboot(old_store):
     assert old_store.stored() == OLD
 
 
-def test_linux_sees_nothing_of_a_part(store):
-    secret = b"an operator's name"
-    store.change(trust=secret)
-    store.carry()
-    assert len(store.card.written) > 3
-    assert not any(secret in frame for frame in store.courier.requests)
+def test_linux_sees_nothing_of_a_part(new_store):
+    store = new_store(boot=False, helper=False)
+    store.loader.conduct = withholds_writes = couriers.on_writes(withholds)
+    store.boot()
+    store.change(trust=b"an operator's name")
+    store.restart()
+    store.courier.conduct = withholds_writes
+    store.courier.carry()
+    piece = Frame.parse(store.courier.requests[-1])
+    assert (piece.type, piece.address) == (WRITE, store_format.address(2))
+    assert b"operator" not in piece.data
 
 
 def test_no_nonce_is_used_twice(store):

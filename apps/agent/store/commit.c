@@ -138,7 +138,7 @@ static bool next_for_pieces(struct rpmb_access *access)
 {
 	uint32_t counter = survey_get()->counter;
 
-	/* With or without its answer, or Linux could wear the card out. */
+	/* Even without its answer, or Linux could wear the card out. */
 	if ((commit.offered != NULL) && (commit.offered_at != counter)) {
 		/* guard: store-written-once */
 		commit.offered->is_written = true;
@@ -196,6 +196,7 @@ bool commit_take(const struct rpmb_access *access)
 	struct rpmb_access written;
 
 	if (access->type == RPMB_WRITE) {
+		commit.offered->is_written = true;
 		return true;
 	}
 	make_write(block, &written);

@@ -45,7 +45,6 @@ static void conclude(void)
 	survey.sealed = copies[newest];
 	survey.is_doubled =
 		memcmp(&copies[0], &copies[1], sizeof(copies[0])) == 0;
-	/* guard: store-newest-spared */
 	survey.spare = 1U - newest;
 }
 

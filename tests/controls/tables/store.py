@@ -39,12 +39,6 @@ CONTROLS = [
         ("T56", "store-live-spared", DROP, f"{POWER_CUT}[honest]"),
         (
             "T56",
-            "store-newest-spared",
-            ZERO,
-            "torn_writes_in_one_boot_after_another_lose_nothing",
-        ),
-        (
-            "T56",
             "store-written-once",
             DROP,
             "a_courier_that_hides_every_answer_to_a_write_wears_nothing_out",

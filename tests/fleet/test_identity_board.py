@@ -13,6 +13,7 @@ import secrets_spec as spec
 import soc_map as soc
 from lockdown_probes import BUS_ERROR, devmem_script, peek
 from monitor_calls import Result
+from raw_rpmb import RpmbFile
 from rogue_driver import wait_until
 from secrets_spec import ROOT, Cause, Obstacle, Origin
 
@@ -280,17 +281,16 @@ def linuxs_announcement(board):
         yield capture
 
 
-@pytest.mark.parametrize(
-    ("fault", "said"),
-    [
-        ({"qemu_args": ["-global", "imx8mq-caam.stalls=on"]}, "has no private key"),
-        ({"machine": {"dram-ignored-bit": "30"}}, "the fuses stay unread"),
-    ],
-    ids=["caam", "self-check"],
-)
+@pytest.mark.parametrize("failure", ["caam", "self-check", "count"])
 def test_a_boot_without_its_secret_does_not_shed_the_stored_policy(
-    new_board, fault, said
+    new_board, tmp_path, failure
 ):
+    RpmbFile(b"another key".ljust(32), 0).save(tmp_path / "rpmb")
+    fault, said = {
+        "caam": ({"qemu_args": ["-global", "imx8mq-caam.stalls=on"]}, "no private key"),
+        "self-check": ({"machine": {"dram-ignored-bit": "30"}}, "fuses stay unread"),
+        "count": ({"machine": {"rpmb-file": tmp_path / "rpmb"}}, "no boot count"),
+    }[failure]
     board = new_board(
         service="agent", closed=True, settings=STORE, cores=1, wait=False, **fault
     )

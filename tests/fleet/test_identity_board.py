@@ -281,7 +281,9 @@ def linuxs_announcement(board):
         yield capture
 
 
-@pytest.mark.parametrize("failure", ["caam", "self-check", "count"])
+@pytest.mark.parametrize(
+    "failure", ["caam", "self-check", pytest.param("count", marks=pytest.mark.long)]
+)
 def test_a_boot_without_its_secret_does_not_shed_the_stored_policy(
     new_board, tmp_path, failure
 ):
@@ -295,8 +297,9 @@ def test_a_boot_without_its_secret_does_not_shed_the_stored_policy(
         service="agent", closed=True, settings=STORE, cores=1, wait=False, **fault
     )
     with linuxs_announcement(board) as capture:
-        # The agent's answer leaves after whatever Linux has sent.
-        board.peer.ping(board.trusted)
+        # The agent's answer leaves after whatever Linux has sent. It takes its
+        # address late if it has waited for the store.
+        board.peer.ping(board.trusted, timeout=120)
     assert said in board.console.text()
     assert capture.frames == []
 

@@ -80,15 +80,14 @@ bool mx8_may_have_store(void)
 
 uint32_t cna_port_boot_flags(void)
 {
-	uint32_t always = cna_manifest_number("firewall.quarantine_at_boot");
-
 	/* Only a sandboxed service could release a quarantine. */
 	if (!MX8_IS_MANAGED) {
 		return 0U;
 	}
 	return recall(FLAGS, FLAGS_MARK, FLAGS_MASK) |
-	       (always * CNA_BOOT_QUARANTINE) |
-	       (mx8_may_have_store() ? CNA_BOOT_STORE : 0U);
+	       (mx8_may_have_store() ? CNA_BOOT_STORE : 0U) |
+	       (cna_manifest_number("firewall.quarantine_at_boot") *
+		CNA_BOOT_QUARANTINE);
 }
 
 bool cna_port_keep_flags(uint32_t flags)

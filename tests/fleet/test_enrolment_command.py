@@ -2,6 +2,10 @@
 """`cna enroll`, `cna renew` and `cna settings`, against the agent on the host."""
 
 import json
+import os
+import signal
+import subprocess
+import sys
 import time
 from datetime import UTC, datetime, timedelta
 from itertools import count
@@ -11,8 +15,17 @@ import pytest
 import store_rig
 from cryptography import x509
 from cryptography.hazmat.primitives.serialization import Encoding
-from factory_rig import BLANK, believing, ca_folder, enrol, factory_wire, rows_of
+from factory_rig import (
+    BLANK,
+    believing,
+    ca_folder,
+    certificate_for,
+    enrol,
+    factory_wire,
+    rows_of,
+)
 
+from build.paths import CHECKOUT
 from cna import cli, pki
 from cna.device_key import device_key
 from cna.enrolment import inventory
@@ -264,8 +277,10 @@ def test_the_users_own_ca_signs_between_two_runs(cna, new_blank):
 
 
 def test_a_fleet_gets_new_certificates(cna, new_blank):
-    def shown():
-        [entry] = json.loads(cna("renew --devices fleet.csv --json"))["devices"]
+    def shown(options=""):
+        [entry] = json.loads(cna(f"renew --devices fleet.csv --json {options}"))[
+            "devices"
+        ]
         return x509.load_pem_x509_certificate(entry["result"]["certificate"].encode())
 
     device = new_blank()
@@ -288,6 +303,14 @@ def test_a_fleet_gets_new_certificates(cna, new_blank):
         assert "expired" in cna("renew --devices fleet.csv", 1)
         cna("renew --devices fleet.csv --by-key --expires-in 1d")
         cna("status --devices fleet.csv")
+
+        device.put(
+            "/v1/identity",
+            {"certificate": certificate_for(device, "gw-02")},
+            context=believing(),
+        )
+        names = pki.extension(shown("--by-key"), x509.SubjectAlternativeName)
+        assert [name.value for name in names] == ["gw-01"]
 
         key = rows_of(INVENTORY)["gw-01"]["key_sha256"]
         INVENTORY.write_text(INVENTORY.read_text().replace(key, "0" * 64))
@@ -337,3 +360,21 @@ def test_an_option_is_obeyed_or_refused(cna, words, reason):
 def test_two_runs_cannot_share_an_inventory(cna):
     with inventory.locked(INVENTORY):
         assert "in use by another" in cna(f"{ENROLL} 127.0.0.1:1", 1)
+
+
+def test_ctrl_c_ends_the_wait_and_reports_what_was_done(cna, new_blank):
+    with factory_wire([new_blank()]) as (wire, _):
+        words = f"{ENROLL} --find {wire} --count 2 --wait 10m".split()
+        with subprocess.Popen(
+            [sys.executable, "-m", "cna", *words],
+            env={**os.environ, "PYTHONPATH": str(CHECKOUT / "tools")},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        ) as process:
+            first = process.stderr.readline()
+            process.send_signal(signal.SIGINT)
+            out, err = process.communicate()
+    assert first.endswith(": enrolled\n") and "gw-01" in out
+    assert (process.returncode, "interrupted after 1" in err) == (1, True)

@@ -7,7 +7,7 @@ from cryptography import x509
 from cryptography.x509.oid import NameOID
 
 from cna import pki
-from cna.enrolment.contact import Admin, Contact
+from cna.enrolment.contact import Admin
 from cna.enrolment.issuers import Issuer, Order, RequestFolder
 from cna.fleet.devices import Device
 from cna.fleet.failures import Failure, Kind
@@ -19,7 +19,12 @@ def renew(admin: Admin, issuer: Issuer, device: Device, by_key: bool) -> Outcome
     """`by_key`: the inventory vouches for it, whatever became of its certificate."""
     try:
         with admin.contact(device, device.key_sha256, verify=not by_key) as contact:
-            order = _order(contact, device)
+            old = contact.certificate
+            # By its key alone, nobody has vouched for the names that it shows.
+            name, addresses = (
+                (device.name, [device.name]) if by_key else _names(old, device)
+            )
+            order = Order(name, addresses, contact.request(name, addresses), _life(old))
             if isinstance(issuer, RequestFolder):
                 file, _ = issuer.add(order)
                 return Outcome(device, None, {"request": str(file)}, [str(file)])
@@ -37,8 +42,7 @@ def renew(admin: Admin, issuer: Issuer, device: Device, by_key: bool) -> Outcome
     return Outcome(device, None, answer, ["never" if end == pki.NEVER else f"{end:%F}"])
 
 
-def _order(contact: Contact, device: Device) -> Order:
-    old = contact.certificate
+def _names(old: x509.Certificate, device: Device) -> tuple[str, list[str]]:
     common = old.subject.get_attributes_for_oid(NameOID.COMMON_NAME)
     name = str(common[0].value) if common else ""
     if not pki.NAME.fullmatch(name):
@@ -50,7 +54,7 @@ def _order(contact: Contact, device: Device) -> Order:
         for each in dict.fromkeys(spelled)
         if is_host_name(each) or is_ip_address(each)
     ]
-    return Order(name, addresses, contact.request(name, addresses), _life(old))
+    return name, addresses
 
 
 def _life(old: x509.Certificate) -> timedelta | None:

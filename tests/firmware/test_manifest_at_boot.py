@@ -78,7 +78,7 @@ def test_embed_finds_every_property_in_the_real_firmware(tmp_path):
     built, out = firmware(system.load_config()).bin, tmp_path / "out.bin"
     arguments = ["manifest", "embed", CHECKOUT / "cna.toml", built, "-o", out]
     assert main([str(word) for word in arguments]) == 0
-    blob = manifest.compile_config(config.load(CHECKOUT / "cna.toml"))
+    blob = manifest.compile_config(config.load(CHECKOUT / "cna.toml"), "echo")
     assert slot.contents(out.read_bytes()).startswith(blob)
 
 

@@ -207,7 +207,7 @@ def test_the_agents_image_has_its_certificate_and_no_secret(inputs, tmp_path):
 def test_the_agents_image_needs_provisioning(inputs, tmp_path):
     result = make_image(inputs, tmp_path, SERVICE="agent")
     assert result.returncode != 0
-    assert "agent.certificate: is missing" in result.stderr
+    assert "agent.operator_ca: is missing" in result.stderr
     assert not any(tmp_path.iterdir())
 
 

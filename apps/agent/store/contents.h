@@ -24,7 +24,7 @@ enum condition {
 /* False, and empty, if no earlier life of this boot has left them whole. */
 bool contents_recover(void);
 /* Takes what the card holds. Its damaged parts have no bytes. */
-void contents_adopt(const struct image *image, const struct root *root,
+void contents_adopt(const struct image *from, const struct root *root,
 		    uint32_t damaged, enum condition condition,
 		    uint32_t boot_mark);
 /* Instead, for a device without a store. */

@@ -28,7 +28,7 @@ all: out/agent out/store
 out/agent: $(filter-out out/host/store_probe.c.o,$(OBJECTS))
 out/store: $(filter-out out/$(SERVICE_DIR)/agent.c.o,$(OBJECTS))
 out/agent out/store:
-	$(CC) $(SANITIZE) -Wl,--gc-sections $^ -lfdt -o $@
+	$(CC) $(SANITIZE) -Wl,--gc-sections $^ -lfdt -lcrypto -o $@
 
 $(OBJECTS): out/%.o: % host/Makefile $(SERVICE_DIR)/service.mk
 	@mkdir -p $(@D)

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <mbedtls/sha256.h>
+#include <openssl/hmac.h>
 
 #include "machine.h"
 
@@ -39,20 +39,6 @@ int cna_keep_note(uint32_t note)
 	return CNA_OK;
 }
 
-/* One half of an HMAC. Mbed TLS's own would use the agent's heap. */
-static void hash_with_key(uint8_t pad, const uint8_t *bytes, size_t size,
-			  uint8_t *digest)
-{
-	uint8_t input[64U + CNA_RPMB_FRAME_SIZE] = { 0 };
-
-	(void)memcpy(input, machine->chip.rpmb_key, CNA_SECRET_SIZE);
-	for (size_t i = 0U; i < 64U; i++) {
-		input[i] ^= pad;
-	}
-	(void)memcpy(&input[64], bytes, size);
-	(void)mbedtls_sha256(input, 64U + size, digest, 0);
-}
-
 static uint32_t field(const uint8_t *frame, size_t offset)
 {
 	return ((uint32_t)frame[offset] << 8) | frame[offset + 1U];
@@ -69,10 +55,9 @@ int cna_rpmb_mac(uint8_t frame[CNA_RPMB_FRAME_SIZE])
 				      (field(frame, FRAME_BLOCKS) != 1U)))) {
 		return CNA_E_DENIED;
 	}
-	hash_with_key(0x36U, &frame[FRAME_DATA],
-		      CNA_RPMB_FRAME_SIZE - FRAME_DATA, &frame[FRAME_MAC]);
-	hash_with_key(0x5cU, &frame[FRAME_MAC], CNA_SECRET_SIZE,
-		      &frame[FRAME_MAC]);
+	(void)HMAC(EVP_sha256(), machine->chip.rpmb_key, CNA_SECRET_SIZE,
+		   &frame[FRAME_DATA], CNA_RPMB_FRAME_SIZE - FRAME_DATA,
+		   &frame[FRAME_MAC], NULL);
 	return CNA_OK;
 }
 

@@ -11,7 +11,7 @@
 
 #include <string.h>
 
-#include <mbedtls/sha256.h>
+#include <openssl/sha.h>
 
 #include "machine.h"
 #include "messages.h"
@@ -44,7 +44,7 @@ struct view {
 	uint32_t lost_earlier;
 	uint32_t capacities[STORE_PARTS];
 	uint64_t tallies[TALLIES];
-	uint8_t sha256[STORE_PARTS][32];
+	uint8_t sha256[STORE_PARTS][SHA256_DIGEST_LENGTH];
 };
 
 static struct image staged;
@@ -96,8 +96,7 @@ static void look(struct mailbox *answer)
 		view.lost |= (uint32_t)store_lost(part) << part;
 		view.lost_earlier |= (uint32_t)store_lost_earlier(part) << part;
 		view.capacities[part] = image_capacity(part);
-		(void)mbedtls_sha256(held.bytes, held.size, view.sha256[part],
-				     0);
+		(void)SHA256(held.bytes, held.size, view.sha256[part]);
 	}
 	for (enum tally tally = 0; tally < TALLIES; tally++) {
 		view.tallies[tally] = tally_get(tally);

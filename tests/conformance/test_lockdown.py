@@ -19,7 +19,7 @@ from raw_emmc import SECTOR
 # The CSU's numbers for them, then for the debug port and ROMCP's second entry.
 # From TF-A's imx_sec_def.h.
 SLAVES = (94, 30, 56, 29, 25, 26, 44, 17, 115, 21, 23, 7, 121, 122)
-PAD_SLAVES, WATCHDOG_SLAVE, PLL_SLAVE = (19, 20), 8, 22
+PAD_SLAVES, WATCHDOG_SLAVE, PLL_SLAVE, CAAM_SLAVE = (19, 20), 8, 22, 114
 LOCK = 1 << 31
 
 MEMORY = ("carve-out", "carve-out-end", "carve-out-alias", "ram-alias")
@@ -45,6 +45,15 @@ def test_dev_mem_cannot_reach(target, place):
     for access in (f"{address:#x}", f"{address:#x} 32 0"):
         assert devmem_statuses(target, access) == [BUS_ERROR] * CORES
         target.assert_trusted_answers()
+
+
+@pytest.mark.guarantee("G5")
+def test_dev_mem_reaches_caam_only_if_that_is_left_open(target):
+    """Its controls, and each of its job rings."""
+    status = BUS_ERROR if target.config.lockdown.caam else 0
+    for page in range(4):
+        address = soc.CAAM + 0x1000 * page + 0xC
+        assert devmem_statuses(target, f"{address:#x}") == [status] * CORES
 
 
 def test_dma_reaches_linuxs_own_ram(board):
@@ -89,6 +98,7 @@ def test_csu_is_locked(board):
         *SLAVES,
         *(PAD_SLAVES if keys.pads else ()),
         *((WATCHDOG_SLAVE,) if keys.watchdog_seconds else ()),
+        *((CAAM_SLAVE,) if keys.caam else ()),
     }
     expected = [0x133 if slave in closed else 0x1FF for slave in range(128)]
     # BL31 closes the PLLs later, if at all: test_lockdown_clocks.py.

@@ -6,8 +6,9 @@ from pathlib import PurePosixPath
 from build.image.devicetree import FOLDER, cna_dtb
 from cna import fdt
 
-# OCOTP, SNVS, SRC, GPC, the DDR controller and its performance monitor.
-CLOSED = ("30350000", "30370000", "30390000", "303a0000", "3d400000", "3d800000")
+# OCOTP, SNVS, SRC, GPC and CAAM; the DDR controller and its performance monitor.
+CLOSED = ("30350000", "30370000", "30390000", "303a0000", "30900000")
+CLOSED += ("3d400000", "3d800000")
 
 
 def test_nothing_enabled_is_closed_or_needs_what_is(monkeypatch):

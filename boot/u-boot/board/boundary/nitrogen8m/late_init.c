@@ -22,6 +22,7 @@
 
 static noinline void only_count(enum cna_secret secret)
 {
+	/* guard: courier-before-linux */
 	if (!count_boot(secret, false))
 		courier_start();
 }

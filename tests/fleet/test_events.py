@@ -109,7 +109,7 @@ def test_a_full_log_shows_how_much_made_room(device, name):
     assert [e["number"] for e in events] == list(range(gap["count"] + 1, changes + 3))
     assert {e["who"]["name"] for e in events[:-1]} == {name}
     # As many as fit in 8 KiB, by the manual's sizes.
-    size = 52 + len(name) + len(events[0]["what"])
+    size = 56 + len(name) + len(events[0]["what"])
     assert 8192 - 2 * size - 100 < (len(events) - 1) * size <= 8192
 
 
@@ -150,7 +150,7 @@ def test_cna_shows_the_log_and_what_is_not_stored(device, capsys):
     alice = showing(person("alice", "operator"))
     device.put("/v1/firewall", RULES, context=alice)
     device.helper = False
-    assert not device.put("/v1/firewall", {"rules": []})["stored"]
+    assert not device.put("/v1/firewall", {"rules": RULES["rules"] * 2})["stored"]
     assert cna(device, capsys, "status")[1].endswith("not stored: rules")
     device.reset()
     assert "lost: rules" in cna(device, capsys, "status")[1]

@@ -86,18 +86,25 @@ bool clock_now(uint64_t *seconds)
 	return mark.time != 0U;
 }
 
+void clock_mark(void)
+{
+	if (mark.time != 0U) {
+		uint64_t rtc = read_rtc();
+
+		set_mark(time_at(rtc), rtc);
+	}
+}
+
 static void start(void)
 {
 	struct store_bytes stored = store_get(STORE_CLOCK);
-	uint64_t rtc;
 
 	if ((stored.size != sizeof(mark)) || (stored.bytes[0] != VERSION)) {
 		return;
 	}
 	(void)memcpy(&mark, stored.bytes, sizeof(mark));
-	if ((mark.time != 0U) && store_is_fresh_boot()) {
-		rtc = read_rtc();
-		set_mark(time_at(rtc), rtc);
+	if (store_is_fresh_boot()) {
+		clock_mark();
 	}
 }
 
@@ -106,11 +113,9 @@ static uint64_t run(uint64_t now_us)
 	static uint64_t due_us;
 
 	if ((mark.time != 0U) && (now_us >= due_us)) {
-		uint64_t rtc = read_rtc();
-
 		due_us = now_us + LOOK_PERIOD_US;
-		if (rtc >= mark.rtc + MARK_PERIOD_SECONDS) {
-			set_mark(time_at(rtc), rtc);
+		if (read_rtc() >= mark.rtc + MARK_PERIOD_SECONDS) {
+			clock_mark();
 		}
 	}
 	return CNA_RUN_WHEN_NEEDED;

@@ -20,4 +20,8 @@ extern const struct duty clock_duty;
 /* In seconds since 1970. False, and 0, if nobody has set it. */
 bool clock_now(uint64_t *seconds);
 
+/* Puts the time in the store, if it is set: no power cut then goes behind it.
+ */
+void clock_mark(void);
+
 #endif /* CLOCK_H */

@@ -251,8 +251,8 @@ def test_the_agent_names_all_that_it_lacks(settings):
             chosen.check_agent()
         return [problem.partition(":")[0] for problem in error.value.problems]
 
-    shipped = ["agent.operator_ca", "agent.certificate", "memory.secure_mib"]
-    assert lacking(config.load()) == shipped
+    assert lacking(config.load()) == ["agent.operator_ca", "memory.secure_mib"]
+    assert "agent.certificate" in lacking(config.load().derive({"agent.store": False}))
     shared = {"trusted.addressing": "shared", "linux.ip": "192.0.2.1"}
     assert lacking(settings.derive(shared)) == ["trusted.addressing"]
     assert lacking(settings.derive({"trusted.ip": "192.0.2.255"})) == ["trusted.ip"]

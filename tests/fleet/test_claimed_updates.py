@@ -395,3 +395,18 @@ def test_an_update_does_not_release_a_device_that_lost_a_change(
     with device.serving() as port, killing("PUT /v1/claim", or_do=revoke):
         assert hire("carol", "admin").cna(port, "update", images[0]).status == 0
     assert device.get(QUARANTINE)["reason"] == "change_lost"
+
+
+def test_store_puts_back_the_settings_and_the_clock(new_device, hire):
+    device, now = new_device(helper=False), 1_900_000_000
+    device.put("/v1/clock", {"time": now})
+    settings = {"name": "gw-1", "gateway": "192.0.2.253"}
+    device.put("/v1/settings", settings)
+    device.wait(4)
+    assert not device.put("/v1/settings", settings)["stored"]
+    with device.serving() as port:
+        assert hire("carol", "admin").cna(port, "store").status == 0
+    device.cut_power()
+    assert device.get("/v1/settings").items() >= (settings | {"in_force": True}).items()
+    assert now + 3 <= device.get("/v1/clock")["time"] < now + 600
+    assert (device.holds, policy_of(device)) == (1, (True, 0))

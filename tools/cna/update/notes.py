@@ -34,13 +34,13 @@ class Note:
 class NoteFile:
     """Its methods raise FileError."""
 
-    def __init__(self, device: Device, mac: str | None, kind: str = "") -> None:
+    def __init__(self, device: Device, mac: str | None, name: str = "") -> None:
         # An address can pass to another device.
         self._mac = mac
         home = os.environ.get("XDG_STATE_HOME") or "~/.local/state"
         folder = os.path.expanduser(home)  # noqa: PTH111 (Path's raises without a home)
-        name = quote(device.label, safe="=")
-        self._path = Path(folder, "cna", f"{name}.json{kind}")
+        stem = quote(name or device.label, safe="=")
+        self._path = Path(folder, "cna", f"{stem}.json")
 
     def load(self) -> Note | None:
         if not os.path.lexists(self._path):

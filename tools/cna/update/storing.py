@@ -89,6 +89,10 @@ class Store(Job):
             names.remove("rules")
         self._read_at = time.time()
         parts = {name: self.link.ask("GET", PATHS[name]) for name in names}
+        if optional(parts, "settings.trial_expires_in_seconds", int) is not None:
+            raise Failure(
+                Kind.WRONG_STATE, "its settings are on trial: let that end first"
+            )
         self.say(f"not stored: {', '.join(names)}")
         # The hold replaces even a stored one.
         parts["quarantine"] = required(status.document, "quarantine", dict)
@@ -166,6 +170,9 @@ class Store(Job):
         for name in PATHS:
             if name in parts and name != "quarantine":
                 body = self._body(name, parts)
+                if name == "settings":
+                    # Or another network than the hold's would only be tried.
+                    body = body | {"next_boot": True}
                 if _content(self.link.ask("GET", PATHS[name])) != _content(body):
                     self.link.ask("PUT", PATHS[name], body)
             # Not before the trust list, and soon after it.
@@ -242,7 +249,8 @@ class Store(Job):
 
     @property
     def _file(self) -> NoteFile:
-        return NoteFile(self.device, self.found.mac, ".store")
+        """By its MAC address, since the hold may bring back an older IP address."""
+        return NoteFile(self.device, self.found.mac, f"store {self.found.mac}")
 
 
 def _content(part: Document) -> Document:

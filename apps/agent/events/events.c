@@ -50,6 +50,8 @@ void events_note_change(const struct caller *caller, const char *what)
 
 	(void)memcpy(event.key, caller->key, sizeof(event.key));
 	(void)memcpy(event.name, caller->name, sizeof(event.name));
+	/* Or a power cut would set the clock back to before the change. */
+	clock_mark();
 	add(&event, what);
 }
 

@@ -153,7 +153,7 @@ def test_cna_shows_the_log_and_what_is_not_stored(device, capsys):
     assert not device.put("/v1/firewall", {"rules": RULES["rules"] * 2})["stored"]
     assert cna(device, capsys, "status")[1].endswith("not stored: rules")
     device.reset()
-    assert "lost: rules" in cna(device, capsys, "status")[1]
+    assert "rules lost in a reset" in cna(device, capsys, "status")[1]
 
     lines = cna(device, capsys, "events")
     (change,) = (line for line in lines if "loaded 1 firewall rule" in line)

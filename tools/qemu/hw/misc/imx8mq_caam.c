@@ -116,6 +116,7 @@ struct Imx8mqCaam {
     uint8_t priblob_at_boot;
     bool rings_locked;
     bool stalls;
+    bool drops_blob;
 };
 
 void imx8mq_caam_connect(DeviceState *caam, DeviceState *snvs)
@@ -196,7 +197,8 @@ static uint32_t ring_run_commands(Imx8mqCaam *s, const Ring *ring,
             return DECO_ERROR(at, DECO_BAD_SEQUENCE);
         }
         caam_derive_mkvb(s, blob);
-        if (!ring_dma(s, ring, output, blob, sizeof(blob), true)) {
+        if (!s->drops_blob &&
+            !ring_dma(s, ring, output, blob, sizeof(blob), true)) {
             return DECO_ERROR(at, DECO_DMA);
         }
         output += sizeof(blob);
@@ -461,6 +463,7 @@ static void caam_init(Object *obj)
                                    OBJ_PROP_FLAG_READ);
     switch_flag_add(obj, "rings-locked", &s->rings_locked, false);
     switch_flag_add(obj, "stalls", &s->stalls, false);
+    switch_flag_add(obj, "drops-blob", &s->drops_blob, false);
 }
 
 static void caam_class_init(ObjectClass *oc, void *data)

@@ -36,14 +36,17 @@
 #define HPCOMR_MKS_EN BIT(13)
 #define HPCOMR_NPSWA_EN BIT(31)
 #define HPSR_STATE_SHIFT 8
-#define HPSR_OPEN (1 << 12)
-#define HPSR_CLOSED (3 << 12)
+#define HPSR_CONFIG_SHIFT 12
 #define HPSR_OTPMK_ZERO BIT(27)
 #define LPCR_SRTC_ENV BIT(0)
 #define LPCR_POWER_OFF (BIT(5) | BIT(6))
 #define LPMKCR_SELECT 3
 #define SELECT_ZMK 2
 #define SELECT_BOTH 3
+
+#define CONFIG_OPEN 1
+#define CONFIG_CLOSED 3
+#define CONFIG_LAST 7
 
 #define RTC_HZ 32768
 #define RTC_BITS 47
@@ -60,11 +63,16 @@ struct Imx8mqSnvs {
     uint32_t words[SNVS_END / 4];
     uint64_t rtc; /* as it was at rtc_since */
     int64_t rtc_since;
+    uint16_t reads_to_start; /* 0 unless the RTC is about to start */
+    uint32_t rtc_noise;
     bool closed; /* as the fuse was at the last reset */
     bool clocked;
     bool power_lost;
 
     uint8_t closed_state;
+    uint8_t config;
+    uint16_t rtc_start_reads;
+    bool rtc_unsteady;
     bool otpmk_blank;
     bool battery;
 };
@@ -114,6 +122,23 @@ static bool snvs_is_locked(Imx8mqSnvs *s, uint32_t lock)
     return (REG(s, SNVS_HPLR) | REG(s, SNVS_LPLR)) & lock;
 }
 
+static unsigned snvs_config(Imx8mqSnvs *s)
+{
+    if (s->config <= CONFIG_LAST) {
+        return s->config;
+    }
+    return s->closed ? CONFIG_CLOSED : CONFIG_OPEN;
+}
+
+static void snvs_toggle_rtc(Imx8mqSnvs *s)
+{
+    if (!snvs_is_locked(s, LOCK_SRTC)) {
+        s->rtc = snvs_rtc(s);
+        s->rtc_since = qemu_clock_get_ns(QEMU_CLOCK_VIRTUAL);
+        REG(s, SNVS_LPCR) ^= LPCR_SRTC_ENV;
+    }
+}
+
 static uint64_t snvs_read(void *opaque, hwaddr offset, unsigned size)
 {
     Imx8mqSnvs *s = opaque;
@@ -124,12 +149,18 @@ static uint64_t snvs_read(void *opaque, hwaddr offset, unsigned size)
     switch (offset) {
     case SNVS_HPSR:
         return imx8mq_snvs_state(opaque) << HPSR_STATE_SHIFT |
-               (s->closed ? HPSR_CLOSED : HPSR_OPEN) |
+               snvs_config(s) << HPSR_CONFIG_SHIFT |
                (s->otpmk_blank ? HPSR_OTPMK_ZERO : 0);
+    case SNVS_LPCR:
+        if (s->reads_to_start && --s->reads_to_start == 0) {
+            snvs_toggle_rtc(s);
+        }
+        return REG(s, offset);
     case SNVS_LPSRTCMR:
         return snvs_rtc(s) >> 32;
     case SNVS_LPSRTCLR:
-        return (uint32_t)snvs_rtc(s);
+        s->rtc_noise = s->rtc_unsteady ? s->rtc_noise + RTC_HZ : 0;
+        return (uint32_t)snvs_rtc(s) + s->rtc_noise;
     default:
         return REG(s, offset);
     }
@@ -139,14 +170,13 @@ static void snvs_write_lpcr(Imx8mqSnvs *s, uint32_t value)
 {
     uint32_t changed = REG(s, SNVS_LPCR) ^ value;
 
-    if (snvs_is_locked(s, LOCK_SRTC)) {
-        changed &= ~LPCR_SRTC_ENV;
+    /* Linux and OP-TEE both poll the bit: the LP half has a slow clock. */
+    s->reads_to_start =
+        changed & value & LPCR_SRTC_ENV ? s->rtc_start_reads : 0;
+    if ((changed & LPCR_SRTC_ENV) && !s->reads_to_start) {
+        snvs_toggle_rtc(s);
     }
-    if (changed & LPCR_SRTC_ENV) {
-        s->rtc = snvs_rtc(s);
-        s->rtc_since = qemu_clock_get_ns(QEMU_CLOCK_VIRTUAL);
-    }
-    REG(s, SNVS_LPCR) ^= changed;
+    REG(s, SNVS_LPCR) ^= changed & ~LPCR_SRTC_ENV;
     if ((value & LPCR_POWER_OFF) == LPCR_POWER_OFF) {
         REG(s, SNVS_LPCR) &= ~LPCR_POWER_OFF;
         qemu_system_shutdown_request(SHUTDOWN_CAUSE_GUEST_SHUTDOWN);
@@ -219,6 +249,7 @@ static void snvs_set_power_lost(void *opaque, int line, int level)
     if (level && !s->battery) {
         memset(s->words, 0, sizeof(s->words));
         s->rtc = 0;
+        s->reads_to_start = 0;
     }
 }
 
@@ -243,6 +274,12 @@ static void snvs_init(Object *obj)
     s->closed_state = IMX8MQ_SSM_TRUSTED;
     object_property_add_uint8_ptr(obj, "closed-state", &s->closed_state,
                                   OBJ_PROP_FLAG_READWRITE);
+    s->config = UINT8_MAX;
+    object_property_add_uint8_ptr(obj, "config", &s->config,
+                                  OBJ_PROP_FLAG_READWRITE);
+    object_property_add_uint16_ptr(obj, "rtc-start-reads", &s->rtc_start_reads,
+                                   OBJ_PROP_FLAG_READWRITE);
+    switch_flag_add(obj, "rtc-unsteady", &s->rtc_unsteady, false);
     switch_flag_add(obj, "otpmk-blank", &s->otpmk_blank, false);
     switch_flag_add(obj, "battery", &s->battery, false);
 }

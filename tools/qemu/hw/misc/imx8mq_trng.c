@@ -19,6 +19,8 @@
 #define TRNG_SIZE 0x80
 
 #define MCTL_SAMPLING 0xfU
+#define MCTL_SAMP_MODE 0x3U
+#define SAMP_MODE_RAW 1
 #define MCTL_ACC BIT(5)
 #define MCTL_RST_DEF BIT(6)
 #define MCTL_ENT_VAL BIT(10)
@@ -38,6 +40,7 @@ struct Imx8mqTrng {
 
     bool fails;
     bool stalls;
+    bool raw_only;
     uint16_t least_delay;
 };
 
@@ -60,7 +63,8 @@ static void trng_catch_up(Imx8mqRegs *s)
         qemu_clock_get_ns(QEMU_CLOCK_VIRTUAL) - trng->started < takes) {
         return;
     }
-    if (trng->fails || delay < trng->least_delay || takes == 0) {
+    if (trng->fails || delay < trng->least_delay || takes == 0 ||
+        (trng->raw_only && (*mctl & MCTL_SAMP_MODE) != SAMP_MODE_RAW)) {
         *mctl |= MCTL_ERR;
     } else {
         qemu_guest_getrandom_nofail(&IMX8MQ_REG(s, TRNG_ENT),
@@ -124,6 +128,7 @@ static void trng_init(Object *obj)
 
     switch_flag_add(obj, "fails", &s->fails, false);
     switch_flag_add(obj, "stalls", &s->stalls, false);
+    switch_flag_add(obj, "raw-only", &s->raw_only, false);
     object_property_add_uint16_ptr(obj, "least-delay", &s->least_delay,
                                    OBJ_PROP_FLAG_READWRITE);
 }

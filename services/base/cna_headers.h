@@ -94,12 +94,6 @@ static inline bool cna_same_mac(const uint8_t *one, const uint8_t *other)
 	       (cna_be32(one) == cna_be32(other));
 }
 
-static inline bool cna_is_mac(const struct cna_endpoint *endpoint,
-			      const uint8_t *mac)
-{
-	return cna_same_mac(mac, endpoint->mac);
-}
-
 static inline bool cna_is_ip(const struct cna_endpoint *endpoint, uint32_t ip)
 {
 	return (ip != 0U) && (ip == endpoint->ip);

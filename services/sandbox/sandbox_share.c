@@ -4,6 +4,7 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
+#include "cna_limits.h"
 #include "cna_settings.h"
 #include "sandbox_share.h"
 
@@ -34,9 +35,7 @@ void sandbox_share_charge(struct sandbox_share *share, uint64_t start_us,
 {
 	uint64_t advance_us = time_to_earn(BURST_US - SANDBOX_SLICE_US);
 
-	if (share->paid_until_us < start_us) {
-		share->paid_until_us = start_us;
-	}
+	share->paid_until_us = cna_max64(share->paid_until_us, start_us);
 	/* guard: cpu-share */
 	share->paid_until_us += time_to_earn(capped(used_us));
 	share->rested_us = end_us + (capped(end_us - start_us) / REST_DIVISOR);

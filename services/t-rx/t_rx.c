@@ -41,8 +41,7 @@ static bool sort_frame(struct enet_frame *frame)
 		cna_count(CNA_COUNT_RX_DAMAGED, 1U);
 		return false;
 	}
-	verdict = t_rx_classify(&cna_settings()->trusted, frame->data,
-				frame->length);
+	verdict = t_rx_classify(cna_settings(), frame->data, frame->length);
 	if (verdict != T_RX_LINUX) {
 		t_queue_push(T_QUEUE_TRUSTED, frame);
 		cna_count(CNA_COUNT_TRUSTED_RX, 1U);

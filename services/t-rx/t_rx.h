@@ -38,7 +38,7 @@ enum t_rx_verdict {
 };
 
 /* The frame has at least CNA_FRAME_MIN bytes. */
-enum t_rx_verdict t_rx_classify(const struct cna_endpoint *trusted,
+enum t_rx_verdict t_rx_classify(const struct cna_setup *setup,
 				const uint8_t *frame, size_t length);
 /*
  * A short cut, by the first 34 bytes: true only for frames that are T_RX_LINUX,

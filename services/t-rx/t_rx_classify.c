@@ -18,13 +18,14 @@ static bool is_broadcast(const uint8_t *frame)
 	       (cna_be16(&frame[4]) == UINT16_MAX);
 }
 
-enum t_rx_verdict t_rx_classify(const struct cna_endpoint *trusted,
+enum t_rx_verdict t_rx_classify(const struct cna_setup *setup,
 				const uint8_t *frame, size_t length)
 {
+	const struct cna_endpoint *trusted = &setup->trusted;
 	struct cna_headers headers;
 
 	/* guard: trusted-mac */
-	if (!trusted->shared && cna_is_mac(trusted, frame)) {
+	if (!trusted->shared && cna_same_mac(frame, trusted->mac)) {
 		return T_RX_TRUSTED;
 	}
 
@@ -37,7 +38,8 @@ enum t_rx_verdict t_rx_classify(const struct cna_endpoint *trusted,
 	if (is_broadcast(frame) &&
 	    ((headers.type == ETH_TYPE_ARP) ||
 	     (headers.destination_port == DHCP_CLIENT_PORT) ||
-	     (headers.destination_port == CNA_DISCOVERY_PORT))) {
+	     (setup->discovery &&
+	      (headers.destination_port == CNA_DISCOVERY_PORT)))) {
 		return T_RX_BOTH;
 	}
 	return T_RX_LINUX;
@@ -49,7 +51,7 @@ bool t_rx_is_plainly_linuxs(const struct cna_endpoint *trusted,
 	uint16_t type = cna_be16(&head[AT_TYPE]);
 
 	/* guard: trusted-not-shed */
-	if (cna_is_mac(trusted, head) || (head[0] == UINT8_MAX)) {
+	if (cna_same_mac(head, trusted->mac) || (head[0] == UINT8_MAX)) {
 		return false;
 	}
 	if (type == ETH_TYPE_IPV4) {

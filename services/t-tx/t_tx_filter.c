@@ -99,7 +99,7 @@ static inline enum t_tx_verdict judge_claim(const struct cna_setup *setup,
 	const struct cna_endpoint *trusted = &setup->trusted;
 
 	if (!trusted->shared &&
-	    (cna_is_ip(trusted, ip) || cna_is_mac(trusted, mac))) {
+	    (cna_is_ip(trusted, ip) || cna_same_mac(mac, trusted->mac))) {
 		return T_TX_IDENTITY;
 	}
 	if (setup->strict_ip != 0U) {
@@ -109,12 +109,8 @@ static inline enum t_tx_verdict judge_claim(const struct cna_setup *setup,
 
 		return is_own ? T_TX_PASS : T_TX_NOT_OWN;
 	}
-	/* guard: peer-ip */
-	if (is_peer_ip(ip)) {
-		return T_TX_PEER;
-	}
-	/* guard: peer-mac */
-	if (is_peer_mac(setup, mac)) {
+	if (/* guard: peer-ip */ is_peer_ip(ip) ||
+	    /* guard: peer-mac */ is_peer_mac(setup, mac)) {
 		return T_TX_PEER;
 	}
 	return T_TX_PASS;
@@ -177,13 +173,9 @@ static enum t_tx_verdict judge_icmp(const struct cna_endpoint *trusted,
 		return T_TX_MALFORMED;
 	}
 	target = cna_be32(&icmp[ICMP_QUOTED_TARGET]);
-	/* guard: peer-redirect */
-	if ((icmp[0] == ICMP_REDIRECT) &&
-	    (is_peer_ip(headers->ip_destination) || is_peer_ip(target))) {
-		return T_TX_PEER;
-	}
-	/* guard: error-about-service */
-	if (cna_is_ip(trusted, target)) {
+	if (/* guard: error-about-service */ cna_is_ip(trusted, target) ||
+	    (/* guard: peer-redirect */ (icmp[0] == ICMP_REDIRECT) &&
+	     (is_peer_ip(headers->ip_destination) || is_peer_ip(target)))) {
 		return T_TX_PEER;
 	}
 	return T_TX_PASS;

@@ -29,7 +29,9 @@ NOTHING = Secrets(bytes(32), bytes(32), 0, 0)
 
 Origin = IntEnum("Origin", "NONE DEVELOPMENT FUSES CAAM", start=0)
 Cause = IntEnum("Cause", "UNKNOWN POWER_ON WATCHDOG LINUX MONITOR", start=0)
-Obstacle = IntEnum("Obstacle", "NONE LOCKDOWN CAAM_FAILED OPEN_PART CAAM_OFF", start=0)
+Obstacle = IntEnum(
+    "Obstacle", "NONE LOCKDOWN CAAM_FAILED OPEN_PART CAAM_OFF FUSES_DAMAGED", start=0
+)
 
 
 class Device(NamedTuple):
@@ -46,7 +48,7 @@ class Device(NamedTuple):
 
 
 DEVICE = struct.Struct("<2Q4I6sH")
-WRITE = 3
+WRITE, COUNTER_ANSWER, WRITE_ANSWER, READ_ANSWER = 3, 0x200, 0x300, 0x400
 
 
 def derive(root, message):

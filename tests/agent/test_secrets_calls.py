@@ -11,7 +11,16 @@ from pathlib import Path
 import pytest
 import secrets_spec as spec
 from monitor_calls import Result
-from secrets_spec import CLOSE, COUNT, NOTHING, ROOT, RPMB_KEY, VERSION, secrets_of
+from secrets_spec import (
+    CLOSE,
+    COUNT,
+    NOTHING,
+    ROOT,
+    RPMB_KEY,
+    VERSION,
+    Obstacle,
+    secrets_of,
+)
 
 from build import pins
 from build.paths import CHECKOUT
@@ -48,17 +57,16 @@ def compile_secrets(sources, folder, development):
         "#include <string.h>\n"
         "#include <cna/manifest.h>\n"
         "#include <mx8_secrets.h>\n"
-        "struct cna_device mx8_device;\n"
-        "uint32_t mx8_caam_key[8], entropy[16];\n"
+        "uint32_t mx8_caam_key[8], entropy[16], caam_says;\n"
+        "enum cna_obstacle mx8_caam_derive_key(void) { return caam_says; }\n"
         "_Bool mx8_caam_read_entropy(uint32_t *to) {\n"
         "memcpy(to, entropy, sizeof(entropy)); return entropy[0]; }\n"
-        "_Bool mx8_may_have_store(void) { return 0; }\n"
         "_Bool mx8_pads_are_locked(void) { return 0; }\n"
         "_Bool mx8_watchdog_is_locked(void) { return 0; }\n"
         "struct cna_endpoint cna_get_endpoint(void) {\n"
         "return (struct cna_endpoint){ 0 }; }\n"
         "uint32_t cna_manifest_number(const char *name) {\n"
-        'return strcmp(name, "lockdown.caam") == 0; }\n'
+        'return strcmp(name, "agent.store") == 0; }\n'
         "const uint8_t *cna_manifest_bytes(const char *name, size_t *size) {\n"
         f"static const uint8_t secret[] = {{ {listed} }};\n"
         f"*size = {development:d} * sizeof(secret); return secret; }}"
@@ -81,26 +89,30 @@ def compile_secrets(sources, folder, development):
 
 
 class Monitor:
-    def __init__(self, library, fuses, missing, caam_key, entropy):
+    def __init__(self, library, fuses, missing, caam, caam_key, entropy):
         self._code = ctypes.CDLL(library)
         registers = (ctypes.c_uint32 * 0x800).in_dll(self._code, "ocotp")
         for word, value in fuses.items():
             registers[(0x400 + 0x10 * word) // 4] = value
-        obstacle = spec.Obstacle.NONE if caam_key else spec.Obstacle.OPEN_PART
-        self._memory("mx8_device", spec.DEVICE.size).raw = spec.DEVICE.pack(
-            *[0] * 6, b"", obstacle
-        )
+        ctypes.c_uint32.in_dll(self._code, "caam_says").value = caam
         self.caam_key = self._memory("mx8_caam_key", 32)
         self.caam_key.raw = caam_key
         self._memory("entropy", 64).raw = entropy
+        if caam != Obstacle.CAAM_OFF:
+            self._code.mx8_secrets_ask_caam()
         self._code.mx8_secrets_setup(missing)
 
     def _memory(self, name, size):
         return (ctypes.c_char * size).in_dll(self._code, name)
 
     def device(self):
-        raw = self._memory("mx8_device", spec.DEVICE.size).raw
-        return spec.Device(*spec.DEVICE.unpack(raw))
+        told = ctypes.create_string_buffer(spec.DEVICE.size)
+        self._code.mx8_secrets_describe(told)
+        return spec.Device(*spec.DEVICE.unpack(told))
+
+    def may_have_store(self):
+        self._code.mx8_may_have_store.restype = ctypes.c_bool
+        return self._code.mx8_may_have_store()
 
     def mac(self, frame):
         """The frame with its MAC, or None if that is refused."""
@@ -143,11 +155,25 @@ def boot(pytestconfig, tmp_path_factory):
     ]
     boots = itertools.count()
 
-    def start(fuses=FUSED, development=False, missing=0, caam_key=b"", entropy=b""):
+    def start(
+        fuses=FUSED,
+        development=False,
+        missing=0,
+        caam_key=b"",
+        entropy=b"",
+        caam=Obstacle.OPEN_PART,
+    ):
         # Another file is loaded afresh, with its own memory.
         library = libraries[development]
         copy = shutil.copy(library, library.with_name(f"boot-{next(boots)}.so"))
-        return Monitor(str(copy), fuses, missing, caam_key, entropy)
+        return Monitor(
+            str(copy),
+            fuses,
+            missing,
+            Obstacle.NONE if caam_key else caam,
+            caam_key,
+            entropy,
+        )
 
     return start
 
@@ -280,7 +306,7 @@ def test_a_whole_fused_secret_comes_before_caams(boot, caam_key):
     monitor = boot(caam_key=caam_key)
     assert monitor.call(RPMB_KEY) == spec.rpmb_key(ROOT)
     device = monitor.device()
-    assert (device.origin, device.obstacle) == (spec.Origin.FUSES, spec.Obstacle.NONE)
+    assert (device.origin, device.obstacle) == (spec.Origin.FUSES, Obstacle.NONE)
 
 
 def test_other_fuses_are_reported_and_leave_caams_key(boot, capfd):
@@ -290,10 +316,39 @@ def test_other_fuses_are_reported_and_leave_caams_key(boot, capfd):
         assert "neither blank nor a whole secret" in capfd.readouterr().out
 
 
+def test_misread_fuses_do_not_shed_the_stored_policy(boot):
+    for fuses in (UNREADABLE, {**FUSED, min(FUSED): 0}):
+        monitor = boot(fuses, caam=Obstacle.CAAM_OFF)
+        assert_has_no_secret(monitor)
+        assert monitor.device().obstacle == Obstacle.FUSES_DAMAGED
+        assert monitor.may_have_store()
+
+
+def test_only_a_part_that_cannot_have_had_a_secret_has_no_store(boot):
+    assert not boot(development=True).may_have_store()
+    assert not boot({}, caam=Obstacle.CAAM_OFF).may_have_store()
+    # A new part's words may be locked, and it must reach the factory's wire.
+    for fuses in ({}, UNREADABLE):
+        assert not boot(fuses, caam=Obstacle.OPEN_PART).may_have_store()
+    for caam in (Obstacle.CAAM_OFF, Obstacle.OPEN_PART):
+        assert boot(caam=caam).may_have_store()
+        assert boot({}, caam=caam, missing=PROTECTIONS["dma"]).may_have_store()
+    for caam in (Obstacle.CAAM_FAILED, max(Obstacle) + 1):
+        assert boot({}, caam=caam).may_have_store()
+
+
+@pytest.mark.parametrize(
+    "caam", [Obstacle.CAAM_FAILED, Obstacle.OPEN_PART, Obstacle.CAAM_OFF]
+)
+def test_having_no_secret_is_an_error(boot, capfd, caam):
+    assert boot({}, caam=caam).device().obstacle == caam
+    assert capfd.readouterr().out.startswith("ERROR: CNA: no secret is fused")
+
+
 def test_a_missing_protection_withholds_and_wipes_caams_key(boot):
     monitor = boot({}, caam_key=CAAM_KEY, missing=PROTECTIONS["secrets"])
     assert_has_no_secret(monitor)
-    assert monitor.device().obstacle == spec.Obstacle.LOCKDOWN
+    assert monitor.device().obstacle == Obstacle.LOCKDOWN
     assert monitor.caam_key.raw == bytes(32)
 
 
@@ -309,9 +364,22 @@ def test_entropy_joins_the_count_in_each_seed_and_leaves_the_key(boot):
 def test_the_service_gets_the_mac_of_its_own_writes_and_of_answers(boot):
     monitor = boot()
     writes = [spec.rpmb_frame(spec.WRITE, block) for block in (64, 255, 256, 363)]
-    answers = [spec.rpmb_frame(kind << 8, 0, blocks=0) for kind in (2, 3, 4)]
-    for frame in (*writes, *answers):
+    answers = [
+        spec.rpmb_frame(kind, block, blocks=0)
+        for kind in (spec.WRITE_ANSWER, spec.READ_ANSWER)
+        for block in (64, 363)
+    ]
+    for frame in (*writes, *answers, spec.rpmb_frame(spec.COUNTER_ANSWER, 0, 0)):
         assert monitor.mac(frame) == spec.with_mac(ROOT, frame)
+
+
+def test_no_answer_about_another_block_gets_a_mac(boot):
+    monitor = boot()
+    for kind in (spec.WRITE_ANSWER, spec.READ_ANSWER):
+        for block in (0, 1, 63, 364, 64 << 8, 0xFFFF):
+            assert not monitor.mac(spec.rpmb_frame(kind, block))
+    for kind in (0, 0x0100, 0x0500, 0x0600, 0x0700):
+        assert not monitor.mac(spec.rpmb_frame(kind, 64))
 
 
 def test_no_other_request_gets_a_mac(boot):

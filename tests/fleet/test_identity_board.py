@@ -142,9 +142,12 @@ def test_a_key_from_behind_a_shut_door_is_refused(start):
     "fault",
     [
         "snvs.closed-state=15",
+        "snvs.config=0",
+        "caam.drops-blob=on",
         *(
             pytest.param(fault, marks=pytest.mark.long)
             for fault in (
+                "snvs.config=7",
                 "snvs.otpmk-blank=on",
                 "caam.stalls=on",
                 "caam.rings-locked=on",
@@ -171,7 +174,10 @@ def test_a_door_that_stays_open_withholds_the_secret(start, tmp_path, pytestconf
 
 def test_a_fused_part_keeps_its_key_and_entropy_changes_its_seeds(start):
     """The twins have the same secret, card and count."""
-    twins = [start(root_secret=ROOT), start("trng.least-delay=6400", root_secret=ROOT)]
+    twins = [
+        start(root_secret=ROOT),
+        start("trng.least-delay=6400", "trng.raw-only=on", root_secret=ROOT),
+    ]
     first, second = map(secrets, twins)
     assert first[1:] == second[1:] == (key_seed_of(ROOT), 1, False)
     assert first.seed != second.seed
@@ -191,6 +197,13 @@ def test_a_failed_generator_is_reported_and_the_count_still_serves(start, fault)
     assert "CNA: the seeds have NO entropy" in board.console.text()
     assert not device(board).has_entropy
     assert secrets(board).boot_count == 1
+
+
+@pytest.mark.long
+def test_the_wait_for_entropy_does_not_set_off_the_watchdog(start):
+    board = start("trng.stalls=on", settings=CAAM | {"lockdown.watchdog_seconds": 1})
+    assert "CNA: the seeds have NO entropy" in board.console.text()
+    assert "CNA: ok watchdog" in board.console.text()
 
 
 def blob_for_linux(board, ring):
@@ -253,7 +266,7 @@ def test_the_service_cannot_sign_a_write_to_the_boot_record(start):
 
 
 def test_the_note_and_the_clock_outlast_a_reset_whose_cause_is_known(start):
-    board = start()
+    board = start("snvs.rtc-start-reads=20")
     assert (device(board).boot_cause, device(board).note) == (Cause.POWER_ON, 0)
     assert call(board, KEEP_NOTE, struct.pack("<I", 0xFFAB_CDEF))[0] == Result.OK
     seconds = wait_until(lambda: device(board).rtc_seconds, lambda now: now > 1)
@@ -273,6 +286,14 @@ def test_the_note_and_the_clock_outlast_a_reset_whose_cause_is_known(start):
     assert (device(board).boot_cause, device(board).note) == (Cause.POWER_ON, 0)
 
 
+def test_a_clock_that_never_reads_the_same_twice_stands_still(start):
+    board = start()
+    board.set_switch("/machine/snvs", "rtc-unsteady", True)
+    assert device(board).rtc_seconds == 0
+    board.set_switch("/machine/snvs", "rtc-unsteady", False)
+    wait_until(lambda: device(board).rtc_seconds, lambda now: now > 0)
+
+
 @contextmanager
 def linuxs_announcement(board):
     board.wait_shell()
@@ -282,7 +303,15 @@ def linuxs_announcement(board):
 
 
 @pytest.mark.parametrize(
-    "failure", ["caam", "self-check", pytest.param("count", marks=pytest.mark.long)]
+    "failure",
+    [
+        "caam",
+        "self-check",
+        *(
+            pytest.param(failure, marks=pytest.mark.long)
+            for failure in ("snvs", "count")
+        ),
+    ],
 )
 def test_a_boot_without_its_secret_does_not_shed_the_stored_policy(
     new_board, tmp_path, failure
@@ -290,6 +319,7 @@ def test_a_boot_without_its_secret_does_not_shed_the_stored_policy(
     RpmbFile(b"another key".ljust(32), 0).save(tmp_path / "rpmb")
     fault, said = {
         "caam": ({"qemu_args": ["-global", "imx8mq-caam.stalls=on"]}, "no private key"),
+        "snvs": ({"qemu_args": ["-global", "imx8mq-snvs.config=0"]}, "no private key"),
         "self-check": ({"machine": {"dram-ignored-bit": "30"}}, "fuses stay unread"),
         "count": ({"machine": {"rpmb-file": tmp_path / "rpmb"}}, "no boot count"),
     }[failure]

@@ -13,7 +13,7 @@
 #define BROADCAST 0xffffffffffffU
 
 static enum t_rx_verdict specified(const struct cna_endpoint *trusted,
-				   const struct frame *frame)
+				   bool discovery, const struct frame *frame)
 {
 	bool readable = (frame->wrappers <= WRAPPERS_FOLLOWED) &&
 			(frame->payload <= frame->length);
@@ -31,7 +31,8 @@ static enum t_rx_verdict specified(const struct cna_endpoint *trusted,
 		return T_RX_TRUSTED;
 	}
 	if ((frame->destination == BROADCAST) && readable &&
-	    ((frame->type == TYPE_ARP) || (port == 68U) || (port == 17230U))) {
+	    ((frame->type == TYPE_ARP) || (port == 68U) ||
+	     (discovery && (port == 17230U)))) {
 		return T_RX_BOTH;
 	}
 	return T_RX_LINUX;
@@ -41,10 +42,12 @@ void prove_classifier(void)
 {
 	struct cna_endpoint trusted = any_endpoint();
 	struct frame frame = any_frame();
+	struct cna_setup setup = { .trusted = trusted,
+				   .discovery = nondet_flag() };
 	enum t_rx_verdict verdict =
-		t_rx_classify(&trusted, frame.bytes, frame.length);
+		t_rx_classify(&setup, frame.bytes, frame.length);
 
-	CHECK(verdict == specified(&trusted, &frame),
+	CHECK(verdict == specified(&trusted, setup.discovery, &frame),
 	      "G2: the verdict is the specified one");
 
 	COVER((verdict == T_RX_TRUSTED) && trusted.shared &&
@@ -74,7 +77,7 @@ void prove_shedding(void)
 	}
 	is_shed = t_rx_is_plainly_linuxs(&trusted, head);
 
-	CHECK(IMPLIES(is_shed, specified(&trusted, &frame) == T_RX_LINUX),
+	CHECK(IMPLIES(is_shed, specified(&trusted, true, &frame) == T_RX_LINUX),
 	      "G2: a frame that is shed by its head is Linux's alone");
 
 	COVER(is_shed && frame.ip_is_valid, "an IPv4 packet");

@@ -14,7 +14,6 @@
  */
 
 #include <arch_helpers.h>
-#include <bl31/ea_handle.h>
 #include <context.h>
 #include <plat/common/platform.h>
 

@@ -125,7 +125,7 @@ void bl31_platform_setup(void)
 	mx8_kept_setup();
 	if (cna_manifest_number("lockdown.caam") != 0U) {
 		if (MX8_IS_MANAGED) {
-			mx8_device.obstacle = mx8_caam_derive_key();
+			mx8_secrets_ask_caam();
 		}
 		/* Also if the key is not used: another firmware may use it. */
 		/* guard: door-shut */

@@ -55,7 +55,10 @@ void mx8_update_start(void)
 static int update_call(uint32_t function, const struct cna_smc_args *args,
 		       uint64_t *results)
 {
-	switch ((MX8_IS_MANAGED && setup.enabled) ? function : 0U) {
+	if (!MX8_IS_MANAGED || !setup.enabled) {
+		return CNA_E_NOT_SUPPORTED;
+	}
+	switch (function) {
 	case CNA_BOOT_REPORT:
 		return cna_loader_report(args->x1, args->x2);
 	case CNA_BOOT_HOLD:
@@ -73,14 +76,15 @@ static uint32_t closed_to_linux(void)
 {
 	uint32_t (*const number)(const char *name) = cna_manifest_number;
 	uint32_t one_mac = number("linux.strict_ip") | number("trusted.shared");
-	bool opens_store = mx8_may_have_store() && (mx8_device.origin != 0U);
+	bool opens_store = MX8_IS_MANAGED && mx8_may_have_store() &&
+			   (mx8_secret_kind() == CNA_SECRET_FUSED);
 	size_t mac_size;
 
 	(void)cna_manifest_bytes("linux.mac", &mac_size);
 	return (mx8_pads_are_locked() ? CNA_CLOSED_PADS : 0U) |
 	       (mx8_watchdog_is_locked() ? CNA_CLOSED_WATCHDOG : 0U) |
 	       ((number("lockdown.plls") != 0U) ? CNA_CLOSED_PLLS : 0U) |
-	       (number("lockdown.caam") * CNA_CLOSED_CAAM) |
+	       ((number("lockdown.caam") != 0U) ? CNA_CLOSED_CAAM : 0U) |
 	       (opens_store ? CNA_CLOSED_STORE : 0U) |
 	       ((mac_size == 0U) ? CNA_CHOSEN_MAC : 0U) |
 	       ((one_mac != 0U) ? CNA_CLOSED_MAC : 0U) | CNA_CLOSED_FUSES;
@@ -99,13 +103,13 @@ int mx8_boot_call(uint32_t function, const struct cna_smc_args *args,
 	switch (function) {
 	case CNA_BOOT_VERSION:
 		results[0] = CNA_BOOT_CALLS_VERSION;
-		/* The two enums agree, but that CAAM counts as the fuses. */
-		results[1] = MIN(mx8_device.origin, (uint32_t)CNA_SECRET_FUSED);
+		results[1] =
+			MX8_IS_MANAGED ? mx8_secret_kind() : CNA_SECRET_NONE;
 		results[2] = closed_to_linux();
 		return CNA_OK;
 	case CNA_BOOT_FUSES:
 		/* No caller chooses the words. */
-		results[0] = mx8_device.serial;
+		results[0] = MX8_FUSE_PAIR(MX8_FUSE_UID);
 		results[1] = MX8_FUSE(CNA_FUSE_GRADES);
 		results[2] = MX8_FUSE_PAIR(CNA_FUSE_MAC);
 		(void)memcpy(&results[3], cna_get_endpoint().mac, CNA_MAC_SIZE);

@@ -28,6 +28,9 @@
 #define GPR1_ENET_TX_CLOCK_SELECT BIT_32(13)
 #define GPR1_ENET_RGMII_CLOCK	  BIT_32(22)
 
+static uint64_t serial;
+static uint8_t linux_mac[CNA_MAC_SIZE];
+
 void mx8_ethernet_start_clocks(void)
 {
 	mmio_clrsetbits_32(MX8_IOMUXC_GPR1, GPR1_ENET_TX_CLOCK_SELECT,
@@ -57,10 +60,10 @@ static void choose_mac(const char *name, uint64_t own, uint8_t *mac)
 }
 
 /* As docs/reference/configuration.md promises. It must never change. */
-static void choose_macs(struct cna_endpoint *trusted, uint8_t *linux_mac)
+static void choose_macs(struct cna_endpoint *trusted)
 {
 	uint64_t fused = MX8_FUSE_PAIR(CNA_FUSE_MAC) & GENMASK_64(47, 0);
-	uint64_t derived = mx8_device.serial;
+	uint64_t derived = serial;
 
 	for (uint32_t round = 0U; round < 3U; round++) {
 		derived = (derived ^ (derived >> 32)) * 0x9e3779b97f4a7c15U;
@@ -90,6 +93,7 @@ void mx8_ethernet_start(uint32_t missing_protections)
 		.strict_ip = number("linux.strict_ip"),
 		.allow_link_control = number("linux.allow_link_control") != 0U,
 		.pass_on_failure = number("service.pass_on_failure") != 0U,
+		.discovery = number("agent.store") != 0U,
 		.cpu_percent = number("service.cpu_percent"),
 		.share_percent = number("transmit.trusted_share_percent"),
 		.fastest_us = MX8_US_PER_SECOND / number("timer.max_hz"),
@@ -98,10 +102,16 @@ void mx8_ethernet_start(uint32_t missing_protections)
 		.phy = mx8_board_phy,
 	};
 
-	mx8_device.serial = MX8_FUSE_PAIR(MX8_FUSE_UID);
-	choose_macs(&setup.trusted, setup.linux_mac);
-	(void)memcpy(mx8_device.linux_mac, setup.linux_mac, CNA_MAC_SIZE);
+	serial = MX8_FUSE_PAIR(MX8_FUSE_UID);
+	choose_macs(&setup.trusted);
+	(void)memcpy(setup.linux_mac, linux_mac, CNA_MAC_SIZE);
 	if (!cna_init(&setup)) {
 		ERROR("CNA: no PHY answers on MDIO, so there is no network\n");
 	}
+}
+
+void mx8_ethernet_describe(struct cna_device *device)
+{
+	device->serial = serial;
+	(void)memcpy(device->linux_mac, linux_mac, CNA_MAC_SIZE);
 }

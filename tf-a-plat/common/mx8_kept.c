@@ -15,9 +15,11 @@
 
 #include <cna/manifest.h>
 #include <cna/port.h>
-#include <mx8_private.h>
+#include <mx8_secrets.h>
 #include <platform_def.h>
 
+#define LPCR		 (IMX_SNVS_BASE + SNVS_LPCR)
+#define LPLR		 (IMX_SNVS_BASE + 0x34U)
 #define SNVS_LPGPR(word) (IMX_SNVS_BASE + 0x90U + (4U * (word)))
 /* A security violation then leaves them alone (NXP's SDK for the i.MX RT). */
 #define LPCR_GPR_Z_DIS	 BIT_32(24)
@@ -35,10 +37,12 @@
 #define CAUSE_MASK   (0x7U << CAUSE_SHIFT)
 
 /* 47 bits at 32,768 Hz, with the high word first. */
-#define RTC_WORD(n)   mmio_read_32(IMX_SNVS_BASE + 0x50U + (4U * (n)))
-#define RTC_SECONDS() ((RTC_WORD(0U) << 17) | (RTC_WORD(1U) >> 15))
-#define SNVS_LPLR     0x34U
-#define LPLR_RTC_LOCK BIT_32(2)
+#define RTC_WORD(n)	mmio_read_32(IMX_SNVS_BASE + 0x50U + (4U * (n)))
+#define RTC_SECONDS()	((RTC_WORD(0U) << 17) | (RTC_WORD(1U) >> 15))
+#define LPLR_RTC_LOCK	BIT_32(2)
+/* The RTC is in a slower clock's domain than the bus. */
+#define RTC_START_TRIES 2000U
+#define RTC_READ_TRIES	100U
 
 enum word {
 	FLAGS,
@@ -47,7 +51,7 @@ enum word {
 	NOTE /* and above it the cause of the next boot */
 };
 
-struct cna_device mx8_device = { .obstacle = CNA_OBSTACLE_CAAM_OFF };
+static enum cna_boot_cause boot_cause = CNA_CAUSE_POWER_ON;
 static uint32_t note_word = NOTE_MARK;
 
 /* The bits under the mask, or 0 if the rest is not the mark. */
@@ -56,7 +60,7 @@ static uint32_t recall(enum word word, uint32_t mark, uint32_t mask)
 	uint32_t value;
 
 	mx8_open_gate(MX8_SNVS_GATE);
-	mmio_setbits_32(IMX_SNVS_BASE + SNVS_LPCR, LPCR_GPR_Z_DIS);
+	mmio_setbits_32(LPCR, LPCR_GPR_Z_DIS);
 	value = mmio_read_32(SNVS_LPGPR(word));
 	return ((value & ~mask) == mark) ? (value & mask) : 0U;
 }
@@ -66,16 +70,6 @@ static bool keep(enum word word, uint32_t value)
 	mx8_open_gate(MX8_SNVS_GATE);
 	mmio_write_32(SNVS_LPGPR(word), value);
 	return mmio_read_32(SNVS_LPGPR(word)) == value;
-}
-
-/* A boot that fails to get its secret must not shed the stored policy. */
-bool mx8_may_have_store(void)
-{
-	/* guard: quarantined-for-store */
-	return (CNA_SERVICE_KIND == 1) && /* the agent */
-	       (cna_manifest_number("agent.store") != 0U) &&
-	       (mx8_device.origin != CNA_ORIGIN_DEVELOPMENT) &&
-	       (mx8_device.obstacle < CNA_OBSTACLE_OPEN_PART);
 }
 
 uint32_t cna_port_boot_flags(void)
@@ -121,49 +115,62 @@ bool cna_port_keep_lease(uint32_t used_seconds)
 	return keep(LEASE, LEASE_MARK | used_seconds);
 }
 
-static int change_note_word(uint32_t mask, uint32_t bits)
+void mx8_keep_cause(enum cna_boot_cause cause)
+{
+	note_word =
+		(note_word & ~CAUSE_MASK) | ((uint32_t)cause << CAUSE_SHIFT);
+	(void)keep(NOTE, note_word);
+}
+
+int cna_keep_note(uint32_t note)
 {
 	bool is_kept;
 
 	cna_port_lock();
-	note_word = (note_word & ~mask) | (bits & mask);
+	note_word = (note_word & ~CNA_NOTE_MASK) | (note & CNA_NOTE_MASK);
 	is_kept = keep(NOTE, note_word);
 	cna_port_unlock();
 	return is_kept ? CNA_OK : CNA_E_AGAIN;
 }
 
-void mx8_keep_cause(enum cna_boot_cause cause)
-{
-	(void)change_note_word(CAUSE_MASK, (uint32_t)cause << CAUSE_SHIFT);
-}
-
-int cna_keep_note(uint32_t note)
-{
-	return change_note_word(CNA_NOTE_MASK, note);
-}
-
 /* The SoC's own record is no help: WDOG_B makes each reset a power-on. */
 void mx8_kept_setup(void)
 {
-	uint32_t both = recall(NOTE, NOTE_MARK, CAUSE_MASK | CNA_NOTE_MASK);
-
-	note_word |= both;
-	/* With nothing kept it is the first cause, power-on. */
-	mx8_device.boot_cause = MAX(both >> CAUSE_SHIFT, 1U);
+	note_word |= recall(NOTE, NOTE_MARK, CAUSE_MASK | CNA_NOTE_MASK);
+	if ((note_word & CAUSE_MASK) != 0U) {
+		boot_cause = (note_word & CAUSE_MASK) >> CAUSE_SHIFT;
+	}
 	/* Until somebody asks for the next reset. */
 	mx8_keep_cause(CNA_CAUSE_WATCHDOG);
-	mmio_setbits_32(IMX_SNVS_BASE + SNVS_LPCR, SNVS_LPCR_SRTC_ENV);
-	mmio_setbits_32(IMX_SNVS_BASE + SNVS_LPLR, LPLR_RTC_LOCK);
+
+	/* Locked before it starts, the RTC would stand until a power cut. */
+	mmio_setbits_32(LPCR, SNVS_LPCR_SRTC_ENV);
+	for (uint32_t i = 0U; i < RTC_START_TRIES; i++) {
+		if ((mmio_read_32(LPCR) & SNVS_LPCR_SRTC_ENV) != 0U) {
+			mmio_setbits_32(LPLR, LPLR_RTC_LOCK);
+			break;
+		}
+	}
 }
 
 int cna_get_device(struct cna_device *device)
 {
-	*device = mx8_device;
-	device->note = note_word & CNA_NOTE_MASK;
+	static uint32_t agreed_seconds;
+
 	mx8_open_gate(MX8_SNVS_GATE);
-	/* A read can tear as the seconds change, so two must agree. */
-	do {
-		device->rtc_seconds = RTC_SECONDS();
-	} while (device->rtc_seconds != RTC_SECONDS());
+	/* A read can tear, so two must agree. If none do, the clock stands. */
+	for (uint32_t i = 0U; i < RTC_READ_TRIES; i++) {
+		uint32_t seconds = RTC_SECONDS();
+
+		if (seconds == RTC_SECONDS()) {
+			agreed_seconds = seconds;
+			break;
+		}
+	}
+	device->rtc_seconds = agreed_seconds;
+	device->boot_cause = boot_cause;
+	device->note = note_word & CNA_NOTE_MASK;
+	mx8_secrets_describe(device);
+	mx8_ethernet_describe(device);
 	return CNA_OK;
 }

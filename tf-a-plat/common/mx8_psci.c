@@ -15,6 +15,7 @@
 #include <plat/common/platform.h>
 
 #include <cna/manifest.h>
+#include <cna/port.h>
 #include <imx8m_psci.h>
 #include <mx8_private.h>
 #include <plat_imx8.h>
@@ -93,7 +94,9 @@ static void __dead2 system_off(void)
 		mx8_tick_without_linux();
 	}
 	/* SNVS stays powered. This also opens its gate. */
+	cna_port_lock();
 	mx8_keep_cause(CNA_CAUSE_POWER_ON);
+	cna_port_unlock();
 	imx_system_off();
 }
 

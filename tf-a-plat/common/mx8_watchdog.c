@@ -79,9 +79,9 @@ static void request_reset(uint32_t bits)
 
 void mx8_reset_board(enum cna_boot_cause cause)
 {
-	mx8_keep_cause(cause);
-	/* Every other core comes to wait for the lock. */
+	/* Every other core comes to wait for it, so none changes the cause. */
 	cna_port_lock();
+	mx8_keep_cause(cause);
 	mx8_tick_all_cores();
 	for (;;) {
 		/* WDOG_B resets the whole board, unless Linux has its pad. */

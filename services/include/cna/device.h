@@ -20,7 +20,7 @@
 
 #define CNA_NOTE_MASK 0xffffffU
 
-/* UDP broadcasts to this port reach the service as well as Linux. */
+/* With agent.store, UDP broadcasts to this port reach the service too. */
 #define CNA_DISCOVERY_PORT 17230U
 
 /* The numbers of every enum here are interfaces: add at the end only. */
@@ -40,13 +40,14 @@ enum cna_boot_cause {
 	CNA_CAUSE_MONITOR,  /* for the service, a trial's end or the lease */
 };
 
-/* Why there is no secret. In the first three cases there may be a store. */
+/* Why there is no secret. Only OPEN_PART and CAAM_OFF rule out a store. */
 enum cna_obstacle {
 	CNA_OBSTACLE_NONE,
 	CNA_OBSTACLE_LOCKDOWN, /* the self-check missed what guards a secret */
 	CNA_OBSTACLE_CAAM_FAILED,
 	CNA_OBSTACLE_OPEN_PART, /* and no whole secret is fused */
-	CNA_OBSTACLE_CAAM_OFF,	/* lockdown.caam is not set; likewise */
+	CNA_OBSTACLE_CAAM_OFF,	/* no lockdown.caam, and the fuses are blank */
+	CNA_OBSTACLE_FUSES_DAMAGED, /* no lockdown.caam, and they are not */
 };
 
 struct cna_device {
@@ -66,9 +67,10 @@ int cna_get_device(struct cna_device *device);
 int cna_keep_note(uint32_t note);
 
 /*
- * Fills in the MAC of an RPMB frame. CNA_E_DENIED without a secret of the
- * device's own, and for any request but a write of one block of the service's
- * part.
+ * Fills in the MAC of an RPMB frame: a write of one block of the service's
+ * part, the card's answer to a read or a write there, or its answer with the
+ * counter. CNA_E_DENIED for any other frame, and without a secret of the
+ * device's own.
  */
 int cna_rpmb_mac(uint8_t frame[CNA_RPMB_FRAME_SIZE]);
 

@@ -39,6 +39,7 @@ struct cna_setup {
 	uint32_t strict_ip; /* Linux's only address, or 0 if it may use any */
 	bool allow_link_control;
 	bool pass_on_failure;
+	bool discovery; /* the service hears CNA_DISCOVERY_PORT's broadcasts */
 	uint32_t cpu_percent;	/* a sandboxed service's, of one core */
 	uint32_t share_percent; /* the trusted side's, of the link */
 	uint32_t fastest_us;	/* between ticks */

@@ -13,13 +13,15 @@
 
 #include "machine.h"
 
-#define FRAME_MAC     196U
-#define FRAME_DATA    228U
-#define FRAME_ADDRESS 504U
-#define FRAME_BLOCKS  506U
-#define FRAME_TYPE    510U
-#define TYPE_KEY      1U
-#define TYPE_WRITE    3U
+#define FRAME_MAC      196U
+#define FRAME_DATA     228U
+#define FRAME_ADDRESS  504U
+#define FRAME_BLOCKS   506U
+#define FRAME_TYPE     510U
+#define TYPE_WRITE     3U
+#define COUNTER_ANSWER 0x200U
+#define WRITE_ANSWER   0x300U
+#define READ_ANSWER    0x400U
 
 int cna_get_device(struct cna_device *device)
 {
@@ -48,11 +50,13 @@ int cna_rpmb_mac(uint8_t frame[CNA_RPMB_FRAME_SIZE])
 {
 	uint32_t block = field(frame, FRAME_ADDRESS) - CNA_STORE_FIRST_BLOCK;
 	uint32_t type = field(frame, FRAME_TYPE);
+	bool is_for_block =
+		(type == WRITE_ANSWER) || (type == READ_ANSWER) ||
+		((type == TYPE_WRITE) && (field(frame, FRAME_BLOCKS) == 1U));
 
 	if ((machine->chip.device.origin < CNA_ORIGIN_FUSES) ||
-	    (type == TYPE_KEY) ||
-	    ((type == TYPE_WRITE) && ((block >= CNA_STORE_BLOCKS) ||
-				      (field(frame, FRAME_BLOCKS) != 1U)))) {
+	    !(is_for_block ? (block < CNA_STORE_BLOCKS)
+			   : (type == COUNTER_ANSWER))) {
 		return CNA_E_DENIED;
 	}
 	(void)HMAC(EVP_sha256(), machine->chip.rpmb_key, CNA_SECRET_SIZE,

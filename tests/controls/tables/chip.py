@@ -17,6 +17,12 @@ CONTROLS = [
             "a_closed_part_that_cannot_keep_a_key_private_has_none"
             "[snvs.closed-state=15]",
         ),
+        (
+            "T54",
+            "blob-written",
+            TRUE,
+            "a_closed_part_that_cannot_keep_a_key_private_has_none[caam.drops-blob=on]",
+        ),
         ("T54", "door-checked", TRUE, "a_door_that_stays_open_withholds_the_secret"),
         (
             "T55",
@@ -39,10 +45,11 @@ CONTROLS = [
             DROP,
             "a_missing_protection_withholds_and_wipes_caams_key",
         ),
+        ("T59", "misread-fuses", FALSE, "misread_fuses_do_not_shed_the_stored_policy"),
         (
             "T24",
             "entropy-in-seed",
-            DROP,
+            FALSE,
             "entropy_joins_the_count_in_each_seed_and_leaves_the_key",
         ),
     ),

@@ -16,7 +16,7 @@ static enum t_rx_verdict classify(struct frame frame)
 {
 	uint8_t *copy = memcpy(malloc(frame.length), frame.bytes, frame.length);
 	enum t_rx_verdict verdict =
-		t_rx_classify(&board.setup.trusted, copy, frame.length);
+		t_rx_classify(&board.setup, copy, frame.length);
 
 	free(copy);
 	return verdict;
@@ -62,11 +62,14 @@ TEST(a_service_with_no_ip_address_claims_nothing_by_it)
 			 T_RX_LINUX);
 }
 
-TEST(a_broadcast_for_discovery_is_for_both)
+TEST(a_broadcast_for_discovery_is_for_both_only_if_that_is_on)
 {
 	struct frame to_all = frame_udp(&PEER, &EVERYONE, 100);
 	struct frame to_linux = frame_udp(&PEER, &LINUX, 100);
 
+	assert_int_equal(classify(frame_with(to_all, AT_UDP + 2, 2, 17230)),
+			 T_RX_LINUX);
+	board.setup.discovery = true;
 	assert_int_equal(classify(frame_with(to_all, AT_UDP + 2, 2, 17230)),
 			 T_RX_BOTH);
 	assert_int_equal(classify(frame_with(to_all, AT_UDP + 2, 2, 17231)),

@@ -207,8 +207,8 @@ static void check_monitor(const struct cna_setup *setup,
 	uint8_t *copy =
 		memcpy(malloc(frame->length), frame->bytes, frame->length);
 	bool passes = t_tx_filter(setup, copy, frame->length) == T_TX_PASS;
-	bool is_trusted = t_rx_classify(&setup->trusted, copy, frame->length) ==
-			  T_RX_TRUSTED;
+	bool is_trusted =
+		t_rx_classify(setup, copy, frame->length) == T_RX_TRUSTED;
 	struct frame plain = unwrapped(*frame);
 	bool to_mac = trusted == &TRUSTED && has_mac(frame, 0, trusted);
 	size_t udp = udp_offset(&plain);

@@ -287,13 +287,12 @@ static uint32_t read_frame(const void *frame, size_t size)
 }
 
 /* The frame's verdict, under the precondition of the classifier's own proof. */
-enum t_rx_verdict t_rx_classify(const struct cna_endpoint *endpoint,
+enum t_rx_verdict t_rx_classify(const struct cna_setup *setup,
 				const uint8_t *frame, size_t length)
 {
 	struct arrival arrival = arrivals[read_frame(frame, length)];
 
-	CHECK(endpoint == &cna_settings()->trusted,
-	      "the classifier is given the trusted endpoint");
+	CHECK(setup == cna_settings(), "the classifier is given the settings");
 	if (!arrival.for_service) {
 		return T_RX_LINUX;
 	}

@@ -21,9 +21,6 @@
 /* The answer to IMX_SIP_GET_SOC_INFO. */
 extern uint32_t mx8_soc_info;
 
-/* Filled in at the start, each field by the one module that knows it. */
-extern struct cna_device mx8_device;
-
 /* From its shadow: Linux 5.10's imx-ocotp.c. Linux can stop OCOTP's clock. */
 #define MX8_FUSE(n)	 mmio_read_32(IMX_OCOTP_BASE + 0x400U + (0x10U * (n)))
 #define MX8_FUSE_PAIR(n) (MX8_FUSE(n) | ((uint64_t)MX8_FUSE((n) + 1U) << 32))
@@ -82,12 +79,11 @@ int mx8_linux_watchdog_call(uint32_t operation, uint32_t argument,
 			    uint64_t results[2]);
 bool mx8_linux_watchdog_has_run_out(void);
 
-/* Whether the agent may have a store, even if this boot cannot open it. */
-bool mx8_may_have_store(void);
 /* Starts the RTC, and recalls the note and the cause of this boot. */
 void mx8_kept_setup(void);
-/* For the next boot to recall. Both take the lock. */
+/* For the next boot to recall. Once a second core runs, under the lock. */
 void mx8_keep_cause(enum cna_boot_cause cause);
+/* Takes the lock, for good. */
 void __dead2 mx8_reset_board(enum cna_boot_cause cause);
 
 void mx8_recall_update(struct cna_update_setup *setup);
@@ -101,6 +97,7 @@ void mx8_update_start(void);
 
 void mx8_ethernet_start_clocks(void);
 void mx8_ethernet_start(uint32_t missing_protections);
+void mx8_ethernet_describe(struct cna_device *device);
 
 void *mx8_linux_copy(void *to, const void *from, size_t size);
 

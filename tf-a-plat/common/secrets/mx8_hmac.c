@@ -10,15 +10,11 @@
 
 #include <common/debug.h>
 #include <mbedtls/md.h>
-#include <mbedtls/sha256.h>
 
 #include <mx8_secrets.h>
 
-/* It allocates twice: the hash's state, and two padded keys. */
-static union {
-	mbedtls_sha256_context state;
-	uint8_t padded_keys[2U * 64U];
-} blocks[2];
+/* It allocates twice: two padded keys, and the hash's smaller state. */
+static uint64_t blocks[2][(2U * 64U) / sizeof(uint64_t)];
 static size_t blocks_used;
 
 void *mx8_hmac_calloc(size_t count, size_t size)

@@ -6,6 +6,7 @@
 
 /* The root secret, and what is derived from it. See docs/internals/keys.md. */
 
+#include <assert.h>
 #include <string.h>
 
 #include <common/debug.h>
@@ -31,7 +32,15 @@
 /* In an RPMB frame, as U-Boot's drivers/mmc/rpmb.c has it. */
 #define FRAME_MAC     196U
 #define FRAME_DATA    228U /* the MAC covers all from here on */
-#define FRAME_ADDRESS 504U /* then the count, the result and the type */
+#define FRAME_ADDRESS 504U
+#define FRAME_COUNT   506U
+#define FRAME_TYPE    510U
+
+/* Its types. */
+#define WRITE	       0x0003U
+#define COUNTER_ANSWER 0x0200U
+#define WRITE_ANSWER   0x0300U
+#define READ_ANSWER    0x0400U
 
 enum stage {
 	STAGE_NO_SEED, /* until the next reset */
@@ -41,14 +50,19 @@ enum stage {
 };
 
 /* No two seeds have the same of these. */
-static struct {
+static struct occasion {
 	uint64_t boot_count;
 	uint64_t serial;
 	uint64_t card[2]; /* a new eMMC counts from zero again */
 	uint32_t entropy[MX8_ENTROPY_WORDS]; /* left out if there is none */
 } occasion;
 
+/* None of these changes once the normal world has started. */
 static uint32_t root[MX8_SECRET_WORDS];
+static enum cna_origin origin;
+static enum cna_obstacle obstacle;
+static enum cna_obstacle caam_obstacle = CNA_OBSTACLE_CAAM_OFF;
+static bool has_entropy;
 
 /* The service may be asking while the boot loader calls. */
 static spinlock_t lock;
@@ -59,8 +73,14 @@ static void derive(const char *label, void *digest)
 	mx8_hmac(root, label, strlen(label), digest);
 }
 
-/* Half a secret, or another's data, must not become the RPMB's key. */
-static bool finds_fused_secret(void)
+void mx8_secrets_ask_caam(void)
+{
+	caam_obstacle = mx8_caam_derive_key();
+	/* guard: entropy-in-seed */
+	has_entropy = mx8_caam_read_entropy(occasion.entropy);
+}
+
+static void find_own_secret(void)
 {
 	uint32_t check = MX8_FUSE(FIRST_FUSE + MX8_SECRET_WORDS);
 	uint32_t burnt = check;
@@ -70,61 +90,80 @@ static bool finds_fused_secret(void)
 		root[i] = MX8_FUSE(FIRST_FUSE + i);
 		burnt |= root[i];
 	}
+	/* Half a secret, or another's data, must not become the RPMB's key. */
 	derive("cna fuse check v1", digest);
-	if ((digest[0] != check) && (burnt != 0U)) {
-		NOTICE("CNA: the fuses are neither blank nor a whole secret\n");
+	if (digest[0] == check) {
+		origin = CNA_ORIGIN_FUSES;
+		NOTICE("CNA: the secret is fused\n");
+		return;
 	}
-	return digest[0] == check;
+	if (burnt != 0U) {
+		ERROR("CNA: the fuses are neither blank nor a whole secret\n");
+	}
+	obstacle = caam_obstacle;
+	if (obstacle == CNA_OBSTACLE_NONE) {
+		(void)memcpy(root, mx8_caam_key, sizeof(root));
+		origin = CNA_ORIGIN_CAAM;
+		NOTICE("CNA: the secret is from CAAM\n");
+	} else if (obstacle == CNA_OBSTACLE_OPEN_PART) {
+		ERROR("CNA: no secret is fused, and an open part has none of its own\n");
+	} else if (obstacle != CNA_OBSTACLE_CAAM_OFF) {
+		ERROR("CNA: no secret is fused, and CAAM has no private key to give\n");
+	} else if (/* guard: misread-fuses */ burnt != 0U) {
+		obstacle = CNA_OBSTACLE_FUSES_DAMAGED;
+	} else {
+		ERROR("CNA: no secret is fused, and lockdown.caam is not set\n");
+	}
 }
 
-static enum cna_origin find_root(uint32_t missing_protections)
+void mx8_secrets_setup(uint32_t missing_protections)
 {
 	size_t size;
 	const void *key = cna_manifest_bytes("agent.development_secret", &size);
 
 	if (size != 0U) {
 		(void)memcpy(root, key, sizeof(root));
-		return CNA_ORIGIN_DEVELOPMENT;
+		origin = CNA_ORIGIN_DEVELOPMENT;
+		/* An RPMB takes one key for life, so never a public one. */
+		stage = STAGE_COUNT;
+		NOTICE("CNA: DEVELOPMENT KEY, which is public\n");
+	} else if (/* guard: secrets-fail-closed */
+		   (missing_protections & NEEDED_PROTECTIONS) != 0U) {
+		obstacle = CNA_OBSTACLE_LOCKDOWN;
+		ERROR("CNA: the fuses stay unread: Linux could get the secret\n");
+	} else {
+		find_own_secret();
+		stage = (origin == CNA_ORIGIN_NONE) ? STAGE_NO_SEED : STAGE_KEY;
 	}
-	/* guard: secrets-fail-closed */
-	if ((missing_protections & NEEDED_PROTECTIONS) != 0U) {
-		mx8_device.obstacle = CNA_OBSTACLE_LOCKDOWN;
-		return CNA_ORIGIN_NONE;
-	}
-	if (finds_fused_secret()) {
-		return CNA_ORIGIN_FUSES;
-	}
-	(void)memcpy(root, mx8_caam_key, sizeof(root));
-	return (mx8_device.obstacle == 0U) ? CNA_ORIGIN_CAAM : CNA_ORIGIN_NONE;
-}
-
-void mx8_secrets_setup(uint32_t missing_protections)
-{
-	/* By enum cna_origin, and then by enum cna_obstacle. */
-	static const char *const outcomes[] = {
-		"DEVELOPMENT KEY, which is public",
-		"the secret is fused",
-		"the secret is from CAAM",
-		"the fuses stay unread: Linux could get the secret",
-		"no secret is fused, and CAAM has no private key to give",
-		"no secret is fused, and an open part has none of its own",
-		"no secret is fused, and lockdown.caam is not set",
-	};
-	uint32_t outcome = find_root(missing_protections);
-
 	/* guard: caam-key-wiped */
 	(void)memset(mx8_caam_key, 0, sizeof(mx8_caam_key));
-	mx8_device.origin = outcome;
-	if (outcome == CNA_ORIGIN_NONE) {
-		outcome = CNA_ORIGIN_CAAM + mx8_device.obstacle;
-	} else {
-		mx8_device.obstacle = CNA_OBSTACLE_NONE;
-		/* An RPMB takes one key for life, so never a public one. */
-		stage = (outcome < CNA_ORIGIN_FUSES) ? STAGE_COUNT : STAGE_KEY;
+}
+
+enum cna_secret mx8_secret_kind(void)
+{
+	if ((origin == CNA_ORIGIN_FUSES) || (origin == CNA_ORIGIN_CAAM)) {
+		return CNA_SECRET_FUSED;
 	}
-	NOTICE("CNA: %s\n", outcomes[outcome - 1U]);
-	mx8_device.has_entropy = (cna_manifest_number("lockdown.caam") != 0U) &&
-				 mx8_caam_read_entropy(occasion.entropy);
+	return (origin == CNA_ORIGIN_DEVELOPMENT) ? CNA_SECRET_DEVELOPMENT
+						  : CNA_SECRET_NONE;
+}
+
+/* A boot that fails to get its secret must not shed the stored policy. */
+bool mx8_may_have_store(void)
+{
+	/* guard: quarantined-for-store */
+	return (CNA_SERVICE_KIND == 1) && /* the agent */
+	       (cna_manifest_number("agent.store") != 0U) &&
+	       (origin != CNA_ORIGIN_DEVELOPMENT) &&
+	       (obstacle != CNA_OBSTACLE_OPEN_PART) &&
+	       (obstacle != CNA_OBSTACLE_CAAM_OFF);
+}
+
+void mx8_secrets_describe(struct cna_device *device)
+{
+	device->origin = origin;
+	device->obstacle = obstacle;
+	device->has_entropy = has_entropy ? 1U : 0U;
 }
 
 bool mx8_secrets_call(uint32_t function, const struct cna_smc_args *args,
@@ -157,6 +196,8 @@ static int derive_fresh(const char *label, uint64_t *calls, void *digest)
 {
 	uint8_t message[LABEL_ROOM + sizeof(occasion)];
 	size_t length = strlen(label);
+	size_t size = has_entropy ? sizeof(occasion)
+				  : offsetof(struct occasion, entropy);
 
 	if (stage != STAGE_SEEDED) {
 		return (stage == STAGE_NO_SEED) ? CNA_E_DENIED : CNA_E_AGAIN;
@@ -164,11 +205,10 @@ static int derive_fresh(const char *label, uint64_t *calls, void *digest)
 	/* guard: canary-never-repeats */
 	(*calls)++;
 	occasion.serial = *calls;
+	assert(length <= LABEL_ROOM);
 	(void)memcpy(message, label, length);
 	(void)memcpy(&message[length], &occasion, sizeof(occasion));
-	/* guard: entropy-in-seed */
-	length += mx8_device.has_entropy * sizeof(occasion.entropy);
-	mx8_hmac(root, message, length + (4U * sizeof(uint64_t)), digest);
+	mx8_hmac(root, message, length + size, digest);
 	return CNA_OK;
 }
 
@@ -183,7 +223,7 @@ int cna_get_secrets(struct cna_secrets *secrets)
 	if (result == CNA_OK) {
 		derive("cna device key v1", secrets->key_seed);
 		secrets->boot_count = occasion.boot_count;
-		secrets->development_key = mx8_device.origin < CNA_ORIGIN_FUSES;
+		secrets->development_key = origin == CNA_ORIGIN_DEVELOPMENT;
 	}
 	spin_unlock(&lock);
 	return result;
@@ -203,18 +243,25 @@ int64_t cna_port_sandbox_canary(void)
 	return (result == CNA_OK) ? (digest[0] & 0x00ffffffffffffff) : result;
 }
 
+static uint32_t field_at(const uint8_t *frame, size_t offset)
+{
+	return ((uint32_t)frame[offset] << 8) | frame[offset + 1U];
+}
+
 int cna_rpmb_mac(uint8_t frame[CNA_RPMB_FRAME_SIZE])
 {
-	const uint8_t *tail = &frame[FRAME_ADDRESS];
-	uint32_t block = (tail[0] * 256U) + tail[1] - CNA_STORE_FIRST_BLOCK;
-	/* A count of 1, no result, and the type of a write. */
-	bool is_write = memcmp(&tail[2], "\0\1\0\0\0\3", 6U) == 0;
-	/* Only an answer's type ends in 0, and no card obeys an answer. */
+	uint32_t type = field_at(frame, FRAME_TYPE);
+	/* One below the store's has wrapped round, and is too large. */
+	uint32_t block = field_at(frame, FRAME_ADDRESS) - CNA_STORE_FIRST_BLOCK;
+	bool is_write = (type == WRITE) && (field_at(frame, FRAME_COUNT) == 1U);
+	bool is_answer = (type == WRITE_ANSWER) || (type == READ_ANSWER);
 	/* guard: own-blocks-only */
-	bool is_safe = is_write ? (block < CNA_STORE_BLOCKS) : (tail[7] == 0U);
+	bool is_safe =
+		((is_write || is_answer) && (block < CNA_STORE_BLOCKS)) ||
+		(type == COUNTER_ANSWER);
 	uint8_t key[CNA_SECRET_SIZE];
 
-	if (!is_safe || (mx8_device.origin < CNA_ORIGIN_FUSES)) {
+	if (!is_safe || (mx8_secret_kind() != CNA_SECRET_FUSED)) {
 		return CNA_E_DENIED;
 	}
 	spin_lock(&lock);

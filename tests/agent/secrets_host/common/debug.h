@@ -11,6 +11,7 @@
 #include <stdlib.h>
 
 #define NOTICE(...) ((void)printf(__VA_ARGS__), (void)fflush(stdout))
+#define ERROR(...)  NOTICE("ERROR: " __VA_ARGS__)
 #define panic()	    abort()
 
 #endif /* DEBUG_H */

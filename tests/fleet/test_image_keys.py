@@ -2,27 +2,31 @@
 """The agent's list of image keys, as admins and the boot loader see it."""
 
 import base64
+import json
 import struct
+from contextlib import closing
 from typing import NamedTuple
 
 import courier
 import pytest
-from cryptography.hazmat.primitives import serialization
-from cryptography.hazmat.primitives.asymmetric import ec
-from made_up_keys import made_up, wanted
+from cryptography.hazmat.primitives.asymmetric import ec, rsa
+from made_up_keys import endorsed, made_up, site_key, wanted
 from store_rig import HOLD, OFF, RUNNING, STARTING, TRIAL
 from transport_rig import START_UPDATES
+from updatable_device import Operator, UpdatableDevice
 
 from cna.cli import main
 from cna.image_keys import key_name, objection_of, public_pem
+from cna.pki import key_pem
+from cna.update import link
 from lab import provisioning
 
 PATH = "/v1/image-keys"
-SITE, SPARE, NEW = made_up("site"), made_up("spare"), made_up("new", 3072)
+SITE, SPARE, NEW = site_key().public_key(), made_up("spare"), made_up("new", 3072)
 SITE_NAME, SPARE_NAME, NEW_NAME = map(key_name, (SITE, SPARE, NEW))
 TOPIC = 2
 QUESTION = struct.Struct("<4BI32s")
-ANSWER = struct.Struct("<3Bx2I2BH256s8s528s")
+ANSWER = struct.Struct("<3Bx2I2BH256s8s512s")
 LOST, UNSTORED, STORED = range(3)
 
 
@@ -31,7 +35,7 @@ class Answer(NamedTuple):
     added_count: int = 0
     revoked: tuple = ()
     name: str = "00" * 8
-    key: bytes = b""
+    piece: bytes = b""
 
 
 def question(index=0, built_in=(SITE_NAME, SPARE_NAME), version=1):
@@ -100,9 +104,7 @@ def test_a_rotation_outlasts_a_power_cut_and_can_be_put_back(device):
     answer = device.put(PATH, wanted([NEW], [SITE_NAME.upper()]))
     assert answer["stored"] is True
     assert answer["accepted"] == [SPARE_NAME, NEW_NAME]
-    assert answer["added"] == [
-        {"name": NEW_NAME, "public_key": public_pem(NEW).decode()}
-    ]
+    assert answer["added"] == [{"name": NEW_NAME} | endorsed(NEW)]
     device.cut_power()
     assert device.get(PATH) | {"stored": True} == answer
     assert device.put(PATH, answer) == answer
@@ -115,13 +117,21 @@ def test_a_rotation_outlasts_a_power_cut_and_can_be_put_back(device):
 def test_the_boot_loader_gets_each_key_of_the_fullest_list(device):
     keys = [made_up(bits, bits) for bits in (4096, 2048, 3072)] + [made_up(0, 4096)]
     revoked = tuple(f"{number:016x}" for number in range(2**64 - 32, 2**64))
-    assert device.put(PATH, wanted(keys, revoked))["stored"]
+    # The agent takes any signature of a right size.
+    signatures = [bytes([number]) * 512 for number in range(4)]
+    added = [
+        endorsed(key) | {"endorsement": base64.encodebytes(signature).decode()}
+        for key, signature in zip(keys, signatures, strict=True)
+    ]
+    device.put(PATH, wanted(added, revoked))
+    device.wait(5)
     device.cut_power(updates=HOLD)
     for index, key in enumerate(keys):
-        der = key.public_bytes(
-            serialization.Encoding.DER, serialization.PublicFormat.PKCS1
-        )
-        assert ask(device, index=index) == (STORED, 4, revoked, key_name(key), der)
+        modulus = key.public_numbers().n.to_bytes(key.key_size // 8)
+        for number, piece in enumerate((modulus, signatures[index])):
+            answer = ask(device, index=2 * index + number)
+            assert answer == (STORED, 4, revoked, key_name(key), piece)
+    assert ask(device, index=8) == Answer(STORED, 4, revoked)
     assert ask(device, index=255) == Answer(STORED, 4, revoked)
 
 
@@ -179,6 +189,23 @@ def test_new_firmware_brings_its_keys_and_lifts_no_revocation(device):
     assert device.get(PATH)["accepted"] == [NEW_NAME]
 
 
+def test_a_key_ends_with_its_endorsers_firmware_but_can_be_put_back(device):
+    device.put(PATH, wanted([NEW]))
+    device.reset(updates=HOLD)
+    ask(device, built_in=[SPARE_NAME])
+    listed = device.put(PATH, device.get(PATH))
+    assert (listed["accepted"], len(listed["added"])) == ([SPARE_NAME], 1)
+    assert device.request("PUT", PATH, wanted([NEW], [SPARE_NAME]))[0] == 409
+
+
+def test_an_added_key_cannot_endorse_another(device):
+    before = device.put(PATH, wanted([NEW]))
+    third = endorsed(made_up(3)) | {"endorsed_by": NEW_NAME}
+    status, answer = device.request("PUT", PATH, wanted([NEW, third]))
+    assert (status, "not endorsed by a built-in" in answer["error"]) == (409, True)
+    assert device.get(PATH)["added"] == before["added"]
+
+
 @pytest.mark.parametrize("state", [RUNNING, TRIAL])
 def test_linux_cannot_pose_as_the_boot_loader(device, state):
     device.command(START_UPDATES, state)
@@ -214,11 +241,15 @@ def pem_of(der):
 
 def test_a_bad_list_changes_nothing(device):
     def one(pem, **more):
-        return {"added": [{"public_key": pem, **more}], "revoked": []}
+        return wanted([endorsed(NEW) | {"public_key": pem, **more}])
+
+    def without(field):
+        return wanted([{k: v for k, v in endorsed(NEW).items() if k != field}])
 
     before = device.get(PATH)
     pem = public_pem(NEW).decode()
     der = base64.b64decode("".join(pem.splitlines()[1:-1]))
+    elliptic = ec.generate_private_key(ec.SECP256R1()).public_key()
     unusable = "RSA key of 2048, 3072 or 4096 bits"
     for body, problem in (
         ({"added": []}, "revoked"),
@@ -236,7 +267,15 @@ def test_a_bad_list_changes_nothing(device):
         (wanted([made_up(0, 2047)]), unusable),
         (wanted([made_up(0, 8192)]), unusable),
         (wanted([made_up(0, exponent=65539)]), unusable),
-        (wanted([ec.generate_private_key(ec.SECP256R1()).public_key()]), unusable),
+        (wanted([made_up(0, exponent=2**1023 + 1)]), unusable),
+        (one(public_pem(elliptic).decode()), unusable),
+        (one(pem_of(der[:33] + b"\x7f" + der[34:])), unusable),
+        (without("endorsement"), "endorsement"),
+        (without("endorsed_by"), "endorsed_by"),
+        (one(pem, endorsement=""), "in base64"),
+        (one(pem, endorsement="!" * 344), "in base64"),
+        (one(pem, endorsement="A" * 340), "in base64"),
+        (one(pem, endorsement="A" * 684), "in base64"),
         (one(pem_of(der[:-6] + b"\2" + der[-5:])), unusable),
         (one(pem * 2), unusable),
         (one(pem, name=SITE_NAME), "not the name"),
@@ -280,6 +319,7 @@ def cna(device, capsys, tmp_path, monkeypatch):
     credentials = [f"--{n}={getattr(operator, n)}" for n in ("ca", "cert", "key")]
     for name, key in (("site", SITE), ("new", NEW)):
         (tmp_path / f"{name}.pub").write_bytes(public_pem(key))
+    (tmp_path / "site.key").write_bytes(key_pem(site_key(), None))
     monkeypatch.chdir(tmp_path)
 
     def run(*words, status=0):
@@ -294,7 +334,9 @@ def cna(device, capsys, tmp_path, monkeypatch):
 
 
 def test_cna_rotates_a_key(cna, device):
-    assert f"{SITE_NAME},{SPARE_NAME},{NEW_NAME}" in cna("add", "new.pub")
+    added = cna("add", "new.pub", "--signed-by", "site.key")
+    assert f"{SITE_NAME},{SPARE_NAME},{NEW_NAME}" in added
+    cna("add", "new.pub")
     cna("revoke", "site.pub")
     cna("revoke", SPARE_NAME)
     assert cna("show").split()[-2:] == [NEW_NAME, f"{SITE_NAME},{SPARE_NAME}"]
@@ -309,11 +351,73 @@ def test_cna_rotates_a_key(cna, device):
     assert (listed["accepted"], listed["added"]) == ([SITE_NAME], [])
 
 
+def endorse(*words):
+    return main(["image-keys", "endorse", *words])
+
+
+def test_cna_adds_a_key_that_was_endorsed_offline(cna, device, tmp_path, monkeypatch):
+    (tmp_path / "site.key").write_bytes(key_pem(site_key(), b"secret"))
+    monkeypatch.setenv("CNA_IMAGE_PASSPHRASE", "secret")
+    assert endorse("new.pub", "--signed-by", "site.key") == 0
+    (tmp_path / "site.key").unlink()
+    file = tmp_path / "new.endorsed"
+    file.write_text(file.read_text(), "utf-16", newline="\r\n")
+    cna("revoke", "site.pub")
+    cna("add", "new.endorsed")
+    assert device.get(PATH)["accepted"] == [SPARE_NAME, NEW_NAME]
+    cna("revoke", "new.endorsed")
+    assert device.get(PATH)["accepted"] == [SPARE_NAME]
+
+
+def test_cna_sends_no_key_without_a_good_endorsement(cna, device, tmp_path):
+    before = device.get(PATH)
+    stranger = rsa.generate_private_key(65537, 2048)
+    (tmp_path / "stranger.key").write_bytes(key_pem(stranger, None))
+    assert "must be endorsed by" in cna("add", "new.pub", status=1)
+    for file, signer, problem in (
+        ("new.pub", "stranger.key", f"not by one of its built-in keys ({SITE_NAME}"),
+        ("new.pub", "site.pub", "not a private key"),
+        ("site.pub", "site.key", "cannot endorse itself"),
+    ):
+        assert problem in cna("add", file, "--signed-by", signer, status=1)
+
+    assert endorse("new.pub", "--signed-by", "site.key", "-o", "good") == 0
+    good = json.loads((tmp_path / "good").read_text())
+    other_exponent = rsa.RSAPublicNumbers(3, NEW.public_numbers().n).public_key()
+    for change, problem in (
+        ({"public_key": public_pem(SPARE).decode()}, "does not match its signature"),
+        ({"endorser": public_pem(SPARE).decode()}, "does not match its signature"),
+        ({"endorsement": "A"}, "does not match its signature"),
+        ({"public_key": public_pem(other_exponent).decode()}, "must be 65537"),
+        ({"endorser": "site"}, "endorser is not a public key"),
+        ({"endorsement": None}, "endorsement is missing"),
+        ({"version": 2}, "it is version 2"),
+    ):
+        (tmp_path / "bad").write_text(json.dumps(good | change))
+        assert problem in cna("add", "bad", status=1)
+    assert device.get(PATH) == before
+
+
 def test_cna_makes_room_for_a_revocation_but_keeps_a_built_in_keys(cna, device):
     old = [f"{number:016x}" for number in range(31)]
     device.put(PATH, wanted([NEW], [SITE_NAME, *old]))
     cna("revoke", "new.pub")
     assert device.get(PATH)["revoked"] == [SITE_NAME, *old[1:], NEW_NAME]
+
+
+def test_cna_store_puts_the_keys_back_through_the_hold(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr(link, "POLL_SECONDS", 0.02)
+    admin = Operator(tmp_path / "carol", "carol", "admin", capsys, monkeypatch)
+    with closing(UpdatableDevice([])) as device:
+        device.reset(updates=STARTING)
+        boot_linux(device)
+        device.helper = False
+        answer = device.put(PATH, wanted([NEW], [SITE_NAME]))
+        assert answer.pop("stored") is False
+        with device.serving() as port:
+            assert admin.cna(port, "store").status == 0
+        device.cut_power()
+        assert (device.holds, device.get(PATH)) == (1, answer)
 
 
 def test_cna_fails_until_a_lost_revocation_is_repeated_and_confirmed(cna, device):

@@ -2,11 +2,14 @@
 """The real U-Boot obeys the agent's list of image keys."""
 
 import sys
+from base64 import b64encode
 from pathlib import Path
 
 import pytest
 from cryptography.hazmat.primitives.asymmetric import rsa
-from made_up_keys import made_up, wanted
+from cryptography.hazmat.primitives.asymmetric.padding import PKCS1v15
+from cryptography.hazmat.primitives.hashes import SHA256
+from made_up_keys import endorsed, made_up, site_key, wanted
 
 from build import releases
 from cna import fit
@@ -76,6 +79,36 @@ def test_a_rotation(new_board, monkeypatch):
     assert tiny.outcome() == 2
     hold(tiny)
     assert refusal(tiny, tiny_image(3)) == revoked
+
+
+def test_only_an_endorsed_key_counts(new_board, monkeypatch):
+    """The agent cannot check a signature, so it hands these to U-Boot."""
+    new = rsa.generate_private_key(65537, 2048)
+    image, name = signed_by(new, 2, monkeypatch), key_name(new.public_key())
+    good = endorsed(new.public_key())
+    modulus = new.public_key().public_numbers().n.to_bytes(256)
+    without_the_text = site_key().sign(modulus, PKCS1v15(), SHA256())
+    tiny = TinyBoard(new_board, settings=WITH_STORE)
+    tiny.power_on()
+    assert tiny.outcome() == 1
+    hold(tiny)
+
+    for signature in (
+        endorsed(new.public_key(), by=new)["endorsement"],
+        endorsed(made_up(0))["endorsement"],
+        b64encode(without_the_text).decode(),
+        b64encode(b"\xff" * 512).decode(),
+    ):
+        tiny.board.agent.call("PUT", PATH, wanted([good | {"endorsement": signature}]))
+        assert refusal(tiny, image) == (
+            "wrong_key",
+            f"its key, {name}, is not endorsed by a built-in key",
+        )
+
+    # One bad key does not spoil the others.
+    bad = endorsed(made_up(0)) | {"endorsement": good["endorsement"]}
+    tiny.board.agent.call("PUT", PATH, wanted([bad, good]))
+    tiny.upload(image)
 
 
 @pytest.mark.long

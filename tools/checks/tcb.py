@@ -25,8 +25,13 @@ SANDBOX = (
     "tf-a-plat/common/sandbox",
     "tf-a-plat/common/secrets",
 )
-# The monitor passes the couriers' messages on unread, and never includes their header.
-UNPRIVILEGED = ("sdk", "apps/agent", "services/include/cna/courier.h")
+# The monitor passes the channel's messages on unread, and never includes their headers.
+UNPRIVILEGED = (
+    "sdk",
+    "apps/agent",
+    "services/include/cna/courier.h",
+    "services/include/cna/image_keys.h",
+)
 # Counted whole, though most of their lines are configured out.
 HMAC_FILES = ("md.c", "platform_util.c", "sha256.c")
 LIBFDT_FILES = ("fdt.c", "fdt_ro.c")

@@ -21,7 +21,6 @@
 #define PATH "/v1/image-keys"
 
 _Static_assert(sizeof(struct key_list) <= STORE_IMAGE_KEYS_MAX, "it is stored");
-_Static_assert(KEY_DER_MAX - KEY_DER_INNER <= CNA_KEY_SIZE_MAX, "it is sent");
 
 static struct key_list keys;
 /* False while the keys are as this boot found them on the card. */
@@ -98,19 +97,19 @@ static void learn_built_in(const struct cna_keys_question *question)
 
 static void list_keys(struct cna_keys_answer *answer, size_t index)
 {
-	uint8_t der[KEY_DER_MAX];
-
 	answer->revision = keys.revision;
 	answer->added_count = keys.added_count;
 	answer->revoked_count = keys.revoked_count;
 	(void)memcpy(answer->revoked, keys.revoked, sizeof(answer->revoked));
-	if (index < keys.added_count) {
-		answer->key_name = keys.added[index].name;
-		answer->key_size =
-			(uint16_t)(key_to_der(&keys.added[index], der) -
-				   KEY_DER_INNER);
-		(void)memcpy(answer->key, &der[KEY_DER_INNER],
-			     answer->key_size);
+	if (index / CNA_KEY_PIECES < keys.added_count) {
+		const struct added_key *key =
+			&keys.added[index / CNA_KEY_PIECES];
+		const struct key_piece *piece =
+			&key->pieces[index % CNA_KEY_PIECES];
+
+		answer->key_name = key->name;
+		answer->piece_size = piece->size;
+		(void)memcpy(answer->piece, piece->bytes, piece->size);
 	}
 }
 
@@ -192,6 +191,31 @@ static void note_missing(struct exchange *exchange, const char *verb,
 	}
 }
 
+static bool is_listed(const struct added_key *key)
+{
+	for (size_t i = 0U; i < keys.added_count; i++) {
+		if (memcmp(key, &keys.added[i], sizeof(*key)) == 0) {
+			return true;
+		}
+	}
+	return false;
+}
+
+/* A key whose endorser went with old firmware may stay, but does not count. */
+static bool check_endorsers(const struct key_list *wanted, struct text *reason)
+{
+	for (size_t i = 0U; i < wanted->added_count; i++) {
+		const struct added_key *key = &wanted->added[i];
+
+		if (!key_list_has_endorser(wanted, key) && !is_listed(key)) {
+			key_name_write(reason, &key->name);
+			text_add(reason, " is not endorsed by a built-in key");
+			return false;
+		}
+	}
+	return true;
+}
+
 static enum http_status put_keys(struct exchange *exchange)
 {
 	enum http_status status = check_available(&exchange->reason);
@@ -203,6 +227,9 @@ static enum http_status put_keys(struct exchange *exchange)
 	}
 	if (!key_json_read(&wanted, exchange->body, &exchange->reason)) {
 		return HTTP_BAD_REQUEST;
+	}
+	if (!check_endorsers(&wanted, &exchange->reason)) {
+		return HTTP_CONFLICT;
 	}
 	/* A list that is lost may stay so while it is mended. */
 	/* guard: image-keys-last */

@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+#include <mbedtls/base64.h>
+
 #include "api/json_read.h"
 #include "api/json_write.h"
 #include "image_keys/key_json.h"
@@ -15,6 +17,8 @@
 #define PEM_LABEL    "PUBLIC KEY"
 /* Ample, so that a key that is too large is refused as such. */
 #define DER_ROOM     (2U * KEY_DER_MAX)
+/* Of the largest signature, terminated. */
+#define BASE64_ROOM  ((((CNA_KEY_SIZE_MAX + 2U) / 3U) * 4U) + 1U)
 
 static struct cna_key_name read_name(struct json_reader *reader)
 {
@@ -53,13 +57,33 @@ static size_t read_names(struct json_reader *reader, struct cna_key_name *names,
 	return count;
 }
 
+static void read_signature(struct json_reader *reader,
+			   struct key_piece *signature)
+{
+	char buffer[2U * BASE64_ROOM];
+	struct span text = json_read_lines(reader, buffer, sizeof(buffer));
+	size_t size = 0U;
+
+	if ((mbedtls_base64_decode(signature->bytes, sizeof(signature->bytes),
+				   &size, (const uint8_t *)text.data,
+				   text.length) != 0) ||
+	    !cna_is_key_size((uint32_t)size)) {
+		json_fail(reader, "it must be 256, 384 or 512 bytes in base64");
+		return;
+	}
+	signature->size = (uint16_t)size;
+}
+
 static void read_key(struct json_reader *reader, struct added_key *key)
 {
 	enum {
 		NAME,
-		PUBLIC_KEY
+		PUBLIC_KEY,
+		ENDORSED_BY,
+		ENDORSEMENT
 	};
-	static const char *const keys[] = { "name", "public_key", NULL };
+	static const char *const keys[] = { "name", "public_key", "endorsed_by",
+					    "endorsement", NULL };
 	struct json_object object = json_read_object(reader, keys);
 	struct cna_key_name name = { 0 };
 	uint8_t der[DER_ROOM];
@@ -67,6 +91,10 @@ static void read_key(struct json_reader *reader, struct added_key *key)
 	while (json_next_member(reader, &object)) {
 		if (object.current == NAME) {
 			name = read_name(reader);
+		} else if (object.current == ENDORSED_BY) {
+			key->endorser = read_name(reader);
+		} else if (object.current == ENDORSEMENT) {
+			read_signature(reader, &key->pieces[CNA_KEY_SIGNATURE]);
 		} else if (!key_from_der(key, der,
 					 pem_read(reader, PEM_LABEL, der,
 						  sizeof(der)))) {
@@ -76,6 +104,8 @@ static void read_key(struct json_reader *reader, struct added_key *key)
 		}
 	}
 	json_require(reader, &object, PUBLIC_KEY);
+	json_require(reader, &object, ENDORSEMENT);
+	json_require(reader, &object, ENDORSED_BY);
 	if (json_has(&object, NAME) && !key_is_among(&name, &key->name, 1U)) {
 		json_fail(reader, "that is not the name of its public_key");
 	}
@@ -196,6 +226,17 @@ static void put_names(struct text *out, const char *key,
 	json_put_close(out, ']');
 }
 
+static void put_signature(struct text *out, const struct key_piece *signature)
+{
+	unsigned char text[BASE64_ROOM];
+	size_t length;
+
+	(void)mbedtls_base64_encode(text, sizeof(text), &length,
+				    signature->bytes, signature->size);
+	json_put_key(out, "endorsement");
+	text_add(out, "\"%s\"", (const char *)text);
+}
+
 static void put_summary(struct text *out, const struct key_list *list)
 {
 	struct cna_key_name accepted[KEYS_ACCEPTED_MAX];
@@ -225,6 +266,8 @@ void key_json_write(struct text *out, const struct key_list *list)
 		put_name(out, "name", &list->added[i].name);
 		pem_put(out, "public_key", PEM_LABEL, der,
 			key_to_der(&list->added[i], der));
+		put_name(out, "endorsed_by", &list->added[i].endorser);
+		put_signature(out, &list->added[i].pieces[CNA_KEY_SIGNATURE]);
 		json_put_close(out, '}');
 	}
 	json_put_close(out, ']');

@@ -10,6 +10,9 @@
 
 #include "image_keys/key_list.h"
 
+/* Where the RSAPublicKey starts. */
+#define KEY_DER_INNER 24U
+
 /* A SubjectPublicKeyInfo is this, the modulus, and the exponent. */
 static const uint8_t der_head[] = {
 	0x30, 0x82, 0,	  0,	0x30, 0x0d, 0x06, 0x09, 0x2a, 0x86, 0x48,
@@ -18,14 +21,9 @@ static const uint8_t der_head[] = {
 };
 static const uint8_t der_exponent[] = { 0x02, 0x03, 0x01, 0x00, 0x01 };
 
-_Static_assert(sizeof(der_head) + KEY_MODULUS_MAX + sizeof(der_exponent) ==
+_Static_assert(sizeof(der_head) + CNA_KEY_SIZE_MAX + sizeof(der_exponent) ==
 		       KEY_DER_MAX,
 	       "the largest key fits");
-
-static bool is_modulus_size(size_t size)
-{
-	return (size == 256U) || (size == 384U) || (size == KEY_MODULUS_MAX);
-}
 
 /* For the element whose length is at `at`, and which ends before `end`. */
 static void put_length(uint8_t *der, size_t at, size_t end)
@@ -38,11 +36,12 @@ static void put_length(uint8_t *der, size_t at, size_t end)
 
 size_t key_to_der(const struct added_key *key, uint8_t der[KEY_DER_MAX])
 {
-	size_t modulus_end = sizeof(der_head) + key->size;
+	const struct key_piece *modulus = &key->pieces[CNA_KEY_MODULUS];
+	size_t modulus_end = sizeof(der_head) + modulus->size;
 	size_t end = modulus_end + sizeof(der_exponent);
 
 	(void)memcpy(der, der_head, sizeof(der_head));
-	(void)memcpy(&der[sizeof(der_head)], key->modulus, key->size);
+	(void)memcpy(&der[sizeof(der_head)], modulus->bytes, modulus->size);
 	(void)memcpy(&der[modulus_end], der_exponent, sizeof(der_exponent));
 	put_length(der, 2U, end);
 	put_length(der, KEY_DER_INNER - 3U, end);
@@ -55,17 +54,17 @@ size_t key_to_der(const struct added_key *key, uint8_t der[KEY_DER_MAX])
 bool key_from_der(struct added_key *key, const uint8_t *der, size_t size)
 {
 	size_t modulus_size = size - sizeof(der_head) - sizeof(der_exponent);
+	struct key_piece *modulus = &key->pieces[CNA_KEY_MODULUS];
 	uint8_t canonical[KEY_DER_MAX];
 	uint8_t digest[32];
 
-	if (!is_modulus_size(modulus_size)) {
+	if ((modulus_size > CNA_KEY_SIZE_MAX) ||
+	    !cna_is_modulus(&der[sizeof(der_head)], (uint32_t)modulus_size)) {
 		return false;
 	}
-	*key = (struct added_key){ .size = (uint16_t)modulus_size };
-	(void)memcpy(key->modulus, &der[sizeof(der_head)], modulus_size);
-	if ((key->modulus[0] < 0x80U) ||
-	    ((key->modulus[modulus_size - 1U] % 2U) == 0U) ||
-	    (memcmp(der, canonical, key_to_der(key, canonical)) != 0) ||
+	*modulus = (struct key_piece){ .size = (uint16_t)modulus_size };
+	(void)memcpy(modulus->bytes, &der[sizeof(der_head)], modulus_size);
+	if ((memcmp(der, canonical, key_to_der(key, canonical)) != 0) ||
 	    (mbedtls_sha256(der, size, digest, 0) != 0)) {
 		return false;
 	}
@@ -82,6 +81,13 @@ bool key_is_among(const struct cna_key_name *name,
 		}
 	}
 	return false;
+}
+
+bool key_list_has_endorser(const struct key_list *list,
+			   const struct added_key *key)
+{
+	return key_is_among(&key->endorser, list->built_in,
+			    list->built_in_count);
 }
 
 size_t key_list_size(const struct key_list *list)
@@ -104,7 +110,10 @@ bool key_list_load(struct key_list *list, const uint8_t *bytes, size_t size)
 		return false;
 	}
 	for (size_t i = 0U; i < list->added_count; i++) {
-		if (!is_modulus_size(list->added[i].size)) {
+		const struct key_piece *pieces = list->added[i].pieces;
+
+		if (!cna_is_key_size(pieces[CNA_KEY_MODULUS].size) ||
+		    !cna_is_key_size(pieces[CNA_KEY_SIGNATURE].size)) {
 			return false;
 		}
 	}
@@ -118,11 +127,20 @@ size_t key_list_accepted(const struct key_list *list,
 	size_t count = 0U;
 
 	for (size_t i = 0U; (list->lost == 0U) && (i < all); i++) {
-		const struct cna_key_name *name =
-			(i < list->built_in_count)
-				? &list->built_in[i]
-				: &list->added[i - list->built_in_count].name;
+		const struct cna_key_name *name;
 
+		if (i < list->built_in_count) {
+			name = &list->built_in[i];
+		} else {
+			const struct added_key *key =
+				&list->added[i - list->built_in_count];
+
+			/* New firmware may have dropped it. */
+			if (!key_list_has_endorser(list, key)) {
+				continue;
+			}
+			name = &key->name;
+		}
 		if (!key_is_among(name, list->revoked, list->revoked_count) &&
 		    !key_is_among(name, names, count)) {
 			names[count++] = *name;

@@ -15,16 +15,19 @@
 #include <cna/image_keys.h>
 
 #define KEY_LIST_VERSION 1U
-#define KEY_MODULUS_MAX	 512U
-/* Of a SubjectPublicKeyInfo, and where its RSAPublicKey starts. */
-#define KEY_DER_MAX	 (KEY_MODULUS_MAX + 38U)
-#define KEY_DER_INNER	 24U
+/* Of a SubjectPublicKeyInfo. */
+#define KEY_DER_MAX	 (CNA_KEY_SIZE_MAX + 38U)
 
-/* Its exponent is 65537. */
+struct key_piece {
+	uint16_t size;
+	uint8_t bytes[CNA_KEY_SIZE_MAX];
+};
+
+/* Only U-Boot has the endorser's key, and so can check the signature. */
 struct added_key {
 	struct cna_key_name name;
-	uint16_t size;
-	uint8_t modulus[KEY_MODULUS_MAX];
+	struct cna_key_name endorser;
+	struct key_piece pieces[CNA_KEY_PIECES];
 };
 
 /* What is unused holds zeros, so that equal lists have equal bytes. */
@@ -47,6 +50,10 @@ size_t key_to_der(const struct added_key *key, uint8_t der[KEY_DER_MAX]);
 
 bool key_is_among(const struct cna_key_name *name,
 		  const struct cna_key_name *names, size_t count);
+
+/* Whether the key that is said to have endorsed it is built in. */
+bool key_list_has_endorser(const struct key_list *list,
+			   const struct added_key *key);
 
 /* Without the unused places for added keys. */
 size_t key_list_size(const struct key_list *list);

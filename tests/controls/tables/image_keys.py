@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""The guards of the image keys' revocation, in U-Boot and in the agent."""
+"""The guards of the image keys, in U-Boot and in the agent."""
 
 from control import FALSE, TRUE, Control, controls
 
@@ -9,6 +9,12 @@ CONTROLS = [
         "image-key-revoked",
         FALSE,
         "tests/fleet/test_image_keys_board.py::test_a_rotation",
+    ),
+    Control(
+        "T63",
+        "image-key-endorsed",
+        FALSE,
+        "tests/fleet/test_image_keys_board.py::test_only_an_endorsed_key_counts",
     ),
     *controls(
         "tests/fleet/test_image_keys.py::test_",

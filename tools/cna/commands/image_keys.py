@@ -10,20 +10,24 @@ from typing import Self
 from cryptography.hazmat.primitives.asymmetric.rsa import RSAPublicKey
 from cryptography.hazmat.primitives.serialization import load_pem_public_key
 
+from cna import passphrases
 from cna.commands import Commands, add_command, add_group, remote
 from cna.config.update_keys import public_keys
 from cna.documents import Document, check_version, required
+from cna.endorsements import Endorsement, is_endorsement
 from cna.errors import CnaError, FileError
+from cna.files import PUBLIC, check_new, write_new
 from cna.fleet.client import Request, ask, bad_answer
 from cna.fleet.devices import Device
 from cna.fleet.failures import Failure, Kind
 from cna.fleet.outcomes import Outcome
 from cna.fleet.report import as_table
-from cna.image_keys import KEY_NAME, RSA_EXPONENT, key_name, public_pem
+from cna.image_keys import KEY_NAME, RSA_EXPONENT, key_name, load_private_key
 
 PATH = "/v1/image-keys"
 VERSION = 1
 MAX_REVOKED = 32
+ADDED_FIELDS = ("public_key", "endorsed_by", "endorsement")
 LAYOUT = as_table("ACCEPTED", "REVOKED")
 LOST = (
     "it lost a change to its image keys, and accepts none. Make any missing "
@@ -36,7 +40,7 @@ class Keys:
     """One device's, by name."""
 
     built_in: list[str]
-    added: dict[str, str]  # with their PEM
+    added: dict[str, dict[str, str]]  # with their ADDED_FIELDS
     revoked: list[str]
     lost: bool
 
@@ -46,7 +50,9 @@ class Keys:
         keys = cls(
             required(answer, "built_in", list),
             {
-                required(key, "name", str): required(key, "public_key", str)
+                required(key, "name", str): {
+                    field: required(key, field, str) for field in ADDED_FIELDS
+                }
                 for key in required(answer, "added", list)
             },
             required(answer, "revoked", list),
@@ -61,13 +67,16 @@ class Keys:
         return [*self.built_in, *self.added, *self.revoked]
 
     def body(self) -> Document:
-        added = [{"public_key": pem} for pem in self.added.values()]
+        added = list(self.added.values())
         return {"added": added, "revoked": self.revoked, "lost": self.lost}
 
+    def counts(self, name: str) -> bool:
+        endorser = self.added.get(name, {}).get("endorsed_by")
+        is_known = name in self.built_in or endorser in self.built_in
+        return is_known and name not in self.revoked
+
     def describe(self) -> list[str]:
-        usable = [
-            name for name in dict.fromkeys(self.names) if name not in self.revoked
-        ]
+        usable = filter(self.counts, dict.fromkeys(self.names))
         accepted = ",".join(usable) or "none"
         if self.lost:
             accepted = f"none (once confirmed: {accepted})"
@@ -81,10 +90,30 @@ def add_to(commands: Commands) -> None:
     remote.add_options(parser)
     parser.set_defaults(run=show)
 
-    parser = add_command(actions, "add", "accept the images that a key signs")
+    parser = add_command(
+        actions, "endorse", "sign a new key with a built-in one, offline, for `add`"
+    )
     parser.add_argument(
         "file", metavar="FILE", type=Path, help="its public key, from `cna image key`"
     )
+    _add_signer(parser, is_required=True)
+    parser.add_argument(
+        "-o",
+        "--out",
+        metavar="FILE",
+        type=Path,
+        help="(default: NAME.endorsed, beside NAME.pub)",
+    )
+    parser.set_defaults(run=endorse)
+
+    parser = add_command(actions, "add", "accept the images that a key signs")
+    parser.add_argument(
+        "file",
+        metavar="FILE",
+        type=Path,
+        help="from `cna image-keys endorse`; or its public key, with --signed-by",
+    )
+    _add_signer(parser, is_required=False)
     parser.add_argument(
         "--reinstate", action="store_true", help="even if that key is revoked"
     )
@@ -105,6 +134,16 @@ def add_to(commands: Commands) -> None:
     parser.set_defaults(run=confirm)
 
 
+def _add_signer(parser: argparse.ArgumentParser, is_required: bool) -> None:
+    parser.add_argument(
+        "--signed-by",
+        metavar="FILE",
+        type=Path,
+        required=is_required,
+        help="the private key of one in the devices' update.public_key",
+    )
+
+
 def show(arguments: argparse.Namespace) -> int:
     return remote.run(
         arguments,
@@ -114,20 +153,46 @@ def show(arguments: argparse.Namespace) -> int:
     )
 
 
+def endorse(arguments: argparse.Namespace) -> int:
+    key = _read_key(arguments.file)
+    out = arguments.out or arguments.file.with_suffix(".endorsed")
+    check_new([out])
+    endorsement = _endorse(key, arguments)
+    write_new({out: (endorsement.to_file(), PUBLIC)})
+    print(f"Wrote {out}: {key_name(endorsement.endorser)} endorses {key_name(key)}.")
+    print("It holds no secret. Give it to `cna image-keys add`.")
+    return 0
+
+
 def add(arguments: argparse.Namespace) -> int:
     key = _read_key(arguments.file)
     name = key_name(key)
-    if key.public_numbers().e != RSA_EXPONENT:
-        raise FileError(arguments.file, f"its exponent must be {RSA_EXPONENT}")
+    endorsement = None
+    if arguments.signed_by:
+        endorsement = _endorse(key, arguments)
+    elif is_endorsement(arguments.file):
+        endorsement = Endorsement.read(arguments.file)
 
     def with_it(keys: Keys) -> Keys:
         if name in keys.revoked and not arguments.reinstate:
             raise Failure(
                 Kind.WRONG_STATE, f"{name} is revoked. --reinstate accepts it again"
             )
-        new = {} if name in keys.built_in else {name: public_pem(key).decode()}
-        revoked = [each for each in keys.revoked if each != name]
-        return replace(keys, added=keys.added | new, revoked=revoked)
+        keys = replace(keys, revoked=[each for each in keys.revoked if each != name])
+        if name in keys.built_in or (endorsement is None and keys.counts(name)):
+            return keys
+        needed = f"one of its built-in keys ({', '.join(keys.built_in)})"
+        if endorsement is None:
+            raise Failure(
+                Kind.WRONG_STATE,
+                f"{name} must be endorsed by {needed}. "
+                "Give --signed-by, or the file from `cna image-keys endorse`",
+            )
+        if (endorser := key_name(endorsement.endorser)) not in keys.built_in:
+            raise Failure(
+                Kind.WRONG_STATE, f"{name} is endorsed by {endorser}, not by {needed}"
+            )
+        return replace(keys, added=keys.added | {name: endorsement.for_device()})
 
     return _change(arguments, with_it)
 
@@ -150,7 +215,7 @@ def revoke(arguments: argparse.Namespace) -> int:
                 Kind.WRONG_STATE,
                 f"it has no key {name}. To revoke it anyway, give its .pub file",
             )
-        added = {each: pem for each, pem in keys.added.items() if each != name}
+        added = {each: key for each, key in keys.added.items() if each != name}
         revoked = _fitted([*keys.revoked, name], keys.built_in)
         return replace(keys, added=added, revoked=revoked)
 
@@ -169,7 +234,20 @@ def _fitted(names: Sequence[str], built_in: Sequence[str]) -> list[str]:
     return [name for name in revoked if name not in dropped]
 
 
+def _endorse(key: RSAPublicKey, arguments: argparse.Namespace) -> Endorsement:
+    if key.public_numbers().e != RSA_EXPONENT:
+        raise FileError(arguments.file, f"its exponent must be {RSA_EXPONENT}")
+    file = arguments.signed_by
+    passphrase = passphrases.for_existing(file, passphrases.IMAGE_VARIABLE)
+    endorser = load_private_key(file, passphrase)
+    if key_name(endorser.public_key()) == key_name(key):
+        raise FileError(file, "cannot endorse itself. Give a key that is built in.")
+    return Endorsement.make(key, endorser)
+
+
 def _read_key(file: Path) -> RSAPublicKey:
+    if is_endorsement(file):
+        return Endorsement.read(file).key
     try:
         found = public_keys(file)
     except ValueError as error:

@@ -171,7 +171,7 @@ static bool is_signed_by(const void *keys, const void *fit, int conf)
 static bool check_signature(const void *keys, const void *fit, int conf,
 			    struct result *why)
 {
-	const char *signer = NULL;
+	const char *signer = NULL, *objection;
 	bool known = false;
 	int node;
 
@@ -199,9 +199,10 @@ static bool check_signature(const void *keys, const void *fit, int conf,
 	if (known)
 		return result_set(why, CNA_CODE_ALTERED,
 				  "it does not match its signature");
-	if (image_key_is_revoked(keys, signer))
-		return result_set(why, CNA_CODE_WRONG_KEY,
-				  "its key, %s, is revoked", signer);
+	objection = image_key_objection(keys, signer);
+	if (objection)
+		return result_set(why, CNA_CODE_WRONG_KEY, "its key, %s, %s",
+				  signer, objection);
 
 	return result_set(why, CNA_CODE_WRONG_KEY,
 			  "the device does not have its key, %s", signer);

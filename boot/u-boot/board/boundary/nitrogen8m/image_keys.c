@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0+
 /*
  * Only the agent can write to the mailbox that the answers come from, and a
- * reset empties it. No Linux has run since then.
+ * reset empties it. No Linux has run since then. The agent may be flawed, so it
+ * can take keys away, but adds none that a built-in key has not endorsed.
  */
 
 #include <hexdump.h>
@@ -9,6 +10,7 @@
 #include <time.h>
 #include <vsprintf.h>
 #include <asm/global_data.h>
+#include <asm/unaligned.h>
 #include <linux/libfdt.h>
 #include <linux/sizes.h>
 #include <linux/string.h>
@@ -16,6 +18,7 @@
 
 #include "channel.h"
 #include "courier.h"
+#include "fit_check.h"
 #include "image_keys.h"
 
 #include <cna/image_keys.h>
@@ -28,6 +31,7 @@ DECLARE_GLOBAL_DATA_PTR;
 
 #define NAME_LENGTH (2 * sizeof(struct cna_key_name))
 #define REVOKED	    "cna,revoked"
+#define UNENDORSED  "cna,unendorsed"
 
 /* Eight keys of 4,096 bits take some 10 KiB. */
 static u8 tree[SZ_16K] __aligned(8);
@@ -50,21 +54,25 @@ static bool get_name(int key, struct cna_key_name *name)
 			 name);
 }
 
-bool image_key_is_revoked(const void *keys, const char *text)
+const char *image_key_objection(const void *keys, const char *text)
 {
 	struct cna_key_name name;
 	int size = 0, i;
 	const struct cna_key_name *revoked =
 		fdt_getprop(keys, 0, REVOKED, &size);
+	int all = fdt_subnode_offset(keys, 0, FIT_SIG_NODENAME);
 
-	if (!revoked || !read_name(text, &name))
-		return false;
+	if (!revoked || all < 0 || !read_name(text, &name))
+		return NULL;
 	for (i = 0; i < size / sizeof(name); i++) {
 		if (!memcmp(&revoked[i], &name, sizeof(name)))
-			return true;
+			return "is revoked";
 	}
+	if (fdt_getprop(keys, fdt_subnode_offset(keys, all, text), UNENDORSED,
+			NULL))
+		return "is not endorsed by a built-in key";
 
-	return false;
+	return NULL;
 }
 
 static bool is_sound(const struct cna_keys_answer *answer)
@@ -72,7 +80,7 @@ static bool is_sound(const struct cna_keys_answer *answer)
 	return answer->version == CNA_IMAGE_KEYS_VERSION &&
 	       answer->revoked_count <= CNA_KEYS_REVOKED_MAX &&
 	       answer->added_count <= CNA_KEYS_ADDED_MAX &&
-	       answer->key_size <= CNA_KEY_SIZE_MAX;
+	       answer->piece_size <= CNA_KEY_SIZE_MAX;
 }
 
 static bool ask(uint index, struct cna_keys_answer *answer)
@@ -127,6 +135,72 @@ void image_keys_announce(void)
 		courier_catch_up();
 }
 
+static bool has_endorsed(int key, const struct cna_keys_answer *modulus,
+			 struct cna_keys_answer *signature)
+{
+	const char *required = fit_text(gd->fdt_blob, key, FIT_KEY_REQUIRED);
+	const struct image_region text[] = {
+		{ CNA_KEY_ENDORSEMENT, sizeof(CNA_KEY_ENDORSEMENT) - 1 },
+		{ modulus->piece, modulus->piece_size },
+	};
+	struct image_sign_info info = {
+		.name = fit_text(gd->fdt_blob, key, FIT_ALGO_PROP),
+		.padding = image_get_padding_algo("pkcs-1.5"),
+		.fdt_blob = gd->fdt_blob,
+		.required_keynode = key,
+	};
+
+	if (!required || strcmp(required, "conf") || !info.name)
+		return false;
+	info.checksum = image_get_checksum_algo(info.name);
+	info.crypto = image_get_crypto_algo(info.name);
+
+	return info.checksum && info.crypto &&
+	       !info.crypto->verify(&info, text, ARRAY_SIZE(text),
+				    signature->piece, signature->piece_size);
+}
+
+/* A revoked key may endorse: that is how it hands over to its successor. */
+static bool is_endorsed(const struct cna_keys_answer *modulus,
+			struct cna_keys_answer *signature)
+{
+	int keys = built_in_keys(), key;
+
+	if (keys < 0)
+		return false;
+
+	fdt_for_each_subnode(key, gd->fdt_blob, keys)
+	{
+		if (has_endorsed(key, modulus, signature))
+			return true;
+	}
+
+	return false;
+}
+
+/*
+ * rsa_gen_key_prop() overruns its heap on a long exponent. So it gets no DER of
+ * the agent's, but an RSAPublicKey (RFC 8017) that is made here.
+ */
+static struct key_prop *expand(const u8 *modulus, uint size)
+{
+	static const u8 head[] = { 0x30, 0x82, 0, 0, 0x02, 0x82, 0, 0, 0x00 };
+	static const u8 exponent[] = { 0x02, 0x03, 0x01, 0x00, 0x01 };
+	u8 der[sizeof(head) + CNA_KEY_SIZE_MAX + sizeof(exponent)];
+	uint total = sizeof(head) + size + sizeof(exponent);
+	struct key_prop *key;
+
+	if (!cna_is_modulus(modulus, size))
+		return NULL;
+	memcpy(der, head, sizeof(head));
+	put_unaligned_be16(total - 4, &der[2]);
+	put_unaligned_be16(size + 1, &der[6]);
+	memcpy(&der[sizeof(head)], modulus, size);
+	memcpy(&der[sizeof(head) + size], exponent, sizeof(exponent));
+
+	return rsa_gen_key_prop(der, total, &key) ? NULL : key;
+}
+
 /* These write the tree from start to end, and are true if that went well. */
 
 static bool put_built_in(int key, const struct cna_keys_answer *answer)
@@ -158,16 +232,28 @@ static bool put_built_in(int key, const struct cna_keys_answer *answer)
 	return !fdt_end_node(tree);
 }
 
+/* Only to explain a refusal: the verifier skips a node that is not required. */
+static bool put_unendorsed(const char *name)
+{
+	return !fdt_begin_node(tree, name) &&
+	       !fdt_property_u32(tree, UNENDORSED, 1) && !fdt_end_node(tree);
+}
+
 /* As `mkimage -K -r` would. */
-static bool put_added(const struct cna_keys_answer *answer)
+static bool put_added(const struct cna_keys_answer *modulus,
+		      struct cna_keys_answer *signature)
 {
 	char name[NAME_LENGTH + 1] = {}, algo[sizeof("sha256,rsa4096")];
 	struct key_prop *key;
 	bool failed;
 
-	if (rsa_gen_key_prop(answer->key, answer->key_size, &key))
+	bin2hex(name, &modulus->key_name, sizeof(modulus->key_name));
+	/* guard: image-key-endorsed */
+	if (!is_endorsed(modulus, signature))
+		return put_unendorsed(name);
+	key = expand(modulus->piece, modulus->piece_size);
+	if (!key)
 		return false;
-	bin2hex(name, &answer->key_name, sizeof(answer->key_name));
 	snprintf(algo, sizeof(algo), "sha256,rsa%d", key->num_bits);
 
 	failed = fdt_begin_node(tree, name) ||
@@ -224,7 +310,7 @@ static bool put_end(void)
 /* Returns NULL, or what is wrong. With @again set, that may pass. */
 static const char *fetch_once(bool *again)
 {
-	struct cna_keys_answer answer;
+	struct cna_keys_answer answer, modulus;
 	u32 revision = 0;
 	uint index = 0;
 
@@ -240,10 +326,13 @@ static const char *fetch_once(bool *again)
 		*again = false;
 		if (answer.state != CNA_KEYS_STORED)
 			return "a change to the image keys was lost, so an admin must confirm them";
-		if ((!index && !put_all_but_added(&answer)) ||
-		    (index < answer.added_count && !put_added(&answer)))
+		if (!index && !put_all_but_added(&answer))
+			return "the image keys do not fit";
+		if (index % CNA_KEY_PIECES == CNA_KEY_MODULUS)
+			modulus = answer;
+		else if (!put_added(&modulus, &answer))
 			return "an image key cannot be used";
-	} while (++index < answer.added_count);
+	} while (++index < answer.added_count * CNA_KEY_PIECES);
 
 	return put_end() ? NULL : "the image keys do not fit";
 }

@@ -13,13 +13,13 @@ bool image_keys_are_stored(void);
 void image_keys_announce(void);
 
 /*
- * Returns a tree whose /signature has the built-in keys and the added ones, but
- * none that is revoked. It lasts until the next call. NULL if the agent does
- * not vouch for its list.
+ * Returns a tree whose /signature has the built-in keys and the endorsed ones,
+ * but none that is revoked. It lasts until the next call. NULL if the agent
+ * does not vouch for its list.
  */
 const void *image_keys_fetch(struct result *why);
 
-/* Whether that tree lacks the key of this name because it is revoked. */
-bool image_key_is_revoked(const void *keys, const char *name);
+/* Why that tree lacks the key that @text names, as "is ...", or NULL. */
+const char *image_key_objection(const void *keys, const char *text);
 
 #endif

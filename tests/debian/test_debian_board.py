@@ -157,6 +157,8 @@ def test_debian_boots_with_no_failed_unit_and_answers_ssh(config, server, url):
         assert driver == "/sys/module/cna"
         # So it was udev that loaded the driver, and not the initramfs.
         assert "fetching" not in board.console.text()
+        # This firmware has no store.
+        assert site.ssh("systemctl show -P ConditionResult cna-store") == "no"
         assert board.run("touch /etc/new", check=False).status != 0
         assert board.start("echo a job").wait().output == "a job\n"
         with closing(http.client.HTTPConnection(*site.address(HTTP))) as browser:
@@ -178,6 +180,7 @@ def test_a_recovery_ends_with_a_root_that_lacks_the_planted_file(
         if board.agent.wait(PATIENCE)["quarantine"]["enabled"]:
             board.agent.release()
         assert_runs(system, board, site)
+        assert board.agent.release()["stored"], site.ssh("journalctl -u cna-store")
 
         size = system.rootfs.stat().st_size
         # In both halves, so that the update finds the file whichever it takes.

@@ -19,8 +19,9 @@ from handmade_fits import (
 )
 from lockdown_probes import peek
 from raw_emmc import TMP_WRITE_PROTECT
+from rogue_driver import wait_until
 from soc_map import DRAM
-from tiny_board import SLOTS, TinyBoard, tiny_image
+from tiny_board import NO_STORE, SLOTS, TinyBoard, tiny_image
 
 from build import releases
 from build.firmware import firmware
@@ -64,6 +65,10 @@ class Device(TinyBoard):
 
     def try_out(self, image):
         self.install(image)
+        # The store would keep the hold's quarantine, and so hide a fallback's.
+        self.board.agent.release()
+        if self.board.config.agent.has_store:
+            wait_until(self.board.agent.status, lambda s: not s["store"]["unstored"])
         return self.after("boot")
 
     def overwrite(self, offset, content):
@@ -88,9 +93,6 @@ class Device(TinyBoard):
     def quarantined(self):
         return self.board.agent.wait()["quarantine"]["enabled"]
 
-    def written(self):
-        return self.board.get_switch("/machine/emmc", "write-log").splitlines()
-
     def command_line(self):
         text = self.board.console.text()
         address = re.findall(r"Loading Device Tree to (\w+)", text)[-1]
@@ -99,8 +101,8 @@ class Device(TinyBoard):
 
 
 @pytest.fixture
-def device(new_board):
-    return Device(new_board)
+def device(request, new_board):
+    return Device(new_board, settings=getattr(request, "param", {}))
 
 
 @pytest.fixture
@@ -181,7 +183,7 @@ def test_the_minimum_rises_only_with_the_confirmation(device):
 def test_a_trial_gets_one_boot(device):
     device.start()
     assert device.try_out(tiny_image(2)) == 2
-    # The power cut ends the hold's quarantine, so this one is the fallback's.
+    assert not device.quarantined()
     assert device.start() == 1
     assert device.summary() == ("confirmed", "failed", 1, "not_confirmed")
     assert device.quarantined()
@@ -207,6 +209,7 @@ def test_a_slot_with_another_signed_image_falls_back_to_the_spare(device):
     device.start()
     device.try_out(installed)
     assert device.after("confirm") == 2
+    assert not device.quarantined()
 
     device.put("b", other)
     assert device.start() == 1
@@ -241,6 +244,8 @@ def test_recovery_from_a_wiped_card_reads_nothing_of_it(new_board, tmp_path):
     assert device.summary() == ("failed", "confirmed", 2, "confirmed")
 
 
+# With a store, the record vouches for a slot's signature.
+@pytest.mark.parametrize("device", [NO_STORE], ids=["no store"], indirect=True)
 def test_each_boot_checks_the_signature_and_the_board(device, reflash):
     ours, other = (
         releases.public_key(name) for name in (releases.OURS, releases.OTHER)

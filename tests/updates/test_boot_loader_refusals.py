@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""Bad uploads, all in one hold: each has its code, and none writes anything."""
+"""Bad uploads, all in one hold: each has its code, and U-Boot writes nothing."""
 
 import gzip
 from contextlib import ExitStack
@@ -235,14 +235,14 @@ def held(tiny):
 def test_refused(held, name):
     make, code, reason = BAD_IMAGES[name]
     board = held.board
-    writes = board.get_switch("/machine", "emmc-writes")
+    writes = held.written()
     board.agent.call("PUT", "/v1/image", make())
     assert held.expect(r"CNA: (holding|installed|boot count).*\n")[1] == "holding"
 
     update = held.update()
     assert (update["state"], update["last_result"]["code"]) == ("hold", code)
     assert reason in update["last_result"]["reason"]
-    assert board.get_switch("/machine", "emmc-writes") == writes
+    assert held.written() == writes
 
 
 def test_the_old_system_still_boots(held):

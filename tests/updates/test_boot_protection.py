@@ -24,7 +24,9 @@ from lab.target import BOOT_TIMEOUT
 FIT_SECTOR = (layout.FLASH_OFFSET + layout.FLASH_FIT_OFFSET) // SECTOR
 # Linux may use the start of OCRAM, and does not.
 BUFFER = OCRAM + 0x1000
-UNUSED_BLOCK = 100
+UNUSED_BLOCK = 400
+# These tests drive the card past Linux's driver, which the store's helper would use.
+AGENT_ALONE = {"service": "agent", "courier": False}
 
 
 @contextmanager
@@ -146,7 +148,7 @@ class TestWithUpdates:
     @pytest.fixture(scope="class")
     @classmethod
     def board(cls, request):
-        with lab_board(request.config, service="agent", updates=True) as board:
+        with lab_board(request.config, updates=True, **AGENT_ALONE) as board:
             yield board
 
     @pytest.mark.parametrize("attempt", ATTEMPTS)
@@ -218,7 +220,7 @@ class TestWithoutUpdates:
     @pytest.fixture(scope="class")
     @classmethod
     def board(cls, request):
-        with lab_board(request.config, service="agent") as board:
+        with lab_board(request.config, **AGENT_ALONE) as board:
             yield board
 
     @pytest.mark.parametrize("attempt", ATTEMPTS)

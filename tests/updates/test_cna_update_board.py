@@ -11,6 +11,7 @@ from contextlib import contextmanager
 
 import pytest
 from everyday import ENET
+from tiny_board import NO_STORE
 
 from build import releases
 from build.paths import CHECKOUT
@@ -21,9 +22,10 @@ CUT_AFTER_BYTES = 1 << 20
 
 
 @pytest.fixture
-def device(new_board, monkeypatch, tmp_path):
+def device(request, new_board, monkeypatch, tmp_path):
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
-    board = new_board(service="agent", updates=True)
+    settings = getattr(request, "param", {})
+    board = new_board(service="agent", updates=True, settings=settings)
     board.agent.set_rules([RULE])
     return board
 
@@ -113,6 +115,8 @@ def test_an_update_resumes_after_the_cable_is_pulled(device, tmp_path):
     assert again["boot_count"] == outcome["result"]["boot_count"]
 
 
+# With a store, cna knows the device's keys and refuses the image itself.
+@pytest.mark.parametrize("device", [NO_STORE], ids=["no store"], indirect=True)
 @pytest.mark.long
 def test_the_devices_refusal_is_shown_and_it_boots_what_it_had(device, tmp_path):
     image = build_image(device, tmp_path / "theirs.fit", releases.OTHER)

@@ -2,7 +2,8 @@
 """Cut the power in, and after, each write of a device's life.
 
 With tiny systems, every sector of an image can have its turn. `--every-write` gives
-it that. Otherwise each stage loses power at its record's writes and in one sector.
+it that, and the store's writes too. Otherwise there is no store, whose writes vary in
+number, and each stage loses power at its record's writes and in one sector.
 """
 
 import hashlib
@@ -11,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import pytest
-from tiny_board import PowerCut, TinyBoard, tiny_image
+from tiny_board import NO_STORE, STORE_BLOCKS, PowerCut, TinyBoard, tiny_image
 
 from build import releases
 from lab.record import read_record
@@ -70,10 +71,24 @@ def writes_of(board):
     ]
 
 
+def is_the_stores(write):
+    return write[0] == "rpmb" and write[1] in STORE_BLOCKS
+
+
+def is_cut_short(stage, tiny):
+    try:
+        stage.action(tiny)
+    except PowerCut:
+        return True
+    return False
+
+
 def cuts_of(writes, is_every_write, is_first_boot):
     numbered = list(enumerate(writes, 1))
     if is_every_write:
-        return [(when, n) for n, _ in numbered for when in (DURING, AFTER)]
+        # The RPMB's writes are atomic, so one cut is enough for each of the many.
+        own = [(DURING, n) for n, write in numbered if not is_the_stores(write)]
+        return own + [(AFTER, n) for n, _ in numbered]
     sectors = [n for n, (area, _) in numbered if area == "user"]
     return [(DURING, n) for n in sectors[len(sectors) // 2 :][:1]] + [
         (AFTER, n)
@@ -95,7 +110,7 @@ def what_comes_back(tiny):
 
 def test_the_device_comes_back_from_a_cut_at_any_write(request, new_board):
     is_every_write = request.config.getoption("every_write")
-    tiny = TinyBoard(new_board)
+    tiny = TinyBoard(new_board, settings={} if is_every_write else NO_STORE)
     ends = {None: tiny.save()}
     seen = Counter()
     for name, stage in STAGES.items():
@@ -108,8 +123,9 @@ def test_the_device_comes_back_from_a_cut_at_any_write(request, new_board):
         for when, number in cuts_of(writes, is_every_write, stage.after is None):
             tiny.load(ends[stage.after])
             tiny.power_on(**{when: number})
-            with pytest.raises(PowerCut):
-                stage.action(tiny)
+            # The store may need fewer writes this time, or make them later.
+            spared = len(writes) - number < sum(map(is_the_stores, writes))
+            assert is_cut_short(stage, tiny) or spared
             outcome = what_comes_back(tiny)
             assert outcome in stage.allowed, (name, when, writes[number - 1])
             seen[name, outcome] += 1

@@ -22,6 +22,10 @@ FILLING_BYTES = 13 << 10
 SLOT_HEAD_BYTES = 64 << 10
 SLOTS = {"a": layout.SLOT_A, "b": layout.SLOT_B}
 
+# The RPMB's blocks that are the agent's, whose writes U-Boot only carries.
+STORE_BLOCKS = range(64, 364)
+NO_STORE = {"agent.store": False}
+
 BOOTED = r"tiny system (\d+)\n"
 HOLDING = r"CNA: holding.*\n"
 INSTALLED = r"CNA: installed.*\n"
@@ -111,6 +115,12 @@ class TinyBoard:
             self._check_power()
             raise
         self.expect(INSTALLED)
+
+    def written(self):
+        """What U-Boot has written for itself."""
+        log = self.board.get_switch("/machine/emmc", "write-log").splitlines()
+        carried = {f"rpmb {block} 1" for block in STORE_BLOCKS}
+        return [line for line in log if line not in carried]
 
     def slot(self, name):
         with self.board.emmc.open("rb") as emmc:

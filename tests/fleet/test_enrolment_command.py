@@ -3,6 +3,8 @@
 
 import json
 import os
+import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -45,12 +47,15 @@ def cna(tmp_path, monkeypatch, capsys):
     operator = provisioning.operator()
     for name in ("ca", "cert", "key"):
         monkeypatch.setenv(f"CNA_{name.upper()}", str(getattr(operator, name)))
-    (tmp_path / "ca").symlink_to(ca_folder())
+    shutil.copytree(ca_folder(), tmp_path / "ca")
     monkeypatch.chdir(tmp_path)
 
     def run(words, status=0):
         capsys.readouterr()
-        result = cli.main(words.split())
+        try:
+            result = cli.main(words.split())
+        except SystemExit as refusal:
+            result = refusal.code
         out, err = capsys.readouterr()
         assert result == status, out + err
         return err if status else out
@@ -76,12 +81,13 @@ def test_batches_get_names_from_the_plan_or_the_pattern(cna, new_blank):
         cna(f"{command} --count 2 --wait 1m")
         assert list(states().values()) == ["enrolled"] * 2
         cna(f"{command} --count 1 --wait 1m")
-        assert "no new device answered" in cna(f"{command} --wait 1s", 1)
+        err = cna(f"{command} --wait 1s", 1)
+        assert "no new device answered" in err and "One that is enrolled" in err
         report = json.loads(cna("status --devices fleet.csv --json"))
 
     rows = rows_of(INVENTORY)
     assert sorted(rows) == ["gw-01", "gw-02", "gw-03"]
-    assert rows["gw-01"]["serial"] == "0000000000000002"
+    assert rows["gw-01"]["serial"] == "0x0000000000000002"
     assert len(report["devices"]) == 3
     for device in devices:
         device.cut_power()
@@ -262,7 +268,7 @@ def test_the_users_own_ca_signs_between_two_runs(cna, new_blank):
         for _ in range(2):
             cna(f"{ENROLL} {both} --csr-dir requests")
         assert set(states().values()) == {"named"}
-        assert "lists no devices" in cna("status --devices fleet.csv", 1)
+        assert "each is named" in cna("status --devices fleet.csv", 1)
 
         second = f"enroll --inventory fleet.csv {both} --cert-dir signed"
         sign("requests/gw-01.csr", "signed/1001.cer", encoding=Encoding.DER)
@@ -294,13 +300,13 @@ def test_a_fleet_gets_new_certificates(cna, new_blank):
         cna("renew --devices fleet.csv --csr-dir requests")
         past = datetime.now(UTC) - timedelta(hours=1)
         sign("requests/gw-01.csr", "signed/a.pem", expires=past)
-        assert "does not verify" in cna(
+        assert "it is valid only from" in cna(
             "renew --devices fleet.csv --cert-dir signed", 1
         )
 
         expired = {"certificate": Path("signed/a.pem").read_text()}
         device.put("/v1/identity", expired, context=believing())
-        assert "expired" in cna("renew --devices fleet.csv", 1)
+        assert "expired. Renew it with --by-key" in cna("renew --devices fleet.csv", 1)
         cna("renew --devices fleet.csv --by-key --expires-in 1d")
         cna("status --devices fleet.csv")
 
@@ -341,11 +347,8 @@ def test_settings_that_strand_a_device_fail_and_are_undone(cna, device):
     ("words", "reason"),
     [
         (ENROLL, "Name a device, or give --find"),
-        (f"{ENROLL} 127.0.0.1:1 --wait 1s", "--wait needs --find"),
         (f"{ENROLL} gw=127.0.0.1:1", "only --plan and --name give names"),
-        (f"{ENROLL} 127.0.0.1:1 --csr-dir r --expires-in 1d", "your own CA sets"),
         (f"{ENROLL} 127.0.0.1:1 --ca-dir none", "no such folder"),
-        ("enroll 127.0.0.1:1 --inventory fleet.csv", "Give --plan"),
         ("enroll 127.0.0.1:1 --name a --inventory ca/../none/a", "cannot be written"),
         ("renew 127.0.0.1:1 --by-key", "needs it from an inventory"),
         ("settings set 127.0.0.1:1", "Say what to change"),
@@ -355,6 +358,182 @@ def test_settings_that_strand_a_device_fail_and_are_undone(cna, device):
 )
 def test_an_option_is_obeyed_or_refused(cna, words, reason):
     assert reason in cna(words, 1)
+
+
+@pytest.mark.parametrize(
+    ("words", "reason"),
+    [
+        (f"{ENROLL} 127.0.0.1:1 --wait 1s", "--wait needs --find"),
+        (f"{ENROLL} 127.0.0.1:1 --csr-dir r --expires-in 1d", "your own CA sets"),
+        ("enroll 127.0.0.1:1 --inventory fleet.csv", "give --plan"),
+        ("ca revoke", "or else --none"),
+        ("ca revoke gw --none", "or else --none"),
+    ],
+)
+def test_options_that_do_not_go_together_exit_with_2(cna, words, reason):
+    assert reason in cna(words, 2)
+
+
+def test_a_new_device_and_an_open_part_get_hints(cna, new_blank):
+    with new_blank(1).serving() as port:
+        assert "as on a new device" in cna(f"status 127.0.0.1:{port}", 1)
+    with new_blank(2, origin=0, boot=False).serving() as port:
+        assert "An open part" in cna(f"{ENROLL} 127.0.0.1:{port} --timeout 5", 1)
+
+
+def test_a_shortfall_is_not_counted_as_a_device(cna, new_blank):
+    with new_blank().serving() as port:
+        command = f"{ENROLL} 127.0.0.1:{port} --count 1"
+        cna(command)
+        assert cna(command, 1) == "the batch: only 0 of 1: no other is new\n"
+        # Bare, as an earlier cna or a person wrote it.
+        INVENTORY.write_text(INVENTORY.read_text().replace(",0x", ","))
+        assert "was enrolled" in cna(f"{ENROLL} 127.0.0.1:{port}")
+
+
+def test_an_operator_is_told_its_role(cna):
+    assert "role is admin, since no --role was given. It never" in cna("ca operator a")
+    assert "role is viewer.\nIt expires" in cna(
+        "ca operator b --role viewer --expires-in 1d"
+    )
+
+
+def test_a_ca_that_is_not_in_ca_is_refused_before_any_device(cna, new_blank):
+    cna("ca create other --name other")
+    with new_blank().serving() as port:
+        err = cna(f"{ENROLL} 127.0.0.1:{port} --ca-dir other", 1)
+    assert err.startswith("other/ca.pem: ") and "CN=other, is not in --ca" in err
+    assert not INVENTORY.exists()
+
+
+def shell(script):
+    subprocess.run(["bash", "-ec", script], check=True)
+
+
+def test_the_guides_openssl_command_and_that_cas_crl(cna, new_blank, monkeypatch):
+    shell("""
+        new='openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -noenc
+            -addext keyUsage=critical,keyCertSign,cRLSign'
+        $new -subj /CN=root -keyout root.key -out root.pem
+        $new -subj /CN=int -keyout int.key -out int.pem -CA root.pem -CAkey root.key
+        mkdir signed
+    """)
+    guide = (CHECKOUT / "docs/guide/provisioning.md").read_text()
+    [signing] = re.findall(
+        r"^for request in .*?^done$", guide, re.DOTALL | re.MULTILINE
+    )
+    with new_blank().serving() as port:
+        cna(f"{ENROLL} 127.0.0.1:{port} --csr-dir requests")
+        monkeypatch.setenv("CNA_CA", "root.pem")
+        second = f"{ENROLL} 127.0.0.1:{port} --cert-dir signed"
+        plain = (
+            "openssl x509 -req -in requests/gw-01.csr -CA int.pem -CAkey int.key "
+            "-out signed/gw-01.pem"
+        )
+        shell(plain)
+        # OpenSSL 3.2 and later make version 3, still without the names.
+        is_v1 = (
+            pki.load_certificate(Path("signed/gw-01.pem")).version == x509.Version.v1
+        )
+        assert ("version 1" if is_v1 else "alternative names") in cna(second, 1)
+        shell(f"{plain} -extfile <(echo keyUsage=digitalSignature)")
+        assert "not among its alternative names" in cna(second, 1)
+        shell(signing)
+        assert "the CA CN=int is missing" in cna(second, 1)
+        shutil.copy("int.pem", "signed")
+        cna(second)
+
+        Path("ca.cnf").write_text(
+            "[ca]\ndefault_ca=own\n[own]\ndatabase=index\ndefault_md=sha256\n"
+        )
+        ca = "openssl ca -config ca.cnf -cert int.pem -keyfile int.key"
+        shell(f"""
+            touch index
+            {ca} -gencrl -crldays 1 -out empty.crl
+            {ca} -gencrl -crl_lastupdate 200101000000Z -crl_nextupdate 200102000000Z \
+                -out old.crl
+            {ca} -revoke signed/gw-01.pem
+            {ca} -gencrl -crldays 1 | openssl crl -outform DER -out der.crl
+        """)
+        status = "status --devices fleet.csv --crl"
+        cna(f"{status} empty.crl")
+        assert "CRL in --crl has expired" in cna(f"{status} old.crl", 1)
+        assert "is revoked" in cna(f"{status} der.crl", 1)
+        by_key = "renew --devices fleet.csv --by-key --csr-dir again --crl der.crl"
+        assert "is revoked" in cna(by_key, 1)
+
+
+def test_a_revoked_device_is_refused_with_any_of_its_certificates(
+    cna, new_blank, monkeypatch, capsys
+):
+    stolen, other = new_blank(1), new_blank(2)
+    with factory_wire([stolen, other]) as (_, addresses):
+        for address in addresses:
+            cna(f"{ENROLL} {address}")
+        first = stolen.get("/v1/identity", context=believing())["certificate"]
+        cna("renew --devices fleet.csv")
+        assert cna("ca revoke GW-01").count("Revoked gw-01") == 2
+
+        gone = f"gw-01={addresses[0]}"
+        cna(f"status {gone}")
+        monkeypatch.setenv("CNA_CRL", "ca/crl.pem")
+        for command in ("quarantine", "renew", "store", "trust show"):
+            assert "is revoked in --crl" in cna(f"{command} {gone}", 1)
+        assert "is revoked in --crl" in cna(f"{ENROLL} {addresses[0]}", 1)
+        stolen.put("/v1/identity", {"certificate": first}, context=believing())
+        assert cli.main(["status", "--devices", "fleet.csv", "--json"]) == 1
+        refused, served = json.loads(capsys.readouterr().out)["devices"]
+        assert (refused["error"]["kind"], served["ok"]) == ("revoked", True)
+
+        unlisted = {"certificate": certificate_for(stolen, "gw-01")}
+        stolen.put("/v1/identity", unlisted, context=believing())
+        err = cna("renew --devices fleet.csv --by-key", 1)
+        assert "for its key is revoked" in err and "1 of 2 devices failed" in err
+
+        cna("ca revoke gw-02")
+        stolen.put("/v1/identity", {"certificate": first}, context=believing())
+        assert cna("status --devices fleet.csv", 1).count("is revoked") == 2
+
+
+def test_each_ca_needs_its_crl_and_a_crl_file_adds_no_ca(cna, new_blank):
+    def join(out, *files, encoding="ascii"):
+        text = "".join(Path(file).read_text() for file in files)
+        Path(out).write_text(text, encoding, newline="\r\n")
+
+    cna("ca create devices")
+    join("both.pem", "ca/ca.pem", "devices/ca.pem")
+    with new_blank().serving() as port:
+        cna(f"{ENROLL} 127.0.0.1:{port} --ca-dir devices --ca devices/ca.pem")
+        cna("ca revoke --none")
+        cna("ca revoke --none --ca-dir devices")
+        status = "status --devices fleet.csv --ca both.pem --crl"
+        assert "no CRL from its CA" in cna(f"{status} ca/crl.pem", 1)
+        assert "both.pem: is not a CRL" in cna(f"{status} both.pem", 1)
+        join("crls", "ca/crl.pem", "devices/crl.pem", "both.pem", encoding="utf-16")
+        cna(f"{status} crls")
+        join("crls", "devices/crl.pem", "both.pem")
+        assert "not from the CA" in cna("status --devices fleet.csv --crl crls", 1)
+
+
+def test_a_certificate_is_revoked_by_its_file_as_openssl_sees_it(cna):
+    for words in ("device gw", "operator bob", "create other", "revoke --none"):
+        cna(f"ca {words}")
+    verify = "openssl verify -crl_check -CAfile ca/ca.pem -CRLfile ca/crl.pem gw.pem"
+    shell(verify)
+    assert "no certificate of 'gw'" in cna("ca revoke gw", 1)
+    assert "cna trust revoke" in cna("ca revoke --file bob.pem", 1)
+    assert "not from the CA" in cna("ca revoke --file gw.pem --ca-dir other", 1)
+    for _ in range(2):
+        cna("ca revoke --file gw.pem")
+    shell(f"{verify} 2>&1 | grep 'certificate revoked'")
+
+    shutil.copy("ca/crl.pem", "other")
+    assert "is not signed by" in cna("ca revoke --none --ca-dir other", 1)
+    shell(
+        "openssl req -x509 -key other/ca.key -subj /CN=x -out other/ca.pem "
+        "-addext keyUsage=keyCertSign"
+    )
+    assert "lacks cRLSign" in cna("ca revoke --none --ca-dir other", 1)
 
 
 def test_two_runs_cannot_share_an_inventory(cna):

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from cryptography import x509
-from cryptography.exceptions import UnsupportedAlgorithm
+from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec, rsa
 from cryptography.hazmat.primitives.asymmetric.types import CertificatePublicKeyTypes
@@ -209,6 +209,14 @@ def is_ca(certificate: x509.Certificate) -> bool:
     return constraints is not None and constraints.ca
 
 
+def is_issuer(ca: x509.Certificate, certificate: x509.Certificate) -> bool:
+    try:
+        certificate.verify_directly_issued_by(ca)
+    except (ValueError, TypeError, InvalidSignature, UnsupportedAlgorithm):
+        return False
+    return True
+
+
 def extension(certificate: x509.Certificate, kind: type[Extension]) -> Extension | None:
     try:
         return certificate.extensions.get_extension_for_class(kind).value
@@ -303,12 +311,12 @@ def _issue(
     return _pem(
         builder.issuer_name(authority.certificate.subject)
         .add_extension(x509.ExtendedKeyUsage([use]), critical=False)
-        .add_extension(_key_identifier(authority), critical=False)
+        .add_extension(key_identifier(authority), critical=False)
         .sign(authority.key, hashes.SHA256())
     )
 
 
-def _key_identifier(authority: Authority) -> x509.AuthorityKeyIdentifier:
+def key_identifier(authority: Authority) -> x509.AuthorityKeyIdentifier:
     """A CA from another tool may identify its key in another way."""
     if own := extension(authority.certificate, x509.SubjectKeyIdentifier):
         return x509.AuthorityKeyIdentifier(own.digest, None, None)

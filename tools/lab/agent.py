@@ -199,6 +199,8 @@ def _accepted(response: Response) -> Response:
 
 
 def _run(command: Sequence[str], **variables: str) -> subprocess.CompletedProcess[str]:
+    # The user's CRL is not from the lab's CA.
+    variables = {"CNA_CRL": "", **variables}
     try:
         return subprocess.run(
             command,

@@ -80,12 +80,18 @@ def of_ssh(described: Description) -> Description:
     return {"ssh": {**login, "command": shlex.join(command)}}
 
 
-def in_words(described: Description) -> list[str]:
+def in_words(described: Description, closed: bool = True) -> list[str]:
     lines = []
     if agent := described.get("agent"):
         lines.append(f"The agent is at {agent['url']}.")
     if enroll := described.get("enroll"):
-        lines.append(f"The device is new. Enrol it with: {enroll['command']}")
+        lead = (
+            "The device is new. Enrol it with"
+            if closed
+            else "The device is an open part. It has no secret of its own, so it "
+            "serves no HTTPS and cannot be enrolled. This will fail"
+        )
+        lines.append(f"{lead}: {enroll['command']}")
     if tap := described.get("tap"):
         linux, trusted = described["linux"]["ip"], described["trusted"]["ip"]
         lines.append(f"{tap['name']} leads to Linux, {linux}, and to {trusted}.")

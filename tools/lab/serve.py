@@ -157,7 +157,7 @@ def start(given: Options, stack: ExitStack) -> Board:
     up = f"The board is up: see {given.dir / DESCRIPTION}. Ctrl-C ends it."
     if given.is_users_system:
         up += "\nYour Linux has started, and may still be booting."
-    print(up, *description.in_words(described), sep="\n", flush=True)
+    print(up, *description.in_words(described, given.part.closed), sep="\n", flush=True)
     return board
 
 

@@ -10,14 +10,15 @@ from pathlib import Path
 from cryptography import x509
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from cna import durations, fuses, passphrases, pki
+from cna import durations, fuses, passphrases, pki, revocations
 from cna.commands import Commands, add_command, add_group
 from cna.commands.options import duration
 from cna.config import certificates
 from cna.config.model import AGENT_SECURE_MIB
 from cna.device_key import SECRET_SIZE, device_key
-from cna.errors import CnaError
+from cna.errors import CnaError, FileError
 from cna.files import PRIVATE, PUBLIC, check_new, write_new
+from cna.output import printable
 
 LONGEST_LIFE = 100 * 365 * durations.UNITS["d"]
 
@@ -69,9 +70,29 @@ def add_to(commands: Commands) -> None:
     )
     parser.set_defaults(run=device)
 
+    parser = add_command(actions, "revoke", "put devices on the CA's crl.pem, for good")
+    parser.add_argument(
+        "revoked",
+        metavar="NAME",
+        nargs="*",
+        help="a device that `cna enroll` or `cna renew` certified with this CA",
+    )
+    parser.add_argument(
+        "--file",
+        metavar="PEM",
+        type=Path,
+        action="append",
+        default=[],
+        help="a device's certificate; repeatable",
+    )
+    parser.add_argument(
+        "--none", action="store_true", help="write the CRL without adding to it"
+    )
+    _add_ca_folder(parser)
+    parser.set_defaults(run=revoke, refuse=parser.error)
 
-def _add_issuing(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("name", metavar="NAME")
+
+def _add_ca_folder(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--ca-dir",
         metavar="FOLDER",
@@ -79,6 +100,11 @@ def _add_issuing(parser: argparse.ArgumentParser) -> None:
         default=Path("ca"),
         help="the CA's folder (default: ca)",
     )
+
+
+def _add_issuing(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("name", metavar="NAME")
+    _add_ca_folder(parser)
     parser.add_argument(
         "--out",
         metavar="FOLDER",
@@ -101,6 +127,7 @@ def create(arguments: argparse.Namespace) -> int:
     certificate = pki.create_ca(arguments.folder, arguments.name, passphrase=passphrase)
     print(f"Wrote {certificate} and {key}.")
     print("Whoever has that key can command every device: keep it offline.")
+    print("A factory needs another CA, or CSRs: see docs/guide/provisioning.md.")
     return 0
 
 
@@ -118,6 +145,8 @@ def operator(arguments: argparse.Namespace) -> int:
         expires=expires,
     )
     print(f"Wrote {certificate} and {key}.")
+    role = arguments.role or "admin, since no --role was given"
+    print(f"Its role is {role}.{'' if arguments.expires_in else ' It never expires.'}")
     if arguments.expires_in:
         print(
             f"It expires at {expires:%Y-%m-%d %H:%M:%S} UTC, "
@@ -157,6 +186,45 @@ def device(arguments: argparse.Namespace) -> int:
     print("# Set these in the device's cna.toml:")
     print(_settings(arguments.ca_dir, certificate_file, development))
     return 0
+
+
+def revoke(arguments: argparse.Namespace) -> int:
+    if arguments.none == bool(arguments.revoked or arguments.file):
+        arguments.refuse("give devices, by NAME or --file, or else --none")
+    folder = arguments.ca_dir
+    authority = pki.load_ca(folder, _ca_passphrase(folder))
+    chosen = [_revocable(path, authority) for path in arguments.file]
+    kept = revocations.kept(folder)
+    for name in arguments.revoked:
+        found = [c for c in kept if pki.common_name(c).lower() == name.lower()]
+        if not found:
+            raise FileError(
+                folder / revocations.ISSUED,
+                f"has no certificate of {name!r}. Give a device's with --file. "
+                "For an operator, use `cna trust revoke`.",
+            )
+        chosen += found
+    for each in revocations.revoke(folder, authority, chosen):
+        name = printable(pki.common_name(each))
+        print(f"Revoked {name}, serial number {each.serial_number:x}.")
+    print(f"Wrote {folder / revocations.CRL}.")
+    print("It counts only where it is used: give it to --crl, or in CNA_CRL.")
+    return 0
+
+
+def _revocable(path: Path, authority: pki.Authority) -> x509.Certificate:
+    certificate, *others = pki.load_certificates(path)
+    if pki.is_ca(certificate) or pki.is_operator(certificate):
+        raise FileError(
+            path,
+            "is not a device's certificate. "
+            "Devices read no CRL: use `cna trust revoke`.",
+        )
+    if not all(map(pki.is_ca, others)):
+        raise FileError(path, "holds several certificates: give each its own --file")
+    if not pki.is_issuer(authority.certificate, certificate):
+        raise FileError(path, "is not from the CA in --ca-dir")
+    return certificate
 
 
 def _ca_passphrase(folder: Path) -> bytes | None:

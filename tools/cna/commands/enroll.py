@@ -14,7 +14,7 @@ from cna.commands import Commands, add_command, remote
 from cna.commands.ca import LONGEST_LIFE
 from cna.commands.options import count, duration
 from cna.enrolment import discovery, inventory, issuers, renewal
-from cna.enrolment.batch import Batch, Limits
+from cna.enrolment.batch import WHOLE, Batch, Limits
 from cna.enrolment.contact import Admin
 from cna.enrolment.plan import Pattern, Plan, read_plan
 from cna.errors import CnaError, FileError
@@ -74,7 +74,7 @@ def add_to(commands: Commands) -> None:
     )
     _add_issuing(parser, "never")
     remote.add_options(parser, "each request, and for Linux's helper")
-    parser.set_defaults(run=enroll)
+    parser.set_defaults(run=enroll, refuse=parser.error)
 
     parser = add_command(commands, "renew", "give devices new certificates")
     parser.add_argument(
@@ -84,7 +84,7 @@ def add_to(commands: Commands) -> None:
     )
     _add_issuing(parser, "as long as the old one lasted")
     remote.add_options(parser, "each request")
-    parser.set_defaults(run=renew)
+    parser.set_defaults(run=renew, refuse=parser.error)
 
 
 def _add_issuing(parser: argparse.ArgumentParser, usual_life: str) -> None:
@@ -110,9 +110,9 @@ def enroll(arguments: argparse.Namespace) -> int:
             "Name a device, or give --find with the wire's broadcast address."
         )
     if arguments.wait and not arguments.find:
-        raise CnaError("--wait needs --find.")
+        arguments.refuse("--wait needs --find")
     if not (arguments.plan or arguments.name or arguments.inventory.exists()):
-        raise CnaError("Give --plan FILE or --name PATTERN.")
+        arguments.refuse("give --plan FILE or --name PATTERN")
     for device in named:
         if device.name != device.host and not (device.key_sha256 or arguments.board):
             raise CnaError(f"{device.label}: only --plan and --name give names here.")
@@ -129,7 +129,12 @@ def enroll(arguments: argparse.Namespace) -> int:
         records = inventory.Inventory(arguments.inventory, plan, arguments.name)
         batch = Batch(_admin(arguments), records, _issuer(arguments), limits, tell)
         outcomes = batch.run(named, arguments.find)
-    return remote.conclude(arguments, outcomes, as_table("SERIAL", "RESULT"))
+    layout = as_table("SERIAL", "RESULT")
+    if arguments.json or not outcomes or outcomes[-1].device != WHOLE:
+        return remote.conclude(arguments, outcomes, layout)
+    # Apart, or it would be counted as a device.
+    remote.conclude(arguments, outcomes[:-1], layout)
+    return remote.conclude(arguments, outcomes[-1:], layout)
 
 
 def renew(arguments: argparse.Namespace) -> int:
@@ -151,18 +156,21 @@ def renew(arguments: argparse.Namespace) -> int:
 def _admin(arguments: argparse.Namespace) -> Admin:
     files = remote.credentials(arguments)
     passphrase = passphrases.for_existing(files["key"], passphrases.KEY_VARIABLE)
+    crls = remote.crls(arguments)
     verifying, believing = (
-        tls_context(files["ca"], files["cert"], files["key"], passphrase=passphrase)
+        tls_context(
+            files["ca"], files["cert"], files["key"], passphrase=passphrase, crls=crls
+        )
         for _ in range(2)
     )
     believing.check_hostname = False
     believing.verify_mode = ssl.CERT_NONE
-    return Admin(verifying, believing, arguments.timeout)
+    return Admin(verifying, believing, arguments.timeout, crls)
 
 
 def _issuer(arguments: argparse.Namespace) -> issuers.Issuer:
     if arguments.expires_in and (arguments.csr_dir or arguments.cert_dir):
-        raise CnaError("--expires-in is for --ca-dir: your own CA sets the dates.")
+        arguments.refuse("--expires-in is for --ca-dir: your own CA sets the dates")
     if arguments.csr_dir:
         return issuers.RequestFolder(arguments.csr_dir)
     anchors = issuers.Anchors(remote.credentials(arguments)["ca"])
@@ -176,7 +184,7 @@ def _issuer(arguments: argparse.Namespace) -> issuers.Issuer:
         )
     passphrase = passphrases.for_existing(folder / pki.CA_KEY, passphrases.CA_VARIABLE)
     life = timedelta(seconds=arguments.expires_in) if arguments.expires_in else None
-    return issuers.OwnCa(pki.load_ca(folder, passphrase), anchors, life)
+    return issuers.OwnCa(folder, pki.load_ca(folder, passphrase), anchors, life)
 
 
 def _checked(parse: Callable[[str], T]) -> Callable[[str], T]:

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from cna import revocations
 from cna.commands.options import count, duration
 from cna.errors import CnaError
 from cna.fleet import report, stored
@@ -61,6 +62,13 @@ def add_options(
             help=f"{meaning} (default: ${_variable(name)})",
         )
     parser.add_argument(
+        "--crl",
+        metavar="FILE",
+        type=Path,
+        help="refuse devices that these CRLs revoke, one from each CA "
+        f"(default: ${_variable('crl')})",
+    )
+    parser.add_argument(
         "--timeout",
         metavar="SECONDS",
         type=_timeout,
@@ -111,7 +119,7 @@ def fleet(arguments: argparse.Namespace) -> Fleet:
     if not named:
         raise CnaError("Name a device, or give --devices FILE or --board FILE.")
     files = credentials(arguments)
-    tls = tls_context(files["ca"], files["cert"], files["key"])
+    tls = tls_context(files["ca"], files["cert"], files["key"], crls=crls(arguments))
     return Fleet(named, tls, arguments.jobs, arguments.timeout)
 
 
@@ -128,6 +136,11 @@ def devices(arguments: argparse.Namespace) -> list[Device]:
 def credentials(arguments: argparse.Namespace) -> dict[str, Path]:
     from_board = read_board(arguments.board)[1] if arguments.board else {}
     return _credentials(arguments, from_board)
+
+
+def crls(arguments: argparse.Namespace) -> list[revocations.Crl]:
+    file = arguments.crl or os.environ.get(_variable("crl"))
+    return revocations.load_crls(Path(file)) if file else []
 
 
 def _named_devices(words: list[str]) -> list[Device]:

@@ -24,6 +24,8 @@ ASK_SECONDS = 1.0
 TICK_SECONDS = 0.05
 # Anyone on the wire can answer, with any serial.
 MAX_SIGHTINGS = 65536
+# In the place of a device, for a failure that is no device's.
+WHOLE = Device("", "", 0, "the batch")
 
 
 @dataclass(frozen=True)
@@ -161,11 +163,12 @@ class Batch:
             failure = Failure(
                 Kind.GAVE_UP,
                 f"no new device answered within --wait, {waited}. "
-                "Each needs an address from DHCP, in this computer's subnet",
+                "One that is enrolled does not answer. A new one needs an address "
+                "from DHCP, in this computer's subnet",
             )
         else:
             return []
-        return [Outcome(Device("", "", 0, "the batch"), failure)]
+        return [Outcome(WHOLE, failure)]
 
 
 def _device(sighting: Sighting) -> Device:

@@ -12,13 +12,13 @@ from cryptography import x509
 from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives.serialization import Encoding
 
-from cna import documents, pki
+from cna import documents, pki, revocations
 from cna.documents import Document, optional, required
 from cna.enrolment import values
 from cna.fleet.client import Request, Session, bad_answer
 from cna.fleet.connection import Deadline
 from cna.fleet.devices import Device
-from cna.fleet.failures import Failure, Kind
+from cna.fleet.failures import Failure, Kind, revoked
 from cna.names import is_ip_address
 
 VERSION = 1
@@ -88,6 +88,7 @@ class Admin:
     # For a device whose certificate cannot be verified yet.
     believing: ssl.SSLContext
     timeout: float
+    crls: Sequence[revocations.Crl] = ()
     interrupted: threading.Event = field(default_factory=threading.Event)
 
     @contextlib.contextmanager
@@ -106,6 +107,8 @@ class Admin:
                         Kind.BAD_CERTIFICATE,
                         f"what answers at {device.endpoint} has another key",
                     )
+                if not verify and revocations.is_listed(contact.certificate, self.crls):
+                    raise revoked()
                 yield contact
             except UNREADABLE as error:
                 raise bad_answer(error) from error

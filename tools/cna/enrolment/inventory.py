@@ -187,7 +187,8 @@ def _write(path: Path, rows: list[sheets.Row]) -> None:
         with draft.open("w", newline="", encoding="ascii", errors="replace") as file:
             writer = csv.DictWriter(file, COLUMNS, lineterminator="\n")
             writer.writeheader()
-            writer.writerows(rows)
+            # A spreadsheet would take bare digits, or 1554e451, for a number.
+            writer.writerows({**row, "serial": f"0x{row['serial']}"} for row in rows)
             file.flush()
             os.fsync(file)
         draft.replace(real)

@@ -9,14 +9,16 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from cryptography import x509
+from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.serialization import Encoding
 from cryptography.x509 import verification
 
-from cna import pki
+from cna import pki, revocations
 from cna.enrolment.contact import UNREADABLE, alternative_name
 from cna.errors import FileError
 from cna.files import PUBLIC, read_text, write_new
 from cna.fleet.failures import Failure, Kind
+from cna.output import printable
 
 SUFFIXES = (".pem", ".crt", ".cer", ".der")
 
@@ -35,15 +37,14 @@ class Anchors:
     """The CAs by which the operator will know the device."""
 
     def __init__(self, path: Path) -> None:
-        self._store = verification.Store(load_certificates(path))
+        self._roots = load_certificates(path)
+        self._store = verification.Store(self._roots)
 
     def chain(self, own: x509.Certificate, others: Certificates, name: str) -> str:
         """PEM, without the root. A certificate that fails here would shut us out."""
-        policy = verification.PolicyBuilder().store(self._store)
         try:
-            verifier = policy.build_server_verifier(alternative_name(name))
-            chain = verifier.verify(own, others)
-        except (ValueError, verification.VerificationError) as error:
+            chain = self.verify(own, others, name)
+        except ValueError as error:
             raise Failure(
                 Kind.BAD_CERTIFICATE,
                 f"was not given its certificate, which --ca does not verify "
@@ -51,24 +52,81 @@ class Anchors:
             ) from error
         return "".join(each.public_bytes(Encoding.PEM).decode() for each in chain[:-1])
 
+    def verify(
+        self, own: x509.Certificate, others: Certificates, name: str
+    ) -> Certificates:
+        """The chain, or a ValueError with the cause."""
+        policy = verification.PolicyBuilder().store(self._store)
+        try:
+            verifier = policy.build_server_verifier(alternative_name(name))
+            return verifier.verify(own, others)
+        except (ValueError, verification.VerificationError) as error:
+            cause = _flaw(own, name) or self._gap(own, others)
+            raise ValueError(cause or str(error)) from error
 
-@dataclass(frozen=True)
+    def _gap(self, last: x509.Certificate, others: Certificates) -> str | None:
+        """Where the signatures stop short of a root."""
+        left = list(others)
+        while not any(pki.is_issuer(root, last) for root in self._roots):
+            issuer = last.issuer.rfc4514_string()
+            if pki.is_issuer(last, last):
+                return f"its root, {issuer}, is not in --ca"
+            above = next((each for each in left if pki.is_issuer(each, last)), None)
+            if above is None:
+                return (
+                    f"the certificate of the CA {issuer} is missing. A root belongs "
+                    "in --ca, and an intermediate there or in --cert-dir"
+                )
+            left.remove(above)
+            last = above
+        return None
+
+
 class OwnCa:
-    authority: pki.Authority
-    anchors: Anchors
-    life: timedelta | None
+    def __init__(
+        self,
+        folder: Path,
+        authority: pki.Authority,
+        anchors: Anchors,
+        life: timedelta | None,
+    ) -> None:
+        self._folder, self._authority = folder, authority
+        self._anchors, self._life = anchors, life
+        self._revoked = revocations.revoked_keys(folder, authority)
+        # A trial, so that the wrong folder is refused before any device is named.
+        key = ec.generate_private_key(ec.SECP256R1()).public_key()
+        pem = pki.device_certificate(authority, "trial", key, [])
+        try:
+            anchors.verify(
+                x509.load_pem_x509_certificate(pem), [authority.certificate], "trial"
+            )
+        except ValueError as error:
+            cause = printable(str(error), limit=600)
+            raise FileError(
+                folder / pki.CA_CERTIFICATE,
+                f"--ca would not verify what this CA signs: {cause}. "
+                "Give another --ca-dir, or add this file to --ca",
+            ) from error
 
     def chain_for(self, order: Order, known_as: str) -> str:
-        life = self.life or order.life
+        life, key = self._life or order.life, pki.requested_key(order.request)
+        # Whoever has the key can show another certificate than the revoked one.
+        if pki.fingerprint(key) in self._revoked:
+            crl = self._folder / revocations.CRL
+            raise Failure(
+                Kind.REVOKED, f"a certificate for its key is revoked in {crl}"
+            )
         pem = pki.device_certificate(
-            self.authority,
+            self._authority,
             order.name,
-            pki.requested_key(order.request),
+            key,
             order.addresses,
             expires=datetime.now(UTC) + life if life else pki.NEVER,
         )
         own = x509.load_pem_x509_certificate(pem)
-        return self.anchors.chain(own, [self.authority.certificate], known_as)
+        chain = self._anchors.chain(own, [self._authority.certificate], known_as)
+        revocations.keep(self._folder, own)
+        return chain
 
 
 class CertificateFolder:
@@ -144,6 +202,22 @@ def load_certificates(path: Path) -> Certificates:
     except UNREADABLE as error:
         raise FileError(path, "is not a certificate, in PEM or DER") from error
     return found
+
+
+def _flaw(own: x509.Certificate, name: str) -> str | None:
+    """The usual mistakes, for which the library has only its own terms."""
+    if own.version != x509.Version.v3:
+        return (
+            "it is X.509 version 1, with no extensions, as from a plain "
+            "`openssl x509 -req`. docs/guide/provisioning.md has the options"
+        )
+    names = pki.extension(own, x509.SubjectAlternativeName) or ()
+    if name not in (str(each.value).lower() for each in names):
+        return "that is not among its alternative names. Have the CA copy the request's"
+    start, end = own.not_valid_before_utc, own.not_valid_after_utc
+    if not start <= datetime.now(UTC) <= end:
+        return f"it is valid only from {start:%F %R} to {end:%F %R} UTC"
+    return None
 
 
 def _content(pem: bytes) -> bytes | None:

@@ -20,6 +20,10 @@ HELD = (Stage.HELD, Stage.HELD_QUARANTINED)
 # How a device looks while it resets.
 ABSENT = (Kind.UNREACHABLE, Kind.TIMEOUT, Kind.CLOSED, Kind.TLS)
 RESET_SECONDS = 120
+NO_SECRET = (
+    "An open part has no secret of its own, and so serves no HTTPS: "
+    "--find and its console say if that is the cause"
+)
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,8 @@ class Job:
         try:
             return self._run()
         except Failure as failure:
+            if self._serial is None and failure.kind in (Kind.CLOSED, Kind.UNREACHABLE):
+                failure = Failure(failure.kind, f"{failure.message}. {NO_SECRET}")
             return Result(Outcome(self._at, failure), self._serial)
 
     def _run(self) -> Result:

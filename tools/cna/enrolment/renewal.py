@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """A new certificate for the key, the name and the addresses that a device has."""
 
+import ssl
 from datetime import timedelta
 
 from cryptography import x509
@@ -10,7 +11,7 @@ from cna import pki
 from cna.enrolment.contact import Admin
 from cna.enrolment.issuers import Issuer, Order, RequestFolder
 from cna.fleet.devices import Device
-from cna.fleet.failures import Failure, Kind
+from cna.fleet.failures import EXPIRED_CODE, Failure, Kind
 from cna.fleet.outcomes import Outcome
 from cna.names import is_host_name, is_ip_address
 
@@ -37,6 +38,14 @@ def renew(admin: Admin, issuer: Issuer, device: Device, by_key: bool) -> Outcome
                     Kind.BAD_CERTIFICATE, "it still shows another certificate"
                 )
     except Failure as failure:
+        cause = failure.__cause__
+        if (
+            not by_key
+            and isinstance(cause, ssl.SSLCertVerificationError)
+            and cause.verify_code == EXPIRED_CODE
+        ):
+            hint = "Renew it with --by-key and the inventory"
+            return Outcome(device, Failure(failure.kind, f"{failure.message}. {hint}"))
         return Outcome(device, failure)
     end = shown.not_valid_after_utc
     return Outcome(device, None, answer, ["never" if end == pki.NEVER else f"{end:%F}"])

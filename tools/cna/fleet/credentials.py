@@ -2,15 +2,25 @@
 """The operator's side of TLS."""
 
 import ssl
+import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
+from cryptography.hazmat.primitives.serialization import Encoding
+
 from cna import passphrases, pki
-from cna.errors import FileError
+from cna.errors import CnaError, FileError
 from cna.files import read_text
+from cna.revocations import Crl
 
 
 def tls_context(
-    ca: Path, cert: Path, key: Path, *, passphrase: bytes | None = None
+    ca: Path,
+    cert: Path,
+    key: Path,
+    *,
+    passphrase: bytes | None = None,
+    crls: Sequence[Crl] = (),
 ) -> ssl.SSLContext:
     """Trusts the CAs in `ca` and none of the system's."""
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
@@ -23,6 +33,8 @@ def tls_context(
         )
     except (ssl.SSLError, ValueError) as error:
         raise FileError(ca, "is not a PEM certificate") from error
+    if crls:
+        _check_against(crls, context)
 
     # OpenSSL's errors name neither the file nor the cause, so look first.
     certificate = pki.load_certificate(cert)
@@ -38,3 +50,15 @@ def tls_context(
     except (OSError, ValueError) as error:
         raise FileError(cert, f"cannot be used with {key}: {error}") from error
     return context
+
+
+def _check_against(crls: Sequence[Crl], context: ssl.SSLContext) -> None:
+    """ssl takes CRLs only from a file, and would trust any certificate in it."""
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "crls.pem")
+        file.write_bytes(b"".join(crl.public_bytes(Encoding.PEM) for crl in crls))
+        try:
+            context.load_verify_locations(file)
+        except ssl.SSLError as error:
+            raise CnaError(f"OpenSSL cannot read the CRL: {error}") from error
+    context.verify_flags |= ssl.VERIFY_CRL_CHECK_LEAF

@@ -71,9 +71,12 @@ def parse_device(text: str) -> Device:
 def read_devices(path: Path) -> list[Device]:
     """From a list with one a line, or from an inventory."""
     devices: list[Device] = []
+    skipped: set[Stage] = set()
 
     def take(row: sheets.Row) -> None:
-        if stage_of(row) not in (Stage.NAMED, Stage.RETIRED):
+        if (stage := stage_of(row)) in (Stage.NAMED, Stage.RETIRED):
+            skipped.add(stage)
+        else:
             devices.append(device_of(row))
 
     # Only once, since it may be a pipe.
@@ -85,7 +88,12 @@ def read_devices(path: Path) -> list[Device]:
     else:
         read_statements(path, lambda line: devices.append(parse_device(line)), text)
     if not devices:
-        raise FileError(path, "lists no devices")
+        problem = "lists no devices"
+        if skipped:
+            problem += f" that are enrolled: each is {' or '.join(sorted(skipped))}"
+        if Stage.NAMED in skipped:
+            problem += ". To certify a named one, run `cna enroll` on it again"
+        raise FileError(path, problem)
     return devices
 
 

@@ -30,6 +30,8 @@ class Kind(StrEnum):
     GAVE_UP = "gave_up"
     NOT_STORED = "not_stored"
     CLAIMED = "claimed"
+    REVOKED = "revoked"
+    BAD_CRL = "bad_crl"
 
 
 class Failure(Exception):
@@ -45,6 +47,14 @@ class Failure(Exception):
 # OpenSSL's X509_V_ERR_*: no issuer, a bad signature, and self-signed.
 UNTRUSTED_CODES = {2, 7, 18, 19, 20, 21}
 MISMATCH_CODES = {62, 64}
+EXPIRED_CODE, SELF_SIGNED_CODE, REVOKED_CODE = 10, 18, 23
+CRL_PROBLEMS = {
+    3: "--crl has no CRL from its CA. It needs one from each, even if that is empty",
+    8: "its CA has not signed the CRL in --crl",
+    11: "its CA's CRL in --crl is not valid yet. Check your clock",
+    12: "its CA's CRL in --crl has expired. Get a newer one",
+    35: "its CA's key usage does not allow the CRL in --crl",
+}
 # The alerts of RFC 8446, 6.2, that a server sends about a client's certificate.
 REFUSAL_ALERTS = ("CERTIFICATE", "UNKNOWN_CA", "ACCESS_DENIED", "DECRYPT_ERROR")
 HINTS = {
@@ -79,6 +89,10 @@ def explain(error: OSError, device: Device) -> Failure:
     return Failure(Kind.TLS, f"TLS failed ({words}). Is {device.endpoint} an agent?")
 
 
+def revoked() -> Failure:
+    return Failure(Kind.REVOKED, "its certificate is revoked in --crl")
+
+
 def _unverified(error: ssl.SSLCertVerificationError, device: Device) -> Failure:
     if error.verify_code in MISMATCH_CODES:
         hint = (
@@ -89,8 +103,15 @@ def _unverified(error: ssl.SSLCertVerificationError, device: Device) -> Failure:
         return Failure(
             Kind.NAME_MISMATCH, f"its certificate is not for {device.name}. {hint}"
         )
+    if error.verify_code == REVOKED_CODE:
+        return revoked()
+    if error.verify_code in CRL_PROBLEMS:
+        return Failure(Kind.BAD_CRL, CRL_PROBLEMS[error.verify_code])
     if error.verify_code in UNTRUSTED_CODES:
-        return Failure(Kind.WRONG_CA, "its certificate is not from the CA in --ca")
+        message = "its certificate is not from the CA in --ca"
+        if error.verify_code == SELF_SIGNED_CODE:
+            message += ". It is self-signed, as on a new device: see `cna enroll`"
+        return Failure(Kind.WRONG_CA, message)
     return Failure(
         Kind.BAD_CERTIFICATE, f"its certificate is not valid: {error.verify_message}"
     )

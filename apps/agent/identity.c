@@ -12,8 +12,10 @@
 #include "random.h"
 #include "tls_heap.h"
 
-#define CURVE	 MBEDTLS_ECP_DP_SECP256R1
-#define KEY_SIZE 32U
+#define CURVE	       MBEDTLS_ECP_DP_SECP256R1
+#define KEY_SIZE       32U
+/* It stays in the heap's shared part, beside the CAs and a chain on offer. */
+#define CHAIN_HEAP_MAX (16U * 1024U)
 
 static mbedtls_pk_context device_key;
 static mbedtls_x509_crt presented;
@@ -59,17 +61,6 @@ static bool derive_key(mbedtls_pk_context *key, const uint8_t *seed)
 	return done;
 }
 
-bool identity_configure(mbedtls_ssl_config *config,
-			const struct settings *settings,
-			const uint8_t key_seed[CNA_SECRET_SIZE])
-{
-	return derive_key(&device_key, key_seed) &&
-	       (mbedtls_ssl_conf_own_cert(config, &presented, &device_key) ==
-		0) &&
-	       ((settings->certificate.size == 0U) ||
-		(identity_present(settings->certificate) == NULL));
-}
-
 mbedtls_pk_context *identity_key(void)
 {
 	return &device_key;
@@ -109,9 +100,10 @@ static const char *objection_to(const mbedtls_x509_crt *chain)
  * A handshake holds only the address of `presented`, and copies the chain in
  * one step. The key never changes, so either chain suits it.
  */
-const char *identity_present(struct der der)
+static const char *present(struct der der, size_t heap_max)
 {
 	static struct tls_account account;
+	size_t before = account.used;
 	mbedtls_x509_crt chain;
 	const char *objection;
 
@@ -121,6 +113,9 @@ const char *identity_present(struct der der)
 	tls_heap_charge(&account);
 	if (der_parse(&chain, der, true) != 0) {
 		objection = "it is not a certificate that the agent can read";
+	} else if (account.used - before > heap_max) {
+		objection =
+			"it takes too much memory: give it fewer names or extensions";
 	} else {
 		objection = objection_to(&chain);
 	}
@@ -132,4 +127,21 @@ const char *identity_present(struct der der)
 	mbedtls_x509_crt_free(&presented);
 	presented = chain;
 	return NULL;
+}
+
+const char *identity_present(struct der der)
+{
+	return present(der, CHAIN_HEAP_MAX);
+}
+
+/* To refuse the firmware's own chain would leave nobody a way in. */
+bool identity_configure(mbedtls_ssl_config *config,
+			const struct settings *settings,
+			const uint8_t key_seed[CNA_SECRET_SIZE])
+{
+	return derive_key(&device_key, key_seed) &&
+	       (mbedtls_ssl_conf_own_cert(config, &presented, &device_key) ==
+		0) &&
+	       ((settings->certificate.size == 0U) ||
+		(present(settings->certificate, SIZE_MAX) == NULL));
 }

@@ -324,3 +324,23 @@ def test_it_is_silent_until_the_store_is_read_or_overdue(new_device):
         ]
         answers = [frame for frame in sent.frames if b"CNA!" in frame]
     assert len(answers) == 1
+
+
+def test_a_new_name_leaves_the_next_boots_network_pending(device):
+    device.put("/v1/settings", ELSEWHERE | {"next_boot": True})
+    assert device.put("/v1/settings", {"name": "gw-2"})["next_boot"]
+    assert device.wait(CHANGE_SECONDS).ip == IP
+    device.cut_power()
+    assert (device.settle().ip, device.get("/v1/settings")["name"]) == (
+        "192.0.2.9",
+        "gw-2",
+    )
+
+
+def test_a_certificate_that_would_fill_the_heap_is_refused(blank):
+    key = device_key(blank.root_secret).public_key()
+    for count, expected in ((300, 400), (40, 200)):
+        names = x509.SubjectAlternativeName([x509.DNSName("a")] * count)
+        body = {"name": "a", "certificate": pem_for(key, uses=(SERVER,), extra=[names])}
+        status, said = blank.request("POST", "/v1/enrolment", body, believing())
+        assert (status, "too much memory" in str(said)) == (expected, expected == 400)

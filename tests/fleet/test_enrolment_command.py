@@ -330,6 +330,7 @@ def test_settings_are_confirmed_at_the_new_address(cna, device):
         assert "gw 192.0.2.9/24 192.0.2.254 - 443 in force yes" in " ".join(out.split())
         cna(f"settings set {here} --vlan 7 --next-boot")
         assert "from the next boot" in cna(f"settings show {here}")
+        assert "from the next boot" in cna(f"settings set {here} --name gw-2")
     device.cut_power()
     assert device.host(vlan=7).status()["address"]["ip"] == "192.0.2.9"
 

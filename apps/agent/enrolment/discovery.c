@@ -10,6 +10,7 @@
 #include <lwip/udp.h>
 
 #include "address.h"
+#include "api/text.h"
 #include "discovery.h"
 
 #define VERSION	     1U
@@ -71,7 +72,7 @@ static bool has_turn(void)
 {
 	static uint64_t second;
 	static unsigned int answers;
-	uint64_t now = cna_now_us() / SECOND_US;
+	uint64_t now = cna_now_us() / US_PER_SECOND;
 
 	if (now != second) {
 		second = now;

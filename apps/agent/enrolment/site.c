@@ -14,7 +14,7 @@
 #include "store/store.h"
 
 /* The answer may wait 2 s for the store, and must then leave the old way. */
-#define CHANGE_DELAY_US	  (3U * SECOND_US)
+#define CHANGE_DELAY_US	  (3U * US_PER_SECOND)
 #define TRIAL_SECONDS	  120U
 #define TRIAL_SECONDS_MAX 86400U
 
@@ -52,6 +52,11 @@ static uint64_t change_us = CNA_NEVER;
 static bool is_on_trial(void)
 {
 	return trial_ends_us != CNA_NEVER;
+}
+
+static bool awaits_next_boot(void)
+{
+	return !is_on_trial() && !network_equals(&kept.network, &settled);
 }
 
 static const struct profile *latest(void)
@@ -124,14 +129,12 @@ enum http_status site_get(struct exchange *exchange)
 	profile_write(out, profile);
 	json_put_bool(out, keys[IN_FORCE],
 		      network_equals(&profile->network, address_network()));
-	json_put_bool(out, keys[NEXT_BOOT],
-		      !is_on_trial() &&
-			      !network_equals(&kept.network, &settled));
+	json_put_bool(out, keys[NEXT_BOOT], awaits_next_boot());
 	if (is_on_trial()) {
 		uint64_t left_us = LWIP_MAX(trial_ends_us, now_us) - now_us;
 
 		json_put_number(out, keys[TRIAL_LEFT],
-				(left_us + SECOND_US - 1U) / SECOND_US);
+				(left_us + US_PER_SECOND - 1U) / US_PER_SECOND);
 	} else {
 		json_put_null(out, keys[TRIAL_LEFT]);
 	}
@@ -143,11 +146,13 @@ static bool read_request(struct exchange *exchange, struct request *request)
 {
 	struct json_reader reader;
 	struct json_object object;
+	bool names_network = false;
 
 	json_start(&reader, exchange->body, &exchange->reason);
 	object = json_read_object(&reader, keys);
 	while (json_next_member(&reader, &object)) {
 		if (object.current < PROFILE_KEYS) {
+			names_network |= object.current >= PROFILE_KEY_ADDRESS;
 			profile_read_member(&reader, &object,
 					    &request->profile);
 		} else if (object.current == NEXT_BOOT) {
@@ -166,6 +171,10 @@ static bool read_request(struct exchange *exchange, struct request *request)
 		json_fail(
 			&reader,
 			"trial_seconds: settings for the next boot get no trial");
+	}
+	/* Or a new name would bring in a network that has had no trial. */
+	if (!names_network && !json_has(&object, NEXT_BOOT)) {
+		request->next_boot = awaits_next_boot();
 	}
 	return json_finish(&reader);
 }
@@ -206,7 +215,8 @@ enum http_status site_put(struct exchange *exchange)
 	if (!request.next_boot && !is_stored &&
 	    !network_equals(&wanted->network, address_network())) {
 		trial = *wanted;
-		trial_ends_us = change_us + request.trial_seconds * SECOND_US;
+		trial_ends_us =
+			change_us + request.trial_seconds * US_PER_SECOND;
 		note(exchange, "began to try", wanted);
 		return site_get(exchange);
 	}

@@ -43,7 +43,7 @@ def change(fleet: Fleet, device: Device, body: Document, via: Device | None) -> 
     """`via` is where the device will be, if its settings do not tell."""
     try:
         answer = ask(device, Request("PUT", PATH, body), fleet.tls, fleet.timeout)
-        if not body.get("next_boot") and not required(answer, "in_force", bool):
+        if not any(required(answer, key, bool) for key in ("next_boot", "in_force")):
             host = values.fixed_ip(body) or device.host
             port = body.get("https_port", device.port)
             moved = device_at(

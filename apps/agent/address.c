@@ -14,6 +14,7 @@
 #include "link.h"
 #include "peers.h"
 #include "refusals.h"
+#include "store/store.h"
 
 /* In lwIP's dhcp.c: how often it asks for its old address. */
 #define REBOOT_TRIES 2U
@@ -62,7 +63,7 @@ void address_init(const struct settings *settings, struct netif *netif)
 	in_force = settings->network;
 	dhcp_set_struct(netif, &dhcp);
 	peers_init(netif, settings->lockdown.peers);
-	if (!settings_have_store(settings)) {
+	if (!store_exists()) {
 		join();
 	}
 }

@@ -56,7 +56,6 @@ struct settings settings_read(void)
 		.lockdown = read_lockdown(),
 		.store = cna_manifest_number("agent.store") != 0U,
 		.echo_port = (uint16_t)cna_manifest_number("trusted.echo_port"),
-		.operator_ca = read_der("agent.operator_ca"),
 		.certificate = read_der("agent.certificate"),
 	};
 
@@ -64,13 +63,6 @@ struct settings settings_read(void)
 		abort();
 	}
 	return settings;
-}
-
-bool settings_have_store(const struct settings *settings)
-{
-	return settings->store &&
-	       ((settings->device.origin == CNA_ORIGIN_FUSES) ||
-		(settings->device.origin == CNA_ORIGIN_CAAM));
 }
 
 bool network_equals(const struct network *one, const struct network *other)

@@ -39,15 +39,11 @@ struct settings {
 	bool store;
 	uint16_t echo_port;
 	struct cna_device device;
-	struct der operator_ca;
 	struct der certificate;
 };
 
 /* Searches the manifest, so keep the result. */
 struct settings settings_read(void);
-
-/* Whether it is configured, and the device has a secret to seal it with. */
-bool settings_have_store(const struct settings *settings);
 
 bool network_equals(const struct network *one, const struct network *other);
 uint32_t network_mask(const struct network *network);

@@ -43,7 +43,7 @@ static void keep(void)
 {
 }
 
-static bool recalls_lost_rules(void)
+static bool never(void)
 {
 	return false;
 }
@@ -55,9 +55,13 @@ static void amend(struct report *report)
 
 void fake_device_add_store(void)
 {
-	static const struct policy_custody custody = { keep, keep,
-						       recalls_lost_rules,
-						       amend };
+	static const struct policy_custody custody = {
+		.keep_quarantine = keep,
+		.keep_rules = keep,
+		.recalls_lost_rules = never,
+		.has_stored_quarantine = never,
+		.amend = amend,
+	};
 
 	device.has_store = true;
 	custody_set_policy(&custody);

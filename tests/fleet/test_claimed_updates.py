@@ -410,3 +410,64 @@ def test_store_puts_back_the_settings_and_the_clock(new_device, hire):
     assert device.get("/v1/settings").items() >= (settings | {"in_force": True}).items()
     assert now + 3 <= device.get("/v1/clock")["time"] < now + 600
     assert (device.holds, policy_of(device)) == (1, (True, 0))
+
+
+def test_a_claims_quarantine_outlasts_an_earlier_expiry(device):
+    device.put(QUARANTINE, {"enabled": True, "expires_in_seconds": 20})
+    assert not device.put(CLAIM, {"quarantine": True})["release"]
+    device.skip(30)
+    assert policy_of(device) == (False, 0)
+
+
+def test_recover_ends_an_expiry_before_it_orders_the_hold(device, hire, killing):
+    device.put(QUARANTINE, {"enabled": True, "expires_in_seconds": 900})
+    with device.serving() as port, killing("PUT /v1/claim"):
+        hire("alice").cna(port, "recover")
+    device.skip(1000)
+    assert policy_of(device) == (False, 0)
+
+
+def test_with_no_helper_an_update_and_a_power_cut_leave_it_online(
+    new_device, hire, images
+):
+    device = new_device(helper=False)
+    with device.serving() as port:
+        run = hire("alice").cna(port, "update", images[0])
+    assert (run.status, "a power cut brings back" in run.err) == (0, False)
+    device.cut_power()
+    assert (device.runs(images[0].read_bytes()), policy_of(device)) == (True, (True, 0))
+
+
+@pytest.mark.parametrize("before", [None, "reset", "recover"])
+def test_with_no_helper_store_makes_a_quarantine_last(new_device, hire, before):
+    device, alice = new_device(helper=False), hire("alice")
+    device.put(QUARANTINE, {"enabled": True})
+    if before == "reset":
+        device.reset()
+    with device.serving() as port:
+        if before == "recover":
+            assert alice.cna(port, "recover").status == 0
+        assert alice.cna(port, "store").status == 0
+    device.cut_power()
+    assert policy_of(device) == (False, 0)
+    with device.serving() as port:
+        assert "a power cut brings back" in alice.cna(port, "release").err
+
+
+def test_an_update_says_if_a_power_cut_would_undo_its_release(device, hire, images):
+    device.helper = False
+    with device.serving() as port:
+        run = hire("alice").cna(port, "update", images[0])
+    assert (run.status, "a power cut brings back" in run.err) == (0, True)
+
+
+def test_the_log_names_who_recovered_a_hostile_linux(device, hire):
+    device.courier.conduct = courier.withholds
+    with device.serving() as port:
+        assert hire("alice").cna(port, "recover").status == 0
+    device.cut_power()
+    (entry,) = (e for e in device.get("/v1/events")["events"] if "who" in e)
+    assert (entry["who"]["name"], entry["what"]) == (
+        "alice",
+        "claimed the device for a hold",
+    )

@@ -165,3 +165,49 @@ def test_a_bad_time_is_refused(device):
 def test_without_a_store_it_cannot_be_set(new_device):
     status, answer = new_device({"agent.store": 0}).request("PUT", CLOCK, {"time": NOW})
     assert status == 409 and "no store" in answer["error"]
+
+
+def said(device, words):
+    return sum(words in event["what"] for event in device.get("/v1/events")["events"])
+
+
+def stop_the_rtc_for(device, seconds):
+    device.chip.rtc_at_boot_us -= seconds * 10**6
+    device.skip(seconds)
+
+
+def test_an_rtc_that_stands_still_stops_no_expiry(device):
+    bob = person("bob", until=NOW + DAY)
+    assert said(device, "stands still") == 0
+    stop_the_rtc_for(device, 600)
+    assert (time_of(device), said(device, "stands still")) == (about(NOW + 600), 1)
+    device.restart()
+    assert time_of(device) == about(NOW + 600)
+    stop_the_rtc_for(device, DAY)
+    assert standing(device, bob) == EXPIRED
+    device.reset()
+    assert time_of(device) == pytest.approx(NOW + DAY + 600, abs=10)
+
+
+def test_an_rtc_is_watched_though_the_clock_is_not_set(new_device):
+    device = new_device()
+    device.skip(DAY)
+    assert said(device, "stands still") == 0
+    stop_the_rtc_for(device, 60)
+    assert said(device, "stands still") == 1
+
+
+def test_without_a_courier_a_power_cut_takes_it_back_to_the_last_boot(device):
+    device.helper = False
+    device.skip(30 * DAY)
+    device.cut_power()
+    assert time_of(device) == about(NOW)
+
+
+def test_a_lost_first_setting_is_logged_once(new_device):
+    device = new_device(helper=False)
+    device.put(CLOCK, {"time": NOW})
+    for _ in range(2):
+        device.reset()
+        assert (time_of(device), device.get("/v1/store")["lost"]) == (None, [])
+        assert said(device, "no certificate expires") == 1

@@ -161,3 +161,41 @@ def test_cna_shows_the_log_and_what_is_not_stored(device, capsys):
     assert "alice (operator, " in change
     assert any("GAP: entries were lost" in line for line in lines)
     assert any("Linux reset the board" in line for line in lines)
+
+
+def test_boot_and_number_rise_together_through_losses(new_device):
+    device, seen = new_device(helper=False), {}
+    for go_down in (device.reset, device.cut_power, device.reset):
+        for _ in range(3):
+            device.put("/v1/firewall", {"rules": []})
+        last = max(seen, default=(0, 0))
+        for event in log_of(device):
+            place = event["boot"], event["number"]
+            assert place > last or seen[place] == event
+            seen[place] = event
+        go_down()
+    assert kinds(seen.values()).count("change") == 9
+
+
+def test_resets_of_changing_causes_push_no_change_out(device):
+    resets = 135
+    device.put("/v1/firewall", RULES)
+    for number in range(resets):
+        device.reset(store_rig.LINUX if number % 2 else store_rig.WATCHDOG)
+    events = log_of(device)
+    assert kinds(events[:19]) == ["boot", "change", *["boot"] * 16, "gap"]
+    assert set(kinds(events[19:])) == {"boot"}
+    total = 0
+    for event in events:
+        total += event["count"]
+        assert event["number"] == total
+    assert total == resets + 2
+
+
+def test_the_gap_of_an_order_says_what_it_stands_for(new_device):
+    device = new_device(updates=store_rig.RUNNING)
+    device.helper = False
+    device.post("/v1/recover")
+    device.follow_reset()
+    (gap,) = (event for event in log_of(device) if event["kind"] == "gap")
+    assert "an order to hold" in gap["what"]

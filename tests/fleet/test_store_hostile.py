@@ -166,7 +166,7 @@ def test_a_loss_is_named_until_the_part_is_put_again(old_store):
     old_store.courier.conduct = withholds
     old_store.change(rules=b"new", trust=b"new")
     view = reboot(old_store, "reset")
-    assert (view.lost, view.lost_earlier) == ({"rules", "trust"}, set())
+    assert view.lost == {"rules", "trust"}
     view = reboot(old_store, "cut_power")
     assert (view.parts, view.lost_earlier) == (OLD, {"rules", "trust"})
     old_store.store(rules=OLD["rules"])

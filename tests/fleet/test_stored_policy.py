@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """The rules and the quarantine through resets, power cuts and lost writes."""
 
+import ctypes
+
 import courier
 import pytest
 from store_rig import HOLD, RUNNING, STARTING
@@ -107,8 +109,9 @@ def test_linux_stays_cut_off_until_the_boot_loader_has_reported(new_device):
     assert is_online(device)
 
 
-def test_a_holds_quarantine_outlasts_a_power_cut(new_device):
-    device = new_device(updates=RUNNING, helper=False)
+def test_a_holds_quarantine_outlasts_a_power_cut_if_a_helper_ever_ran(new_device):
+    device = new_device(updates=RUNNING)
+    device.helper = False
     device.reset(updates=HOLD)
     assert reason(device) == "requested"
     device.cut_power()
@@ -215,3 +218,144 @@ def test_a_damaged_store_quarantines_for_good(device, part):
     device.put(QUARANTINE, OFF)
     device.cut_power()
     assert (is_online(device), device.settle().rule_count) == (True, 1)
+
+
+@pytest.mark.parametrize(
+    ("path", "change"),
+    [("/v1/trust", {"revoked_names": ["eve"]}), ("/v1/settings", {"name": "gw-2"})],
+    ids=["trust", "settings"],
+)
+def test_each_loss_of_a_part_quarantines_anew(device, path, change):
+    body = device.get(path) | change
+    device.helper = False
+    for _ in range(3):
+        revision = {k: v for k, v in device.get(path).items() if k == "revision"}
+        assert not device.put(path, body | revision)["stored"]
+        device.put(QUARANTINE, OFF)
+        device.reset()
+        assert reason(device) == "change_lost"
+    # The loss that the card knows of is no new one.
+    device.put(QUARANTINE, OFF)
+    device.reset()
+    assert is_online(device)
+
+
+def spoil(device):
+    memory = device.machine.lasting
+    device.restart(meanwhile=lambda: ctypes.memset(memory, 0x55, ctypes.sizeof(memory)))
+
+
+def test_memory_spoiled_before_the_first_load_sheds_no_rules(device):
+    device.put(FIREWALL, LOOSE)
+    stored = device.stored()["rules"]
+    device.loader.conduct, device.helper = courier.withholds, False
+    device.cut_power()
+    spoil(device)
+    device.helper = True
+    assert (device.wait(2).rule_count, device.stored()["rules"]) == (1, stored)
+
+
+def test_memory_spoiled_with_a_revocation_in_it_quarantines(device):
+    device.put(FIREWALL, LOOSE)
+    device.helper = False
+    device.put("/v1/trust", device.get("/v1/trust") | {"revoked_names": ["eve"]})
+    spoil(device)
+    device.helper = True
+    assert (device.wait(2).rule_count, reason(device)) == (1, "change_lost")
+    log = device.get("/v1/events")["events"]
+    assert [event["kind"] for event in log].count("boot") == 1
+    assert "spoiled the agent's memory" in str(log)
+
+
+def test_spoiled_memory_makes_up_no_courier(new_device):
+    device = new_device({"agent.store": 0})
+    spoil(device)
+    assert not device.get("/v1/status")["store"]["courier"]
+
+
+@pytest.mark.parametrize("is_released", [False, True])
+def test_with_no_helper_a_power_cut_ends_a_holds_quarantine(new_device, is_released):
+    device = new_device(updates=RUNNING, helper=False)
+    for state in (HOLD, RUNNING, RUNNING):
+        device.reset(updates=state)
+        assert not is_online(device)
+        assert device.get("/v1/store")["unstored"] == ["quarantine"]
+    if is_released:
+        assert "warning" not in device.put(QUARANTINE, OFF)
+    device.cut_power()
+    assert (is_online(device), device.get("/v1/store")["unstored"]) == (True, [])
+
+
+def test_with_no_helper_a_power_cut_ends_a_loss_of_rules(new_device):
+    device = new_device(helper=False)
+    device.put(FIREWALL, LOOSE)
+    for _ in range(2):
+        device.reset()
+        assert device.request("PUT", QUARANTINE, OFF)[0] == 409
+    device.cut_power()
+    assert is_online(device)
+    assert device.get("/v1/status")["firewall"] == {"rules": 0, "rules_lost": False}
+
+
+@pytest.mark.parametrize(
+    ("path", "body"), [(QUARANTINE, ON), (FIREWALL, LOOSE)], ids=["quarantine", "rules"]
+)
+def test_a_helper_that_comes_late_makes_the_device_strict(new_device, path, body):
+    device = new_device(helper=False)
+    device.put(path, body)
+    device.reset()
+    device.helper = True
+    device.wait(2)
+    device.helper = False
+    device.cut_power()
+    assert reason(device) == "after_reset"
+
+
+@pytest.mark.parametrize("part", ["quarantine", "rules"])
+def test_with_no_helper_what_an_operator_stored_is_never_shed(new_device, part):
+    device = new_device(updates=HOLD, helper=False)
+    assert device.put(FIREWALL, LOOSE)["stored"]
+    assert device.put(QUARANTINE, {"enabled": part == "quarantine"})["stored"]
+    device.reset(updates=RUNNING)
+    device.skip(10)
+    path, body = (QUARANTINE, ON) if part == "quarantine" else (FIREWALL, STRICT)
+    assert not device.put(path, body)["stored"]
+    device.reset()
+    device.cut_power()
+    assert reason(device) == "after_reset"
+
+
+def test_a_release_says_if_a_power_cut_would_undo_it(device):
+    device.put(QUARANTINE, ON)
+    assert "warning" not in device.put(QUARANTINE, OFF)
+    device.put(QUARANTINE, ON)
+    device.helper = False
+    answer = device.put(QUARANTINE, OFF)
+    assert "a power cut brings back" in answer["warning"]
+    assert device.put(QUARANTINE, answer) == answer
+    device.cut_power()
+    assert reason(device) == "after_reset"
+
+
+def test_boots_are_told_apart_while_the_store_is_damaged(device):
+    counts = [device.get("/v1/status")["boot_count"]]
+    device.damage("events")
+    for is_mended in (False, False, False, True, True):
+        if is_mended:
+            device.put(QUARANTINE, OFF)
+        device.reset()
+        counts.append(device.get("/v1/status")["boot_count"])
+    assert counts == sorted(set(counts))
+    assert counts[-1] == counts[-2] + 1
+
+
+def test_a_change_to_a_damaged_store_is_tried_again_after_a_restart(device):
+    device.damage("events")
+    device.reset()
+    device.helper = False
+    assert not device.put(QUARANTINE, OFF)["stored"]
+    device.restart()
+    device.helper = True
+    device.wait(2)
+    device.cut_power()
+    assert is_online(device)

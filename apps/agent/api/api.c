@@ -249,6 +249,9 @@ static void settle(struct api_connection *connection)
 	/* In place of the object's closing brace. */
 	wait->body.length--;
 	json_put_bool(&wait->body, "stored", keeping == KEEPING_DONE);
+	if ((keeping != KEEPING_DONE) && (wait->warning != NULL)) {
+		json_put_string(&wait->body, "warning", wait->warning);
+	}
 	json_put_close(&wait->body, '}');
 	answer(connection, wait->status, JSON_TYPE, &wait->body);
 }
@@ -272,6 +275,7 @@ static void on_done(struct api_connection *connection,
 			.is_on = true,
 			.status = status,
 			.body = exchange->answer,
+			.warning = exchange->unstored_warning,
 			.ticket = keeper_get()->ticket(),
 			.ends_us = cna_now_us() + API_STORE_WAIT_US,
 		};

@@ -39,6 +39,7 @@ struct api_wait {
 	bool is_on;
 	enum http_status status;
 	struct text body;
+	const char *warning;
 	uint64_t ticket;
 	uint64_t ends_us;
 };

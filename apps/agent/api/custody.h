@@ -24,6 +24,8 @@ struct policy_custody {
 	void (*keep_rules)(void);
 	/* True if rules are lost, and only the store still knows. */
 	bool (*recalls_lost_rules)(void);
+	/* True if a power cut now would bring a quarantine. */
+	bool (*has_stored_quarantine)(void);
 	/* Brings the status up to date, and adds what only the store knows. */
 	void (*amend)(struct report *report);
 };

@@ -31,6 +31,8 @@ struct exchange {
 	bool reset;
 	/* The answer, a JSON object, waits a while and then gains "stored". */
 	bool awaits_store;
+	/* If that is false, it gains this as "warning" too. It must last. */
+	const char *unstored_warning;
 };
 
 /* Logs what the caller has changed: "loaded 3 rules". */

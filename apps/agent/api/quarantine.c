@@ -15,14 +15,13 @@ enum {
 	/* These are ignored, so that an answer can be sent back. */
 	REASON,
 	STORED,
+	WARNING,
 };
 
 static const char *const keys[] = {
-	[ENABLED] = "enabled",
-	[EXPIRES_IN_SECONDS] = "expires_in_seconds",
-	[REASON] = "reason",
-	[STORED] = "stored",
-	NULL,
+	[ENABLED] = "enabled", [EXPIRES_IN_SECONDS] = "expires_in_seconds",
+	[REASON] = "reason",   [STORED] = "stored",
+	[WARNING] = "warning", NULL,
 };
 
 const char *quarantine_reason(const struct report *report)
@@ -105,7 +104,8 @@ static bool read_order(struct exchange *exchange, struct order *order)
 			(void)json_read_bool(&reader);
 		} else if (json_skip_null(&reader)) {
 			continue;
-		} else if (object.current == REASON) {
+		} else if ((object.current == REASON) ||
+			   (object.current == WARNING)) {
 			(void)json_read_string(&reader);
 		} else {
 			order->seconds = (uint32_t)json_read_number(&reader, 1U,
@@ -171,6 +171,11 @@ enum http_status quarantine_put(struct exchange *exchange)
 		if (custody != NULL) {
 			custody->keep_quarantine();
 			exchange->awaits_store = true;
+			if (!order.enabled &&
+			    custody->has_stored_quarantine()) {
+				exchange->unstored_warning =
+					"a power cut brings back the quarantine that is stored";
+			}
 		}
 		note_order(exchange, &order);
 	}

@@ -243,8 +243,11 @@ static enum http_status check_right(struct exchange *exchange,
 }
 
 static void grant(struct exchange *exchange, const struct claim *before,
-		  const struct claim_request *request, bool quarantined)
+		  const struct claim_request *request,
+		  const struct report *report)
 {
+	bool quarantined = is_quarantined(report);
+	bool expires = report->status.quarantine_ends_us != CNA_NEVER;
 	struct claim claim = *before;
 
 	claim_assign(&claim, exchange->caller, request->seconds);
@@ -257,7 +260,7 @@ static void grant(struct exchange *exchange, const struct claim *before,
 		claim.release = 1U;
 	}
 	/* A step of the update, so the claim is put afterwards as it is now. */
-	if (request->quarantine && !quarantined) {
+	if (request->quarantine && (!quarantined || expires)) {
 		(void)cna_set_quarantine(CNA_NEVER);
 		custody_of_policy()->keep_quarantine();
 		exchange_note(exchange, "quarantined Linux for an update");
@@ -297,7 +300,7 @@ static enum http_status claim_route_put(struct exchange *exchange)
 	if (result != CNA_OK) {
 		return exchange_monitor_failed(exchange, result);
 	}
-	grant(exchange, &before, &request, is_quarantined(&report));
+	grant(exchange, &before, &request, &report);
 	exchange->awaits_store = true;
 	write_claim(&exchange->answer, NULL);
 	return HTTP_OK;

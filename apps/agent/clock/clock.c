@@ -8,6 +8,7 @@
  * SNVS's RTC counts seconds from when it got power. The store holds a mark: the
  * time at one of its readings. The clock loses the time between the last stored
  * mark and the end of a power cut, and is otherwise right. It is never ahead.
+ * If the RTC stands still, the system counter counts from the mark instead.
  */
 
 #include <assert.h>
@@ -24,6 +25,8 @@
 
 #define VERSION		    1U
 #define MARK_PERIOD_SECONDS 3600U
+/* Far more than two crystals drift apart between two marks. */
+#define LAG_MAX_SECONDS	    5U
 #define LOOK_PERIOD_US	    (10ULL * US_PER_SECOND)
 
 enum {
@@ -42,12 +45,16 @@ static const char *const keys[] = {
 /* As stored. */
 static struct {
 	uint8_t version;
-	uint8_t reserved[7];
-	uint64_t time; /* 0: not set */
+	uint8_t reserved[3];
+	uint32_t uptime; /* in seconds. Each boot makes a mark of its own. */
+	uint64_t time;	 /* 0: not set */
 	uint64_t rtc;
 } mark;
 
 static_assert(sizeof(mark) <= STORE_CLOCK_MAX, "the mark must fit its part");
+
+static bool has_rtc_lagged;
+static const char *news;
 
 /* A reading that fails leaves the clock where it was. */
 static uint64_t read_rtc(void)
@@ -62,7 +69,12 @@ static uint64_t read_rtc(void)
 	return highest;
 }
 
-static uint64_t time_at(uint64_t rtc)
+static uint32_t uptime(void)
+{
+	return (uint32_t)(cna_now_us() / US_PER_SECOND);
+}
+
+static uint64_t time_by_rtc(uint64_t rtc)
 {
 	/* guard: clock-floor */
 	if (rtc < mark.rtc) {
@@ -72,11 +84,30 @@ static uint64_t time_at(uint64_t rtc)
 	return mark.time + (rtc - mark.rtc);
 }
 
-static void set_mark(uint64_t time, uint64_t rtc)
+static uint64_t time_at(uint64_t rtc)
+{
+	uint64_t by_rtc = time_by_rtc(rtc);
+	uint64_t by_counter = mark.time + (uptime() - mark.uptime);
+
+	/* guard: clock-rtc-watched */
+	if (!has_rtc_lagged && (by_counter > by_rtc + LAG_MAX_SECONDS)) {
+		has_rtc_lagged = true;
+		news = "the RTC stands still: the system counter carries the clock in this boot";
+	}
+	return has_rtc_lagged ? by_counter : by_rtc;
+}
+
+static void move_mark(uint64_t time, uint64_t rtc)
 {
 	mark.version = VERSION;
+	mark.uptime = uptime();
 	mark.time = time;
 	mark.rtc = rtc;
+}
+
+static void set_mark(uint64_t time, uint64_t rtc)
+{
+	move_mark(time, rtc);
 	store_put(STORE_CLOCK, &mark, sizeof(mark));
 }
 
@@ -95,28 +126,53 @@ void clock_mark(void)
 	}
 }
 
+const char *clock_take_news(void)
+{
+	const char *taken = news;
+
+	news = NULL;
+	return taken;
+}
+
 static void start(void)
 {
 	struct store_bytes stored = store_get(STORE_CLOCK);
+	uint64_t rtc = read_rtc();
 
-	if ((stored.size != sizeof(mark)) || (stored.bytes[0] != VERSION)) {
+	if ((stored.size == sizeof(mark)) && (stored.bytes[0] == VERSION)) {
+		(void)memcpy(&mark, stored.bytes, sizeof(mark));
+	}
+	if (mark.time != 0U) {
+		if (store_is_fresh_boot()) {
+			set_mark(time_by_rtc(rtc), rtc);
+		}
 		return;
 	}
-	(void)memcpy(&mark, stored.bytes, sizeof(mark));
-	if (store_is_fresh_boot()) {
-		clock_mark();
+	/* Only to watch the RTC by. */
+	move_mark(0U, rtc);
+	if (store_lost(STORE_CLOCK)) {
+		news = "lost a change to the clock: it is not set, so no certificate expires";
+		store_put(STORE_CLOCK, "", 0U);
 	}
 }
 
 static uint64_t run(uint64_t now_us)
 {
 	static uint64_t due_us;
+	uint64_t rtc;
 
-	if ((mark.time != 0U) && (now_us >= due_us)) {
-		due_us = now_us + LOOK_PERIOD_US;
-		if (read_rtc() >= mark.rtc + MARK_PERIOD_SECONDS) {
-			clock_mark();
-		}
+	if (now_us < due_us) {
+		return CNA_RUN_WHEN_NEEDED;
+	}
+	due_us = now_us + LOOK_PERIOD_US;
+	rtc = read_rtc();
+	if (time_at(rtc) < mark.time + MARK_PERIOD_SECONDS) {
+		return CNA_RUN_WHEN_NEEDED;
+	}
+	if (mark.time != 0U) {
+		clock_mark();
+	} else {
+		move_mark(0U, rtc);
 	}
 	return CNA_RUN_WHEN_NEEDED;
 }

@@ -24,4 +24,7 @@ bool clock_now(uint64_t *seconds);
  */
 void clock_mark(void);
 
+/* A sentence for the event log, once. Usually NULL. */
+const char *clock_take_news(void);
+
 #endif /* CLOCK_H */

@@ -15,6 +15,10 @@
 /* Further ones share an entry, so a loop of reboots or faults pushes none out.
  */
 #define ALIKE_MAX 8U
+/* In a full log, a longer run without a change keeps only its two ends. */
+#define RUN_MAX	  32U
+#define RUN_HEAD  16U
+#define RUN_TAIL  8U
 
 /* A ring, so that an entry changes few of the store's blocks. */
 static struct {
@@ -143,6 +147,80 @@ static void join_newest(struct event *event)
 	}
 }
 
+static void append_event(const struct event *event)
+{
+	const struct event_head *head = &event->head;
+
+	log.newest = log.used;
+	append(head, sizeof(*head));
+	append(event->key, key_size(head));
+	append(event->name, head->name_length);
+	append(event->what, head->what_length);
+	log.entries++;
+}
+
+/* How many entries follow the last change, from where. 0 if there is none. */
+static size_t find_run(size_t *start)
+{
+	struct event event;
+	size_t cursor = 0U;
+	size_t length = 0U;
+
+	*start = 0U;
+	while (event_log_next(&cursor, &event)) {
+		length++;
+		if (event.head.kind == EVENT_CHANGE) {
+			*start = cursor;
+			length = 0U;
+		}
+	}
+	return (*start != 0U) ? length : 0U;
+}
+
+/* Linux can cause boots at will, and must not push operators' entries out. */
+static void fold_run(void)
+{
+	static struct event tail[RUN_TAIL];
+	struct event gap = {
+		.what = "boots, faults and the device's own entries made room"
+	};
+	struct event event;
+	size_t cursor;
+	size_t length = find_run(&cursor);
+	size_t end = cursor;
+	uint32_t count = 0U;
+
+	if (length <= RUN_MAX) {
+		return;
+	}
+	for (size_t i = 0U; event_log_next(&cursor, &event); i++) {
+		if (i < RUN_HEAD) {
+			end = cursor;
+		} else if (i < length - RUN_TAIL) {
+			gap.head = event.head;
+			count += event.head.count;
+		} else {
+			tail[i - (length - RUN_TAIL)] = event;
+		}
+	}
+	gap.head.kind = EVENT_GAP;
+	gap.head.count = count;
+	gap.head.detail = 0U;
+	gap.head.what_length = (uint8_t)strlen(gap.what);
+	log.used = (uint16_t)end;
+	log.entries -= (uint8_t)(length - RUN_HEAD);
+	append_event(&gap);
+	for (size_t i = 0U; i < RUN_TAIL; i++) {
+		append_event(&tail[i]);
+	}
+}
+
+static bool lacks_room(const struct event_head *head)
+{
+	return (log.entries == EVENTS_MAX) ||
+	       (log.used + size_of(head) > RING_SIZE);
+}
+
 void event_log_add(struct event *event)
 {
 	struct event_head *head = &event->head;
@@ -154,16 +232,13 @@ void event_log_add(struct event *event)
 	head->name_length = (uint8_t)strlen(event->name);
 	head->what_length = (uint8_t)strlen(event->what);
 	join_newest(event);
-	while ((log.entries == EVENTS_MAX) ||
-	       (log.used + size_of(head) > RING_SIZE)) {
+	if (lacks_room(head)) {
+		fold_run();
+	}
+	while (lacks_room(head)) {
 		drop_oldest();
 	}
-	log.newest = log.used;
-	append(head, sizeof(*head));
-	append(event->key, key_size(head));
-	append(event->name, head->name_length);
-	append(event->what, head->what_length);
-	log.entries++;
+	append_event(event);
 
 	/* Each boot reads all of the part, so a young log keeps it short. */
 	end = (log.start == 0U) ? log.used : RING_SIZE;

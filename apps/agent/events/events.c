@@ -71,19 +71,43 @@ static const char *describe_boot(enum cna_boot_cause cause)
 	}
 }
 
+/* It has, if the store was read again after a fault. */
+static bool has_this_boot(void)
+{
+	struct event event;
+	size_t cursor = 0U;
+
+	while (event_log_next(&cursor, &event)) {
+		if ((event.head.kind != EVENT_GAP) &&
+		    (event.head.boot == store_boots())) {
+			return true;
+		}
+	}
+	return false;
+}
+
 static void note_boot(void)
 {
 	struct cna_device device = { .boot_cause = CNA_CAUSE_UNKNOWN };
 	struct event event = { .head.kind = EVENT_BOOT };
 
+	(void)cna_get_device(&device);
+	if (has_this_boot()) {
+		note(EVENT_GAP,
+		     "a fault spoiled the agent's memory, with any entries that were not stored");
+		return;
+	}
 	if (store_state() == STORE_NONE) {
 		note(EVENT_GAP,
 		     "the device has no store, so its log starts anew at each boot");
+	} else if (store_missed(STORE_EVENTS) &&
+		   (device.boot_cause == CNA_CAUSE_MONITOR)) {
+		note(EVENT_GAP,
+		     "entries were lost at the reset, as an order to hold, boot, confirm or revert always is");
 	} else if (store_lost(STORE_EVENTS)) {
 		note(EVENT_GAP,
 		     "entries were lost: they were not stored before a reset, or were damaged");
 	}
-	(void)cna_get_device(&device);
 	*event_log_failures() = (struct event_failures){ 0U, 0U };
 	event.head.detail = (uint8_t)device.boot_cause;
 	add(&event, describe_boot(device.boot_cause));
@@ -119,6 +143,18 @@ static void start(void)
 	note_failures();
 }
 
+/* The log asks the clock for the time, so the clock cannot call the log. */
+static uint64_t run(uint64_t now_us)
+{
+	const char *news = clock_take_news();
+
+	(void)now_us;
+	if (news != NULL) {
+		events_note(news);
+	}
+	return CNA_RUN_WHEN_NEEDED;
+}
+
 static const struct route routes[] = {
 	{ "/v1/events", HTTP_GET, ROLE_VIEWER, events_get, NULL, NULL },
 };
@@ -126,4 +162,5 @@ static const struct route routes[] = {
 const struct duty events_duty = {
 	.api = { DUTY_ROUTES(routes) },
 	.start = start,
+	.run = run,
 };

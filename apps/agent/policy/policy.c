@@ -43,6 +43,11 @@ static bool recalls_lost_rules(void)
 		(status.rules_lost == 0U));
 }
 
+static bool has_stored_quarantine(void)
+{
+	return store_is_firm_on_card(STORE_QUARANTINE);
+}
+
 static void keep_as_in_force(const struct cna_status *status)
 {
 	uint64_t ends_us = status->quarantine_ends_us;
@@ -109,7 +114,11 @@ static void follow_monitor(const struct cna_status *status)
 		   !is_endless &&
 		   ((stored.cause == CAUSE_NONE) ||
 		    (status->quarantine_ends_us == CNA_NEVER))) {
-		keep_as_in_force(status);
+		if (status->quarantine_ends_us == CNA_NEVER) {
+			stored_quarantine_begin_unasked();
+		} else {
+			keep_as_in_force(status);
+		}
 		events_note("quarantined Linux, for a hold or a fallback");
 	}
 }
@@ -196,6 +205,7 @@ static void start(void)
 		.keep_quarantine = keep_quarantine,
 		.keep_rules = keep_rules,
 		.recalls_lost_rules = recalls_lost_rules,
+		.has_stored_quarantine = has_stored_quarantine,
 		.amend = amend,
 	};
 

@@ -12,12 +12,6 @@
 
 #define NOTE_SIZE 96U
 
-/* The card tells of an older loss, whose quarantine was stored with it. */
-static bool is_just_lost(enum store_part part)
-{
-	return store_lost(part) && !store_lost_earlier(part);
-}
-
 /*
  * SNVS also says whether there was a quarantine, and whether there were rules.
  * If it tells of their loss, those flags are newer than the store. So a release
@@ -25,7 +19,7 @@ static bool is_just_lost(enum store_part part)
  */
 static bool is_flag_newer(enum store_part part)
 {
-	return is_just_lost(part) && (store_state() == STORE_READY);
+	return store_missed(part) && (store_state() == STORE_READY);
 }
 
 /* What a reset has undone, with nothing to stand in for it. Or NULL. */
@@ -42,7 +36,9 @@ static const char *lost_change(void)
 	};
 
 	for (size_t i = 0U; i < COUNT_OF(parts); i++) {
-		if (is_just_lost(parts[i].part)) {
+		/* A loss on the card had its quarantine stored with it. */
+		/* guard: each-loss-counts */
+		if (store_missed(parts[i].part)) {
 			return parts[i].name;
 		}
 	}
@@ -82,12 +78,13 @@ static void restore_quarantine(const struct cna_status *status)
 	}
 	/* guard: flag-outranks-store */
 	if (is_flagged && (is_lost || (stored == CAUSE_NONE))) {
-		stored_quarantine_begin(CAUSE_ORDER, 0U);
+		stored_quarantine_begin_unasked();
 		events_note(
 			(status->quarantine == CNA_QUARANTINE_REQUESTED)
 				? "quarantined Linux, for a hold or a fallback"
 				: "kept a quarantine that was not stored, with no expiry");
-	} else if (is_lost) {
+	} else if (is_lost ||
+		   (!is_flagged && store_is_provisional(STORE_QUARANTINE))) {
 		stored_quarantine_end();
 	}
 }
@@ -97,8 +94,9 @@ static void restore_rules(const struct cna_status *status)
 	bool had_rules = status->rules_lost != 0U;
 	bool is_lost = store_lost(STORE_RULES);
 
-	if (is_flag_newer(STORE_RULES) && !had_rules) {
-		/* The change was to clear them. */
+	if (!had_rules &&
+	    (is_flag_newer(STORE_RULES) || store_is_provisional(STORE_RULES))) {
+		/* The change was to clear them, or a power cut has. */
 		stored_rules_keep();
 		return;
 	}

@@ -36,14 +36,28 @@ void stored_quarantine_put(const struct stored_quarantine *quarantine)
 	store_put(STORE_QUARANTINE, quarantine, sizeof(*quarantine));
 }
 
-void stored_quarantine_begin(enum cause cause, uint64_t seconds)
+static struct stored_quarantine from_now(enum cause cause, uint64_t seconds)
 {
-	stored_quarantine_put(&(struct stored_quarantine){
+	return (struct stored_quarantine){
 		.version = VERSION,
 		.cause = (uint8_t)cause,
 		.boot = store_boots(),
 		.expiry = countdown_start(seconds),
-	});
+	};
+}
+
+void stored_quarantine_begin(enum cause cause, uint64_t seconds)
+{
+	struct stored_quarantine quarantine = from_now(cause, seconds);
+
+	stored_quarantine_put(&quarantine);
+}
+
+void stored_quarantine_begin_unasked(void)
+{
+	struct stored_quarantine quarantine = from_now(CAUSE_ORDER, 0U);
+
+	store_put_unasked(STORE_QUARANTINE, &quarantine, sizeof(quarantine));
 }
 
 void stored_quarantine_end(void)

@@ -34,6 +34,8 @@ void stored_quarantine_put(const struct stored_quarantine *quarantine);
 
 /* Puts one that begins now. */
 void stored_quarantine_begin(enum cause cause, uint64_t seconds);
+/* Likewise for one with no end that only the monitor or SNVS tells of. */
+void stored_quarantine_begin_unasked(void);
 void stored_quarantine_end(void);
 
 #endif /* STORED_QUARANTINE_H */

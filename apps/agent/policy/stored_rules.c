@@ -64,7 +64,7 @@ void stored_rules_mark_lost(void)
 {
 	static const uint8_t no_version;
 
-	store_put(STORE_RULES, &no_version, sizeof(no_version));
+	store_put_unasked(STORE_RULES, &no_version, sizeof(no_version));
 }
 
 bool stored_rules_are_lost(void)

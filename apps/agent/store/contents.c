@@ -30,7 +30,10 @@ static CNA_LASTING struct ledger {
 	uint32_t carried; /* the last commit that began has them as they are */
 	uint32_t missed;  /* lost, by the note */
 	uint32_t lost_earlier; /* lost, by the card */
-	uint32_t sequence;     /* of that commit */
+	uint32_t provisional;
+	uint32_t firm;
+	uint32_t facts;
+	uint32_t sequence; /* of that commit */
 	uint32_t boots;
 	uint32_t boot_mark;
 	uint32_t is_boot_stored;
@@ -38,6 +41,7 @@ static CNA_LASTING struct ledger {
 } ledger;
 static CNA_LASTING digest_t ledger_digest;
 
+static bool is_loaded;
 static bool is_noted;
 
 static digest_t digest_of(enum store_part part)
@@ -49,7 +53,8 @@ void contents_keep_note(void)
 {
 	uint32_t note;
 
-	if (is_noted || (ledger.condition == CONDITION_NO_CARD)) {
+	/* Until the load has read it, the note is the last boot's. */
+	if (!is_loaded || is_noted || (ledger.condition == CONDITION_NO_CARD)) {
 		return;
 	}
 	/* guard: store-change-noted */
@@ -105,7 +110,8 @@ static bool is_whole(void)
 
 bool contents_recover(void)
 {
-	if (is_whole()) {
+	is_loaded = is_whole();
+	if (is_loaded) {
 		return true;
 	}
 	(void)memset(&image, 0, sizeof(image));
@@ -119,7 +125,38 @@ static void take_as_stored(void)
 		ledger.digests[part] = digest_of(part);
 		ledger.stored[part] = ledger.digests[part];
 	}
+	is_loaded = true;
 	settle();
+}
+
+static void note_root(const struct root *root)
+{
+	ledger.firm = 0U;
+	for (enum store_part part = 0; part < STORE_PARTS; part++) {
+		if (root->sizes[part] != 0U) {
+			ledger.firm |= PART_BIT(part);
+		}
+	}
+	/* guard: store-helper-remembered */
+	if (root->has_helper != 0U) {
+		ledger.facts |= FACT_HELPER;
+	} else {
+		ledger.firm &= ~(uint32_t)root->provisional;
+	}
+}
+
+static uint32_t count_boots(const struct root *root, enum condition condition,
+			    uint32_t boot_mark)
+{
+	/* Until its first root, a device's count of boots is the counter. */
+	if (root->sequence == 0U) {
+		return boot_mark;
+	}
+	/* No boot stores its count then, but each raises the counter. */
+	if (condition != CONDITION_SOUND) {
+		return root->boots + (boot_mark - root->boot_mark);
+	}
+	return root->boots + ((root->boot_mark != boot_mark) ? 1U : 0U);
 }
 
 void contents_adopt(const struct image *from, const struct root *root,
@@ -132,11 +169,13 @@ void contents_adopt(const struct image *from, const struct root *root,
 	ledger.sequence = root->sequence;
 	ledger.boot_mark = boot_mark;
 	ledger.condition = condition;
-	/* Until its first root, a device's count of boots is the counter. */
-	ledger.boots = (root->sequence == 0U) ? boot_mark : root->boots;
-	if ((root->sequence != 0U) && (root->boot_mark != boot_mark)) {
-		ledger.boots++;
+	ledger.boots = count_boots(root, condition, boot_mark);
+	ledger.provisional = root->provisional & ALL_PARTS & ~damaged;
+	/* A fault has spoiled what this boot knew, so take the strict view. */
+	if (root->boot_mark == boot_mark) {
+		ledger.facts |= FACT_LOADER_LEFT;
 	}
+	note_root(root);
 	take_as_stored();
 }
 
@@ -162,7 +201,24 @@ uint32_t contents_boots(void)
 	return ledger.boots;
 }
 
-void contents_put(enum store_part part, const void *bytes, size_t size)
+void contents_learn(enum fact fact)
+{
+	if (contents_know(fact)) {
+		return;
+	}
+	ledger.facts |= fact;
+	if (is_loaded) {
+		settle();
+	}
+}
+
+bool contents_know(enum fact fact)
+{
+	return (ledger.facts & fact) != 0U;
+}
+
+void contents_put(enum store_part part, const void *bytes, size_t size,
+		  bool is_provisional)
 {
 	digest_t before = ledger.digests[part];
 
@@ -175,6 +231,11 @@ void contents_put(enum store_part part, const void *bytes, size_t size)
 	if ((ledger.digests[part] != before) ||
 	    ((contents_lost() & PART_BIT(part)) != 0U)) {
 		/* guard: store-later-change-not-carried */
+		ledger.carried &= ~PART_BIT(part);
+	}
+	if (is_provisional != ((ledger.provisional & PART_BIT(part)) != 0U)) {
+		ledger.provisional ^= PART_BIT(part);
+		ledger.unsure |= PART_BIT(part);
 		ledger.carried &= ~PART_BIT(part);
 	}
 	/* Even with the same bytes, the card must learn that it is not lost. */
@@ -206,14 +267,31 @@ uint32_t contents_lost(void)
 	return ledger.missed | ledger.lost_earlier;
 }
 
+uint32_t contents_missed(void)
+{
+	return ledger.missed;
+}
+
 uint32_t contents_lost_earlier(void)
 {
 	return ledger.lost_earlier;
 }
 
+uint32_t contents_provisional(void)
+{
+	return contents_know(FACT_HELPER) ? 0U : ledger.provisional;
+}
+
+uint32_t contents_firm(void)
+{
+	return ledger.firm;
+}
+
 bool contents_need_commit(void)
 {
-	return (ledger.is_boot_stored == 0U) || (contents_unstored() != 0U);
+	/* The card learns of a helper at once, while that is still honest. */
+	return (ledger.is_boot_stored == 0U) || (contents_unstored() != 0U) ||
+	       (contents_know(FACT_LOADER_LEFT) && !contents_know(FACT_HELPER));
 }
 
 void contents_begin_commit(const struct root *base, struct root *root)
@@ -226,6 +304,10 @@ void contents_begin_commit(const struct root *base, struct root *root)
 	*root = (struct root){ .sequence = ledger.sequence,
 			       .boots = ledger.boots,
 			       .boot_mark = ledger.boot_mark };
+	root->provisional = (uint16_t)ledger.provisional;
+	/* Once U-Boot has left, only Linux can take this root to the card. */
+	root->has_helper =
+		contents_know(FACT_HELPER) || contents_know(FACT_LOADER_LEFT);
 	/* Or a power cut would bring an older part back as the newest. */
 	/* guard: store-loss-recorded */
 	root->lost = contents_lost();
@@ -248,7 +330,12 @@ void contents_end_commit(const struct root *root)
 {
 	(void)memcpy(ledger.stored, root->digests, sizeof(ledger.stored));
 	/* Those that were put while it was under way. */
-	ledger.unsure = root->lost & ~contents_lost();
+	ledger.unsure = (root->lost & ~contents_lost()) |
+			(root->provisional ^ ledger.provisional);
+	/* The card has these losses now, so the note is free for the next. */
+	ledger.lost_earlier |= ledger.missed & root->lost;
+	ledger.missed &= ~root->lost;
+	note_root(root);
 	ledger.carried = 0U;
 	ledger.is_boot_stored = 1U;
 	ledger.condition = CONDITION_SOUND;

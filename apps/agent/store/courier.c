@@ -9,6 +9,7 @@
 #include <cna/courier.h>
 #include <cna/lasting.h>
 
+#include "contents.h"
 #include "courier.h"
 #include "messages.h"
 #include "work.h"
@@ -34,7 +35,10 @@ static struct {
 
 bool courier_is_heard(uint64_t now_us)
 {
-	/* The time of a run is older than that of its message. */
+	/* A fault may have spoiled it. A run is older than its message. */
+	if (heard_us > cna_now_us()) {
+		heard_us = 0U;
+	}
 	return (heard_us != 0U) && (now_us < heard_us + HEARD_FOR_US);
 }
 
@@ -96,6 +100,8 @@ void courier_take_message(const uint8_t *bytes, size_t length)
 			give_up(TALLY_UNANSWERED);
 		}
 	} else if (message.kind == CNA_COURIER_BYE) {
+		/* The first in each boot is U-Boot's. */
+		contents_learn(FACT_LOADER_LEFT);
 		heard_us = 0U;
 		give_up(TALLY_UNANSWERED);
 	} else {

@@ -35,7 +35,9 @@ struct root {
 	digest_t digests[ROOT_PARTS];
 	uint16_t sizes[ROOT_PARTS];
 	uint8_t sectors[PIECES_MAX]; /* of each part's pieces in turn */
-	uint8_t unused[6];
+	uint16_t provisional;	     /* a set of parts */
+	uint8_t has_helper; /* Linux has carried this root, or an earlier one */
+	uint8_t unused[3];
 };
 
 /* Every later version keeps all but the meaning of the root's bytes. */

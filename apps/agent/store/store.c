@@ -7,7 +7,7 @@
 #include <assert.h>
 
 #include <cna/courier.h>
-#include <cna/lasting.h>
+#include <cna/device.h>
 #include <cna/manifest.h>
 #include <cna/update.h>
 
@@ -17,21 +17,28 @@
 #include "store_write.h"
 #include "work.h"
 
-static CNA_LASTING uint32_t was_served;
 static bool is_fresh_boot;
+
+bool store_exists(void)
+{
+	struct cna_device device;
+
+	return (cna_manifest_number("agent.store") != 0U) &&
+	       (cna_get_device(&device) == CNA_OK) &&
+	       ((device.origin == CNA_ORIGIN_FUSES) ||
+		(device.origin == CNA_ORIGIN_CAAM));
+}
 
 void store_open(const struct cna_secrets *secrets)
 {
-	is_fresh_boot = was_served == 0U;
 	seal_init(secrets->key_seed);
-	work_init((cna_manifest_number("agent.store") != 0U) &&
-			  (secrets->development_key == 0U),
-		  (uint32_t)secrets->boot_count);
+	work_init(store_exists(), (uint32_t)secrets->boot_count);
+	is_fresh_boot = !contents_know(FACT_SERVED);
 }
 
 void store_serve(void)
 {
-	was_served = 1U;
+	contents_learn(FACT_SERVED);
 	work_allow_commits();
 }
 
@@ -71,12 +78,39 @@ struct store_bytes store_get(enum store_part part)
 void store_put(enum store_part part, const void *bytes, size_t size)
 {
 	assert(!work_is_loading());
-	contents_put(part, bytes, size);
+	contents_put(part, bytes, size, false);
+}
+
+void store_put_unasked(enum store_part part, const void *bytes, size_t size)
+{
+	bool replaces_firm =
+		/* guard: store-firm-stays-firm */
+		(store_get(part).size != 0U) && !store_is_provisional(part);
+
+	assert(!work_is_loading());
+	contents_put(part, bytes, size,
+		     !replaces_firm && !contents_know(FACT_HELPER) &&
+			     (store_state() == STORE_READY));
+}
+
+bool store_is_provisional(enum store_part part)
+{
+	return (contents_provisional() & PART_BIT(part)) != 0U;
+}
+
+bool store_is_firm_on_card(enum store_part part)
+{
+	return (contents_firm() & PART_BIT(part)) != 0U;
 }
 
 bool store_lost(enum store_part part)
 {
 	return (contents_lost() & PART_BIT(part)) != 0U;
+}
+
+bool store_missed(enum store_part part)
+{
+	return (contents_missed() & PART_BIT(part)) != 0U;
 }
 
 bool store_lost_earlier(enum store_part part)
@@ -113,10 +147,7 @@ enum keeping store_progress(uint64_t ticket)
 
 static uint64_t run(uint64_t now_us)
 {
-	/* Until the load has read it, the note is the last boot's. */
-	if (!work_is_loading()) {
-		contents_keep_note();
-	}
+	contents_keep_note();
 	return courier_run(now_us);
 }
 

@@ -30,13 +30,16 @@ struct store_bytes {
 /* Its run() and take_message() are called from store_open() on. */
 extern const struct duty store_duty;
 
+/* Whether it is configured, and the device has a secret to seal it with. */
+bool store_exists(void);
+
 /* Once in each life, when the secrets have come. */
 void store_open(const struct cna_secrets *secrets);
 /* Once every duty has started. Only then may a courier be told IDLE. */
 void store_serve(void);
 
 enum store_state store_state(void);
-/* False in a life that follows a restart, if an earlier one was served. */
+/* False after a restart, if an earlier life was served and left it whole. */
 bool store_is_fresh_boot(void);
 /* How often the device has booted, this time included. */
 uint64_t store_boots(void);
@@ -51,9 +54,22 @@ struct store_bytes store_get(enum store_part part);
  */
 void store_put(enum store_part part, const void *bytes, size_t size);
 
+/*
+ * For what no operator has asked to store. Where Linux has never carried a
+ * write, nobody could undo it for good without a reboot. So there it is
+ * provisional, unless it replaces bytes that were not: the part's owner drops
+ * it at a boot, unless SNVS bears it out.
+ */
+void store_put_unasked(enum store_part part, const void *bytes, size_t size);
+bool store_is_provisional(enum store_part part);
+/* The card has bytes of it that are not provisional, whatever was put since. */
+bool store_is_firm_on_card(enum store_part part);
+
 /* A reset lost a change to it, or it is damaged, and it was not put since. */
 bool store_lost(enum store_part part);
-/* Likewise, but the card says so, and SNVS may know nothing of it any more. */
+/* Likewise, and SNVS says so: no commit has recorded this loss yet. */
+bool store_missed(enum store_part part);
+/* Likewise, and the card says so. An older loss and a new one give both. */
 bool store_lost_earlier(enum store_part part);
 
 /*

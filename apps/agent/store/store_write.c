@@ -38,6 +38,13 @@ static bool has(uint32_t parts, enum store_part part)
 	return (parts & PART_BIT(part)) != 0U;
 }
 
+/* A power cut would end a provisional quarantine, as if it were not stored. */
+static uint32_t unstored(void)
+{
+	return contents_unstored() |
+	       (contents_provisional() & PART_BIT(STORE_QUARANTINE));
+}
+
 static void write_names(struct text *out, const char *key, uint32_t parts)
 {
 	json_put_open(out, key, '[');
@@ -53,7 +60,7 @@ static void write_summary(struct text *out)
 {
 	json_put_string(out, "state", state_names[contents_condition()]);
 	json_put_bool(out, "courier", courier_is_heard(cna_now_us()));
-	write_names(out, "unstored", contents_unstored());
+	write_names(out, "unstored", unstored());
 	write_names(out, "lost", contents_lost());
 }
 
@@ -63,7 +70,7 @@ static void write_part(struct text *out, enum store_part part)
 	json_put_string(out, "name", part_names[part]);
 	json_put_number(out, "size", contents_image()->sizes[part]);
 	json_put_number(out, "capacity", image_capacity(part));
-	json_put_bool(out, "stored", !has(contents_unstored(), part));
+	json_put_bool(out, "stored", !has(unstored(), part));
 	json_put_bool(out, "lost", has(contents_lost(), part));
 	json_put_close(out, '}');
 }
@@ -118,8 +125,7 @@ void store_write_metrics(struct text *out)
 	metric_gauge(out, "store_courier", "1 if a courier is heard.",
 		     courier_is_heard(cna_now_us()));
 	write_flags(out, "store_unstored",
-		    "1 if a change to the part is not stored yet.",
-		    contents_unstored());
+		    "1 if a change to the part is not stored yet.", unstored());
 	write_flags(out, "store_lost",
 		    "1 if a change to the part was lost, or it is damaged.",
 		    contents_lost());

@@ -20,7 +20,6 @@ static struct {
 	uint32_t boot_mark;
 	bool is_loaded;
 	bool allows_commits;
-	bool is_demanded;
 	bool is_committing;
 	bool has_news;
 	uint64_t tickets;
@@ -60,7 +59,9 @@ bool work_allows_commits(void)
 uint64_t work_demand(void)
 {
 	/* No operator is served before that. */
-	work.is_demanded = work.allows_commits;
+	if (work.allows_commits) {
+		contents_learn(FACT_DEMANDED);
+	}
 	work.pause_ends_us = 0U;
 	return ++work.tickets;
 }
@@ -77,7 +78,8 @@ static bool may_write(void)
 
 	return work.allows_commits && (survey_get()->kind != ROOT_NEWER) &&
 	       ((condition == CONDITION_SOUND) ||
-		((condition == CONDITION_DAMAGED) && work.is_demanded));
+		((condition == CONDITION_DAMAGED) &&
+		 contents_know(FACT_DEMANDED)));
 }
 
 bool work_is_willing(uint64_t now_us)

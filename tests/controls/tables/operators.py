@@ -44,6 +44,7 @@ CONTROLS = [
             FALSE,
             "after_a_power_cut_it_goes_on_from_the_last_hour",
         ),
+        ("T61", "clock-rtc-watched", FALSE, "an_rtc_that_stands_still_stops_no_expiry"),
         (
             "T61",
             "clock-lock-out",

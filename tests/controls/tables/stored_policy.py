@@ -28,6 +28,24 @@ CONTROLS = [
         ),
         (
             "T59",
+            "each-loss-counts",
+            FALSE,
+            "each_loss_of_a_part_quarantines_anew[trust]",
+        ),
+        (
+            "T59",
+            "store-helper-remembered",
+            FALSE,
+            "a_helper_that_comes_late_makes_the_device_strict[quarantine]",
+        ),
+        (
+            "T59",
+            "store-firm-stays-firm",
+            FALSE,
+            "with_no_helper_what_an_operator_stored_is_never_shed[rules]",
+        ),
+        (
+            "T59",
             "damage-quarantines",
             FALSE,
             "a_damaged_store_quarantines_for_good[rules]",

@@ -72,6 +72,11 @@ class Status:
         )
 
     @property
+    def stays_quarantined(self) -> bool:
+        left = optional(self.document, "quarantine.expires_in_seconds", int)
+        return self.quarantined and left is None
+
+    @property
     def is_in_doubt(self) -> bool:
         """The device has quarantined Linux itself, for what its store lacks."""
         return self.quarantine_reason in ("change_lost", "store_damaged")

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from cna.documents import Document
 from cna.errors import FileError
+from cna.fleet import stored
 from cna.fleet.devices import Device
 from cna.fleet.failures import Failure, Kind
 from cna.update.link import Link, Status
@@ -82,8 +83,10 @@ class Policy:
                 raise Failure(Kind.WRONG_STATE, f"{lost}, then `cna release`")
             self._say(lost)
         if release and status.quarantined:
-            self._link.ask("PUT", "/v1/quarantine", {"enabled": False})
+            answer = self._link.ask("PUT", "/v1/quarantine", {"enabled": False})
             self._say("released the quarantine")
+            if warning := stored.warning_in(answer):
+                self._say(f"warning: {warning}")
 
     def _lacks_its_rules(self, status: Status) -> bool:
         return self._rules_in_force() is None and self._note.rules is not None

@@ -77,14 +77,14 @@ class StoredPolicy(Policy):
 
     def prepare(self, quarantine: bool = False) -> None:
         status = self._status
-        quarantine = quarantine and not status.quarantined
+        quarantine = quarantine and not status.stays_quarantined
         if self._needs_claim(quarantine):
             self._claim(quarantine)
         else:
             if not self._is_stored and status.update.state != "trial":
                 self.remember()
             if quarantine:
-                self.quarantine(status)
+                self._link.ask("PUT", "/v1/quarantine", {"enabled": True})
         # While the boot loader is there to store them.
         if status.update.state == "hold" and self._lacks_its_rules(status):
             self._put_rules_back()

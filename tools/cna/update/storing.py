@@ -80,6 +80,9 @@ class Store(Job):
             return self._leave_alone(status)
         if status.update.state in ("hold", "installed"):
             self.count_try("see it stored by the boot loader")
+            if "quarantine" in names and status.quarantine_reason == "requested":
+                before = required(status.document, "quarantine", dict)
+                self.link.ask("PUT", PATHS["quarantine"], before)
             self.link.pause()
             return False
         if self.gives_the_helper_time(status):
@@ -190,10 +193,13 @@ class Store(Job):
             body: Document = {"enabled": False}
         elif left is not None:
             body = {"enabled": True, "expires_in_seconds": max(left, 1)}
-        elif status.quarantine_reason == "change_lost" != before.get("reason"):
-            body = {"enabled": True}
-        else:
+        elif status.quarantine_reason == "store_damaged" or (
+            status.quarantine_reason == "change_lost" == before.get("reason")
+        ):
             return
+        else:
+            # The hold's own may be provisional.
+            body = {"enabled": True}
         self.link.ask("PUT", PATHS["quarantine"], body)
 
     def _body(self, name: str, parts: Document) -> Document:

@@ -220,7 +220,7 @@ class Device(Rig):
             raise failures[0]
 
     def _serve(self, listener, port, done):
-        relays = []
+        relays, boot = [], self._boot_count
         while not done.is_set():
             sockets = [listener, *(relay.client for relay in relays if relay.is_open)]
             ready = select.select(sockets, [], [], 0.01)[0]
@@ -233,9 +233,11 @@ class Device(Rig):
                 relays = [relay for relay in relays if relay.pump(ready)]
                 if report.resets:
                     self.reset(MONITOR)
+                # Whoever reset it. Or a client would have to wait out its timeout.
+                if boot != self._boot_count:
                     for relay in relays:
                         relay.close()
-                    relays = []
+                    relays, boot = [], self._boot_count
         for relay in relays:
             relay.close()
 

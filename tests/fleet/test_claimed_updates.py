@@ -180,7 +180,7 @@ def test_a_linux_that_resets_at_every_write_is_still_recovered(device, hire):
     device.courier.requests.clear()
     device.courier.conduct, device.carry = courier.withholds, carry_or_reset
     with device.serving() as port:
-        assert hire("alice").cna(port, "recover", "--timeout=2").status == 0
+        assert hire("alice").cna(port, "recover").status == 0
     assert (device.updates, holder(device), bool(resets)) == (HOLD, "alice", True)
 
 

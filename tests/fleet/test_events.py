@@ -151,7 +151,9 @@ def test_cna_shows_the_log_and_what_is_not_stored(device, capsys):
     device.put("/v1/firewall", RULES, context=alice)
     device.helper = False
     assert not device.put("/v1/firewall", {"rules": RULES["rules"] * 2})["stored"]
-    assert cna(device, capsys, "status")[1].endswith("not stored: rules")
+    device.wait(4)
+    warnings = cna(device, capsys, "status")[1]
+    assert warnings.endswith("no helper in Linux to store changes; not stored: rules")
     device.reset()
     assert "rules lost in a reset" in cna(device, capsys, "status")[1]
 

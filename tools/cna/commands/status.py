@@ -89,6 +89,14 @@ def _store_warnings(status: Document) -> list[str]:
         warnings.append("not enrolled")
     if (state := optional(status, "store.state", str)) not in (None, "none", "ready"):
         warnings.append(f"the store is {state}")
+    if state == "ready" and not optional(status, "store.courier", bool):
+        warnings.append("no helper in Linux to store changes")
+    if optional(status, "trust.lost", bool):
+        warnings.append("operators count as viewers (`cna trust show`)")
+    if optional(status, "image_keys.lost", bool):
+        warnings.append("no image key counts (`cna image-keys show`)")
+    if updater := optional(status, "claim.operator", str):
+        warnings.append(f"{updater} is updating it")
     for key, words in (("unstored", "not stored"), ("lost", "lost")):
         parts = optional(status, f"store.{key}", list) or []
         # The log shows its own gaps, and the clock's mark moves on by itself.

@@ -137,7 +137,6 @@ static void note_root(const struct root *root)
 			ledger.firm |= PART_BIT(part);
 		}
 	}
-	/* guard: store-helper-remembered */
 	if (root->has_helper != 0U) {
 		ledger.facts |= FACT_HELPER;
 	} else {
@@ -290,8 +289,12 @@ uint32_t contents_firm(void)
 bool contents_need_commit(void)
 {
 	/* The card learns of a helper at once, while that is still honest. */
+	bool is_helper_new =
+		/* guard: store-helper-remembered */
+		contents_know(FACT_LOADER_LEFT) && !contents_know(FACT_HELPER);
+
 	return (ledger.is_boot_stored == 0U) || (contents_unstored() != 0U) ||
-	       (contents_know(FACT_LOADER_LEFT) && !contents_know(FACT_HELPER));
+	       is_helper_new;
 }
 
 void contents_begin_commit(const struct root *base, struct root *root)

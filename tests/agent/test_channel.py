@@ -99,6 +99,8 @@ def test_a_hostile_driver_gets_named_errors_and_loses_no_message(agent_board):
     # With a file open, cna.ko would take the messages first.
     agent_board.run("lab-courier stop")
     rogue = Rogue(agent_board)
+    # The agent's last word to that helper may still wait.
+    wait_until(lambda: rogue.smc(TAKE_MESSAGE, rogue.arena).x1, lambda left: not left)
     secure = agent_board.config.secure_base
     rogue.poke(0, b"\0hello")
     refusals = [

@@ -52,7 +52,8 @@ def test_the_helper_outlasts_a_failing_card_and_takes_its_leave(stored):
     wait_until(lambda: stored.agent.status()["store"], lambda s: not s["courier"])
 
 
-def test_the_stored_policy_is_in_force_before_linuxs_first_frame(stored):
+def test_the_stored_policy_is_in_force_before_linuxs_first_frame(new_board):
+    stored = StoredBoard(new_board, wait=False)
     assert stored.after(POWER_CUT) == OPEN
     stored.start_helper()
     stored.store(OLD)
@@ -61,9 +62,9 @@ def test_the_stored_policy_is_in_force_before_linuxs_first_frame(stored):
 
 
 @pytest.mark.long
-def test_no_frame_leaves_while_the_store_is_unread(stored):
-    stored.start_helper()
-    stored.store(OLD)
+def test_no_frame_leaves_while_the_store_is_unread(new_board):
+    """It could hold any policy."""
+    stored = StoredBoard(new_board, wait=False)
     stored.board.power_off()
     stored.break_rpmb()
     assert stored.after(POWER_CUT) == CUT_OFF

@@ -244,6 +244,8 @@ def boot(setup: Setup) -> Iterator[LabRig]:
         icount=ICOUNT_FOR_THE_HOST if setup.updates else ICOUNT,
         qemu_args=peer.qemu_arguments(peer_mac),
         files=guest_files(),
+        # The figures are the firmware's, without the polling of Linux's helper.
+        courier=False,
         wait=False,
     ) as board:
         board.wait_shell()

@@ -13,6 +13,7 @@
 #include "messages.h"
 #include "policy/policy.h"
 #include "store/store.h"
+#include "store/store_write.h"
 #include "trust/trust.h"
 
 /*
@@ -37,6 +38,7 @@ void duties_init(void)
 	static const struct keeper keeper = {
 		.note = events_note_change,
 		.has_store = has_store,
+		.write_unstored = store_write_unstored,
 		.ticket = store_ticket,
 		.progress = store_progress,
 	};

@@ -201,3 +201,19 @@ def test_the_gap_of_an_order_says_what_it_stands_for(new_device):
     device.follow_reset()
     (gap,) = (event for event in log_of(device) if event["kind"] == "gap")
     assert "an order to hold" in gap["what"]
+
+
+@pytest.mark.parametrize(
+    ("time", "date"),
+    [(1835438706, "2028-02-29 12:05:06"), (4107542400, "2100-03-01 00:00:00")],
+)
+def test_the_clocks_entry_has_a_date(device, time, date):
+    admin = showing(person("carol", "admin", until=time + 1))
+    device.put("/v1/clock", {"time": time}, context=admin)
+    assert log_of(device)[-1]["what"] == f"set the clock to {date} UTC"
+
+
+def test_the_settings_entry_has_the_whole_network(device):
+    network = {"address": "10.0.0.9/16", "gateway": "10.0.0.1", "next_boot": True}
+    device.put("/v1/settings", network)
+    assert "10.0.0.9/16, gateway 10.0.0.1, no VLAN," in log_of(device)[-1]["what"]

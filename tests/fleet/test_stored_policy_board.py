@@ -78,3 +78,7 @@ def test_an_update_keeps_no_notes_and_another_computer_ends_it(new_board, tmp_pa
     assert status["claim"]["operator"] is None
     board.peer.ping(board.linux, timeout=120)
     assert status["firewall"] == {"rules": len(RULES), "rules_lost": False}
+    events = json.loads(agent.cna("events", "--json").stdout)["devices"][0]["result"]
+    assert not [event for event in events["events"] if event["kind"] == "gap"]
+    orders = [e["what"] for e in events["events"] if "before this boot" in e["what"]]
+    assert [what.split()[0] for what in orders] == ["ordered", "ended", "confirmed"]

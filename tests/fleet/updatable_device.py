@@ -18,6 +18,7 @@ from lab import provisioning
 
 EMPTY, CONFIRMED, ON_TRIAL, FAILED, SPARE = range(5)  # enum cna_slot_state
 LEAVE_HOLD, ENTER_HOLD, CONFIRM, REVERT = range(4)  # enum cna_update_request
+WAS_INSTALLED, WAS_CONFIRMED, WAS_REVERTED, NOT_CONFIRMED = 1, 2, 3, 15  # the codes
 SLOT = struct.Struct("=3I4x32s")
 REPORT = struct.Struct(f"=6I{2 * SLOT.size}s32s96s")
 
@@ -36,6 +37,7 @@ class UpdatableDevice(Device):
         self._images = {zlib.crc32(image): image for image in images}
         self.slots = [Slot(CONFIRMED, 1, 9, b"old"), Slot()]
         self._fell_back = False
+        self._code = 0
         self.holds = 0
         super().__init__(updates=RUNNING, **options)
 
@@ -59,6 +61,7 @@ class UpdatableDevice(Device):
         version = fit.describe(image).security_version
         slot = Slot(ON_TRIAL, version, len(image), hashlib.sha256(image).digest())
         self.slots[1 - self._slot(CONFIRMED)], self.updates = slot, INSTALLED
+        self._code = WAS_INSTALLED
         return self.command(START_UPDATES, INSTALLED)
 
     def _stop(self, cause, changes, updates, usual_updates):
@@ -69,9 +72,11 @@ class UpdatableDevice(Device):
         if trial is not None and request == CONFIRM:
             self._mark(self._slot(CONFIRMED), SPARE)
             self._mark(trial, CONFIRMED)
+            self._code = WAS_CONFIRMED
         elif trial is not None and (self.updates == TRIAL or request == REVERT):
             self._mark(trial, FAILED)
             self._fell_back = True
+            self._code = WAS_REVERTED if request == REVERT else NOT_CONFIRMED
         if usual_updates != HOLD and self._slot(ON_TRIAL) is not None:
             usual_updates = TRIAL
         self.holds += usual_updates == HOLD
@@ -87,7 +92,7 @@ class UpdatableDevice(Device):
         running = {RUNNING: self._slot(CONFIRMED), TRIAL: self._slot(ON_TRIAL)}
         stage = {HOLD: 1, INSTALLED: 2}.get(self.updates, 0)
         slots = b"".join(SLOT.pack(*slot) for slot in self.slots)
-        numbers = 1, stage, self._fell_back, running.get(self.updates, 2), 1, 0
+        numbers = 1, stage, self._fell_back, running.get(self.updates, 2), 1, self._code
         return REPORT.pack(*numbers, slots, b"nitrogen8m", b"")
 
 

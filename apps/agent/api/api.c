@@ -155,6 +155,11 @@ static enum http_status admit(const struct api_connection *connection,
 			"this needs the role %s, and the certificate counts as %s",
 			role_name(connection->route->role),
 			role_name(connection->caller.role));
+		if (connection->caller.is_demoted) {
+			text_add(
+				reason,
+				" while the trust list is lost: an admin must run `cna trust confirm`");
+		}
 		return HTTP_FORBIDDEN;
 	}
 	if (connection->route->method == HTTP_GET) {

@@ -9,6 +9,7 @@
 #ifndef CALLER_H
 #define CALLER_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #define CALLER_NAME_SIZE 65U
@@ -24,6 +25,7 @@ enum role {
 
 struct caller {
 	enum role role;
+	bool is_demoted; /* an operator, while the trust list is lost */
 	char name[CALLER_NAME_SIZE];  /* the common name, terminated */
 	uint8_t key[CALLER_KEY_SIZE]; /* SHA-256 of the SubjectPublicKeyInfo */
 	uint64_t expires;	      /* its last second, since 1970 */

@@ -36,6 +36,11 @@ struct update_custody {
 	/* The caller has begun a part of an image. Zeros: it has no name. */
 	void (*note_upload)(struct exchange *exchange,
 			    const uint8_t sha256[CNA_DIGEST_SIZE]);
+	/* The monitor has taken the caller's order. */
+	void (*note_order)(struct exchange *exchange,
+			   enum cna_update_request request);
+	/* A plain reset is about to come. */
+	void (*note_reset)(void);
 };
 
 /* Each must last. */

@@ -12,6 +12,7 @@
 #include <stdbool.h>
 
 #include "caller.h"
+#include "text.h"
 
 enum keeping {
 	KEEPING_DONE,
@@ -22,6 +23,8 @@ enum keeping {
 struct keeper {
 	void (*note)(const struct caller *caller, const char *what);
 	bool (*has_store)(void);
+	/* Adds the member "unstored" to an object. Only with a store. */
+	void (*write_unstored)(struct text *out);
 	/* Stands for all changes so far. */
 	uint64_t (*ticket)(void);
 	enum keeping (*progress)(uint64_t ticket);

@@ -6,6 +6,7 @@
 
 #include <string.h>
 
+#include "custody.h"
 #include "firewall.h"
 #include "image.h"
 #include "json_write.h"
@@ -26,11 +27,17 @@ static enum http_status reset_post(struct exchange *exchange)
 	if (status != HTTP_OK) {
 		return status;
 	}
+	if (custody_of_update() != NULL) {
+		custody_of_update()->note_reset();
+	}
 	exchange->reset = true;
 	exchange->awaits_store = keeper_get()->has_store();
 	exchange_note(exchange, "reset the board");
 	json_put_open(&exchange->answer, NULL, '{');
 	json_put_bool(&exchange->answer, "resetting", true);
+	if (exchange->awaits_store) {
+		keeper_get()->write_unstored(&exchange->answer);
+	}
 	json_put_close(&exchange->answer, '}');
 	return HTTP_ACCEPTED;
 }

@@ -82,12 +82,7 @@ static enum http_status reset_for(struct exchange *exchange,
 				  enum cna_update_request request,
 				  const char *rule)
 {
-	static const char *const deeds[] = {
-		[CNA_REQUEST_NONE] = "ended the hold",
-		[CNA_REQUEST_HOLD] = "ordered a hold",
-		[CNA_REQUEST_CONFIRM] = "confirmed the trial",
-		[CNA_REQUEST_REVERT] = "reverted the trial",
-	};
+	const struct update_custody *custody = custody_of_update();
 	enum http_status status = update_admit(exchange);
 	int result;
 
@@ -98,8 +93,12 @@ static enum http_status reset_for(struct exchange *exchange,
 	if (result != CNA_OK) {
 		return update_refused(exchange, result, rule);
 	}
-	exchange_note(exchange, "%s", deeds[request]);
-	exchange->awaits_store = custody_of_update() != NULL;
+	if (custody != NULL) {
+		custody->note_order(exchange, request);
+		exchange->awaits_store = true;
+	} else {
+		exchange_note(exchange, "%s", update_deed(request));
+	}
 	exchange->reset = true;
 	return update_accepted(exchange);
 }

@@ -87,3 +87,15 @@ bool update_code_is_ok(uint32_t code)
 	return (code == CNA_CODE_INSTALLED) || (code == CNA_CODE_CONFIRMED) ||
 	       (code == CNA_CODE_REVERTED);
 }
+
+const char *update_deed(enum cna_update_request request)
+{
+	static const char *const deeds[] = {
+		[CNA_REQUEST_NONE] = "ended the hold",
+		[CNA_REQUEST_HOLD] = "ordered a hold",
+		[CNA_REQUEST_CONFIRM] = "confirmed the trial",
+		[CNA_REQUEST_REVERT] = "reverted the trial",
+	};
+
+	return deeds[request];
+}

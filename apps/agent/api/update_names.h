@@ -26,4 +26,7 @@ const char *update_code_name(uint32_t code);
 
 bool update_code_is_ok(uint32_t code);
 
+/* For the event log: "ordered a hold". */
+const char *update_deed(enum cna_update_request request);
+
 #endif /* UPDATE_NAMES_H */

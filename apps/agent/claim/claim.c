@@ -19,6 +19,7 @@
 #include "api/update_names.h"
 #include "claim.h"
 #include "events/events.h"
+#include "orders.h"
 #include "policy/policy.h"
 #include "record.h"
 #include "request.h"
@@ -45,14 +46,16 @@ static bool is_over(const struct claim *claim, const struct report *report)
 	       !((claim->release != 0U) && is_quarantined(report));
 }
 
-static void note_end(const struct claim *claim, const struct report *report)
+static void note_end(const struct claim *claim, const struct report *report,
+		     bool was_update)
 {
 	const struct cna_boot_report *boot = &report->update.report;
 	char buffer[NOTE_SIZE];
 	struct text note = text_in(buffer, sizeof(buffer));
 
-	text_add(&note, "the update by %s has ended", claim->name);
-	if (boot->running_slot < CNA_SLOTS) {
+	text_add(&note, "the %s by %s has ended",
+		 was_update ? "update" : "claim", claim->name);
+	if (was_update && (boot->running_slot < CNA_SLOTS)) {
 		text_add(&note, ": slot %s runs, security version %u",
 			 update_slot_name(boot->running_slot),
 			 boot->slots[boot->running_slot].security_version);
@@ -64,13 +67,16 @@ static void note_end(const struct claim *claim, const struct report *report)
 static struct claim current(void)
 {
 	struct claim claim = claim_get();
+	bool is_update =
+		claim_names_image(&claim) || (claim.stage == CLAIM_STAGE_TRIAL);
 	struct report report;
 
 	if (!claim_exists(&claim) || (report_take(&report) != CNA_OK)) {
 		return claim;
 	}
+	orders_follow(&claim, &report.update);
 	if (is_over(&claim, &report)) {
-		note_end(&claim, &report);
+		note_end(&claim, &report, is_update);
 	} else if (countdown_elapsed(&claim.expiry) < MEMORY_SECONDS) {
 		return claim;
 	}
@@ -315,7 +321,12 @@ static void write_status(struct text *out)
 
 static void start(void)
 {
-	static const struct update_custody custody = { admit, note_upload };
+	static const struct update_custody custody = {
+		.admit = admit,
+		.note_upload = note_upload,
+		.note_order = orders_note,
+		.note_reset = orders_note_reset,
+	};
 	struct claim claim = claim_get();
 
 	has_store = store_state() != STORE_NONE;
@@ -334,6 +345,9 @@ static void start(void)
 	}
 	if (store_is_fresh_boot() && policy_is_in_doubt()) {
 		forbid_release();
+	}
+	if (store_is_fresh_boot()) {
+		orders_start();
 	}
 }
 

@@ -41,6 +41,11 @@ void claim_assign(struct claim *claim, const struct caller *caller,
 	claim->version = VERSION;
 	(void)memcpy(claim->name, caller->name, sizeof(claim->name));
 	(void)memcpy(claim->key, caller->key, sizeof(claim->key));
+	claim->role = (uint8_t)caller->role;
+	/* An order in an earlier boot was not this caller's. */
+	if (claim->stage_boot != (uint16_t)store_boots()) {
+		claim->stage = CLAIM_STAGE_UNKNOWN;
+	}
 	claim->boot = store_boots();
 	claim->expiry = countdown_start(seconds);
 }

@@ -14,6 +14,14 @@
 #include "api/caller.h"
 #include "policy/countdown.h"
 
+/* What a boot was for. These numbers are stored: add at the end only. */
+enum claim_stage {
+	CLAIM_STAGE_UNKNOWN, /* or one whose orders the next boot cannot tell */
+	CLAIM_STAGE_RUNNING,
+	CLAIM_STAGE_TRIAL,
+	CLAIM_STAGE_HOLD,
+};
+
 struct claim {
 	uint8_t version; /* 0: there is no claim */
 	/* Linux was on the network before, and nobody has said otherwise. */
@@ -21,8 +29,11 @@ struct claim {
 	char name[CALLER_NAME_SIZE];
 	uint8_t key[CALLER_KEY_SIZE];
 	uint8_t sha256[CNA_DIGEST_SIZE]; /* or zeros */
-	uint8_t reserved[5];
-	uint64_t boot; /* in which it was last taken */
+	uint8_t role;
+	uint8_t reserved;
+	uint8_t stage;	     /* enum claim_stage */
+	uint16_t stage_boot; /* the low bits of that boot's number */
+	uint64_t boot;	     /* in which it was last taken */
 	/* After this it stops nobody, but `release` passes to the next. */
 	struct countdown expiry;
 };

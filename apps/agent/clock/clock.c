@@ -220,6 +220,34 @@ static bool read_time(struct exchange *exchange, uint64_t *time)
 	return json_finish(&reader);
 }
 
+static unsigned int days_in(unsigned int year, unsigned int month)
+{
+	static const uint8_t days[] = { 31, 28, 31, 30, 31, 30,
+					31, 31, 30, 31, 30, 31 };
+	bool is_leap = ((year % 4U) == 0U) &&
+		       (((year % 100U) != 0U) || ((year % 400U) == 0U));
+
+	return days[month] + ((is_leap && (month == 1U)) ? 1U : 0U);
+}
+
+static void note_date(struct exchange *exchange, uint64_t time)
+{
+	unsigned int day = (unsigned int)(time / 86400U);
+	unsigned int second = (unsigned int)(time % 86400U);
+	unsigned int year = 1970U;
+	unsigned int month = 0U;
+
+	while (day >= days_in(year, month)) {
+		day -= days_in(year, month);
+		month = (month + 1U) % 12U;
+		year += (month == 0U) ? 1U : 0U;
+	}
+	exchange_note(exchange,
+		      "set the clock to %u-%02u-%02u %02u:%02u:%02u UTC", year,
+		      month + 1U, day + 1U, second / 3600U,
+		      (second / 60U) % 60U, second % 60U);
+}
+
 static enum http_status put(struct exchange *exchange)
 {
 	uint64_t time;
@@ -244,7 +272,7 @@ static enum http_status put(struct exchange *exchange)
 	if (time == 0U) {
 		exchange_note(exchange, "unset the clock");
 	} else if (!clock_now(&before)) {
-		exchange_note(exchange, "set the clock to %" PRIu64, time);
+		note_date(exchange, time);
 	} else {
 		exchange_note(exchange, "set the clock %s by %" PRIu64 " s",
 			      (time < before) ? "back" : "forward",

@@ -17,11 +17,13 @@
 #define CHANGE_DELAY_US	  (3U * US_PER_SECOND)
 #define TRIAL_SECONDS	  120U
 #define TRIAL_SECONDS_MAX 86400U
+#define NOTE_SIZE	  96U
 
 enum {
 	NEXT_BOOT = PROFILE_KEYS,
 	TRIAL_LENGTH,
 	IN_FORCE,
+	OUTLASTS_RESET,
 	TRIAL_LEFT,
 	STORED
 };
@@ -31,6 +33,7 @@ static const char *const keys[] = {
 	[NEXT_BOOT] = "next_boot",
 	[TRIAL_LENGTH] = "trial_seconds",
 	[IN_FORCE] = "in_force",
+	[OUTLASTS_RESET] = "outlasts_reset",
 	[TRIAL_LEFT] = "trial_expires_in_seconds",
 	[STORED] = "stored",
 	NULL,
@@ -45,6 +48,8 @@ struct request {
 static struct network manifests;
 static struct profile kept;
 static struct network settled; /* in force, but for a trial */
+/* While `kept` is not stored. Zeros if that began in an earlier life. */
+static struct network on_card;
 static struct profile trial;
 static uint64_t trial_ends_us = CNA_NEVER;
 static uint64_t change_us = CNA_NEVER;
@@ -62,6 +67,11 @@ static bool awaits_next_boot(void)
 static const struct profile *latest(void)
 {
 	return is_on_trial() ? &trial : &kept;
+}
+
+static const struct network *after_a_reset(void)
+{
+	return store_is_stored(STORE_SETTINGS) ? &kept.network : &on_card;
 }
 
 void site_start(const struct network *from_manifest)
@@ -100,6 +110,7 @@ const struct profile *site_profile(void)
 
 void site_keep(const struct profile *profile)
 {
+	on_card = *after_a_reset();
 	kept = *profile;
 	profile_save(&kept, &manifests);
 	if (is_on_trial()) {
@@ -130,6 +141,8 @@ enum http_status site_get(struct exchange *exchange)
 	json_put_bool(out, keys[IN_FORCE],
 		      network_equals(&profile->network, address_network()));
 	json_put_bool(out, keys[NEXT_BOOT], awaits_next_boot());
+	json_put_bool(out, keys[OUTLASTS_RESET],
+		      network_equals(after_a_reset(), address_network()));
 	if (is_on_trial()) {
 		uint64_t left_us = LWIP_MAX(trial_ends_us, now_us) - now_us;
 
@@ -179,20 +192,38 @@ static bool read_request(struct exchange *exchange, struct request *request)
 	return json_finish(&reader);
 }
 
+static void add_ip(struct text *out, uint32_t ip)
+{
+	const ip4_addr_t address = { lwip_htonl(ip) };
+	char dotted[IP4ADDR_STRLEN_MAX];
+
+	text_add(out, "%s", ip4addr_ntoa_r(&address, dotted, sizeof(dotted)));
+}
+
 static void note(struct exchange *exchange, const char *verb,
 		 const struct profile *profile)
 {
 	const struct network *network = &profile->network;
-	char address[sizeof("255.255.255.255")] = "dhcp";
+	char buffer[NOTE_SIZE];
+	struct text what = text_in(buffer, sizeof(buffer));
 
-	if (!network->dhcp) {
-		const ip4_addr_t ip = { lwip_htonl(network->ip) };
-
-		(void)ip4addr_ntoa_r(&ip, address, sizeof(address));
+	if (network->dhcp) {
+		text_add(&what, "dhcp");
+	} else {
+		add_ip(&what, network->ip);
+		text_add(&what, "/%u", network->prefix_length);
 	}
-	exchange_note(exchange, "%s settings: %s, port %u, VLAN %u, name '%s'",
-		      verb, address, network->https_port, network->vlan,
-		      profile->name);
+	if (network->gateway != 0U) {
+		text_add(&what, ", gateway ");
+		add_ip(&what, network->gateway);
+	}
+	if (network->vlan != 0U) {
+		text_add(&what, ", VLAN %u", network->vlan);
+	} else {
+		text_add(&what, ", no VLAN");
+	}
+	exchange_note(exchange, "%s settings: %s, port %u, name '%s'", verb,
+		      what.data, network->https_port, profile->name);
 }
 
 enum http_status site_put(struct exchange *exchange)

@@ -14,6 +14,8 @@
 #include "events_write.h"
 #include "store/store.h"
 
+static bool were_lost;
+
 static void add(struct event *event, const char *what)
 {
 	struct text text = text_in(event->what, sizeof(event->what));
@@ -103,7 +105,7 @@ static void note_boot(void)
 	} else if (store_missed(STORE_EVENTS) &&
 		   (device.boot_cause == CNA_CAUSE_MONITOR)) {
 		note(EVENT_GAP,
-		     "entries were lost at the reset, as an order to hold, boot, confirm or revert always is");
+		     "entries were lost at the reset, perhaps with an order to hold, boot, confirm or revert");
 	} else if (store_lost(STORE_EVENTS)) {
 		note(EVENT_GAP,
 		     "entries were lost: they were not stored before a reset, or were damaged");
@@ -132,8 +134,14 @@ static void note_failures(void)
 	}
 }
 
+bool events_were_lost(void)
+{
+	return were_lost;
+}
+
 static void start(void)
 {
+	were_lost = store_lost(STORE_EVENTS);
 	if (!event_log_load()) {
 		note(EVENT_GAP, "the stored log could not be read");
 	}

@@ -19,4 +19,7 @@ void events_note_change(const struct caller *caller, const char *what);
 /* What the device did by itself: "quarantined Linux: ...". */
 void events_note(const char *what);
 
+/* Whether the reset lost entries. Known in a boot's first life. */
+bool events_were_lost(void);
+
 #endif /* EVENTS_H */

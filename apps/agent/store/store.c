@@ -103,6 +103,11 @@ bool store_is_firm_on_card(enum store_part part)
 	return (contents_firm() & PART_BIT(part)) != 0U;
 }
 
+bool store_is_stored(enum store_part part)
+{
+	return (contents_unstored() & PART_BIT(part)) == 0U;
+}
+
 bool store_lost(enum store_part part)
 {
 	return (contents_lost() & PART_BIT(part)) != 0U;

@@ -65,6 +65,9 @@ bool store_is_provisional(enum store_part part);
 /* The card has bytes of it that are not provisional, whatever was put since. */
 bool store_is_firm_on_card(enum store_part part);
 
+/* The card has it as it was last put. */
+bool store_is_stored(enum store_part part);
+
 /* A reset lost a change to it, or it is damaged, and it was not put since. */
 bool store_lost(enum store_part part);
 /* Likewise, and SNVS says so: no commit has recorded this loss yet. */

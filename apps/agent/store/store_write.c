@@ -56,11 +56,16 @@ static void write_names(struct text *out, const char *key, uint32_t parts)
 	json_put_close(out, ']');
 }
 
+void store_write_unstored(struct text *out)
+{
+	write_names(out, "unstored", unstored());
+}
+
 static void write_summary(struct text *out)
 {
 	json_put_string(out, "state", state_names[contents_condition()]);
 	json_put_bool(out, "courier", courier_is_heard(cna_now_us()));
-	write_names(out, "unstored", unstored());
+	store_write_unstored(out);
 	write_names(out, "lost", contents_lost());
 }
 

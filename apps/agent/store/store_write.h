@@ -12,6 +12,7 @@
 #include "api/exchange.h"
 
 enum http_status store_describe(struct exchange *exchange);
+void store_write_unstored(struct text *out);
 void store_write_status(struct text *out);
 void store_write_metrics(struct text *out);
 

@@ -158,6 +158,7 @@ const struct caller *credentials_caller(struct credentials *credentials,
 	/* guard: list-lost */
 	if (list->lost && (caller->role == ROLE_OPERATOR)) {
 		caller->role = ROLE_VIEWER;
+		caller->is_demoted = true;
 	}
 	caller->chain = chain;
 	return caller;

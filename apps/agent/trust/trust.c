@@ -56,7 +56,7 @@ static bool may_change(struct exchange *exchange, const struct trust_list *list)
 	if (credentials_role_under(list, exchange->caller) != ROLE_ADMIN) {
 		text_add(
 			&exchange->reason,
-			"that would lock you out: make the change as an admin whom it leaves in");
+			"that would lock you out: ask an admin who would still be one afterwards");
 		return false;
 	}
 	return true;

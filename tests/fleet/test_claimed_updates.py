@@ -9,7 +9,7 @@ from pathlib import Path
 
 import courier
 import pytest
-from store_rig import HOLD, OFF, RUNNING, TRIAL
+from store_rig import HOLD, MONITOR, OFF, RUNNING, TRIAL
 from updatable_device import Operator, UpdatableDevice
 
 from cna import fit
@@ -401,9 +401,8 @@ def test_store_puts_back_the_settings_and_the_clock(new_device, hire):
     device, now = new_device(helper=False), 1_900_000_000
     device.put("/v1/clock", {"time": now})
     settings = {"name": "gw-1", "gateway": "192.0.2.253"}
-    device.put("/v1/settings", settings)
+    assert not device.put("/v1/settings", settings | {"next_boot": True})["stored"]
     device.wait(4)
-    assert not device.put("/v1/settings", settings)["stored"]
     with device.serving() as port:
         assert hire("carol", "admin").cna(port, "store").status == 0
     device.cut_power()
@@ -471,3 +470,145 @@ def test_the_log_names_who_recovered_a_hostile_linux(device, hire):
         "alice",
         "claimed the device for a hold",
     )
+
+
+def test_store_refuses_to_lose_an_address_and_the_way_it_names_works(new_device, hire):
+    device, carol = new_device(helper=False), hire("carol", "admin")
+    old, new = device.get("/v1/settings")["address"], "192.0.2.9/24"
+    with device.serving() as port:
+        move = "settings", "set", f"--via=127.0.0.1:{port}", "--address"
+        for run in (carol.cna(port, *move, new), carol.cna(port, "store")):
+            assert run.entry["error"]["kind"] == "not_stored"
+            assert "with --next-boot" in run.entry["error"]["message"]
+        assert (device.holds, policy_of(device)) == (0, (True, 0))
+        carol.cna(port, *move, old)
+        run = carol.cna(port, "settings", "set", "--next-boot", "--address", new)
+        assert "Run `cna store`" in run.entry["error"]["message"]
+        run = carol.cna(port, "store")
+        assert (run.status, run.entry["result"]["update"]["state"]) == (0, "resetting")
+    if device.updates == HOLD:
+        device.follow_reset()
+    assert (policy_of(device), holder(device), carol.notes) == ((True, 0), None, [])
+    device.cut_power()
+    assert device.get("/v1/status")["address"]["ip"] == "192.0.2.9"
+
+
+def test_store_refuses_a_hold_on_a_network_that_awaits_the_next_boot(device, hire):
+    device.put("/v1/settings", {"vlan": 7, "next_boot": True})
+    device.helper = False
+    device.put(FIREWALL, RULES)
+    with device.serving() as port:
+        error = hire("alice").cna(port, "store").entry["error"]
+    assert ("not where the device is now" in error["message"], device.holds) == (
+        True,
+        0,
+    )
+
+
+def orders_in(device):
+    """And the gaps."""
+    return [
+        (event["who"]["name"], event["what"].split(",")[0]) if "who" in event else "gap"
+        for event in device.get("/v1/events")["events"]
+        if event["kind"] == "gap" or event["what"].endswith("before this boot")
+    ]
+
+
+UP_TO_THE_TRIAL = [("alice", "ordered a hold"), ("alice", "ended the hold")]
+
+
+@pytest.mark.parametrize("step", ["confirm", "revert"])
+def test_the_log_names_who_gave_each_order_and_has_no_gap(device, hire, images, step):
+    alice = hire("alice")
+    with device.serving() as port:
+        assert alice.cna(port, "update", images[0], "--no-confirm").status == 0
+        assert alice.cna(port, step).status == 0
+    device.restart()
+    device.wait(1)
+    device.reset(MONITOR)
+    assert orders_in(device) == [*UP_TO_THE_TRIAL, ("alice", f"{step}ed the trial")]
+
+
+def test_the_end_of_a_trial_is_nobodys_order(device, hire, images):
+    with device.serving() as port:
+        hire("alice").cna(port, "update", images[0], "--no-confirm")
+    device.reset(MONITOR)
+    assert orders_in(device) == UP_TO_THE_TRIAL
+
+
+@pytest.mark.parametrize("by", ["reset", "power"])
+def test_a_reset_that_ends_the_hold_is_not_the_holders_order(device, hire, images, by):
+    alice = {"context": hire("alice").context}
+    device.put(CLAIM, None, **alice)
+    device.post("/v1/recover", **alice)
+    device.follow_reset()
+    device.reset(MONITOR)
+    device.put("/v1/image", images[0].read_bytes(), **alice)
+    device.wait(1)
+    if by == "reset":
+        device.post("/v1/reset")
+        device.reset(MONITOR, updates=RUNNING)
+    else:
+        device.cut_power()
+    assert orders_in(device) == UP_TO_THE_TRIAL[:1]
+
+
+def test_anothers_order_is_not_put_down_to_an_expired_claim(device, hire):
+    device.put(CLAIM, {"expires_in_seconds": 5}, context=hire("alice").context)
+    device.skip(10)
+    device.helper = False
+    device.post("/v1/recover", context=hire("bob").context)
+    device.follow_reset()
+    assert (holder(device), orders_in(device)) == ("alice", ["gap"])
+
+
+def test_store_logs_no_update(new_device, hire):
+    device = new_device(helper=False)
+    device.put(FIREWALL, RULES)
+    with device.serving() as port:
+        assert hire("alice").cna(port, "store").status == 0
+    log = str(device.get("/v1/events"))
+    assert "the claim by alice has ended" in log and "the update by" not in log
+
+
+@pytest.mark.parametrize("helper", [False, True])
+def test_a_reset_warns_of_what_is_not_stored(new_device, hire, helper):
+    device = new_device(helper=helper)
+    device.put("/v1/trust", device.get("/v1/trust") | {"revoked_names": ["mallory"]})
+    device.put("/v1/settings", {"name": "gw"})
+    with device.serving() as port:
+        run = hire("alice").cna(port, "reset")
+    warns = "reset: trust, settings." in run.err and "`cna store`" in run.err
+    assert (run.status, warns, bool(run.err)) == (0, not helper, not helper)
+
+
+@pytest.mark.parametrize("words", [["quarantine"], ["firewall", "clear"]])
+def test_stored_makes_a_failure_of_a_warning(new_device, hire, words):
+    alice = hire("alice")
+    with new_device().serving() as port:
+        assert alice.cna(port, *words, "--stored").status == 0
+    with new_device(helper=False).serving() as port:
+        run = alice.cna(port, *words)
+        assert (run.status, "a reset keeps it, but a power cut" in run.err) == (0, True)
+        run = alice.cna(port, *words, "--stored")
+        assert (run.status, run.entry["error"]["kind"]) == (1, "not_stored")
+    with new_device(changes={"agent.store": 0}).serving() as port:
+        run = alice.cna(port, *words, "--stored")
+        assert (run.status, "no store" in run.entry["error"]["message"]) == (1, True)
+
+
+def test_a_refused_job_is_not_said_to_have_acted(device, hire):
+    with device.serving() as port:
+        error = hire("eve", "viewer").cna(port, "recover").entry["error"]
+    assert (error["http_status"], error["may_have_acted"]) == (403, False)
+
+
+def test_a_403_names_the_lost_list_to_an_operator_alone(new_device, hire):
+    device = new_device(helper=False)
+    revoke_mallory(device)
+    device.reset()
+    for role in ("operator", "viewer"):
+        context = hire("alice", role).context
+        status, answer = device.request("POST", "/v1/reset", context=context)
+        is_told = answer["error"].endswith("an admin must run `cna trust confirm`")
+        assert (status, is_told) == (403, role == "operator")

@@ -352,9 +352,6 @@ def test_settings_that_strand_a_device_fail_and_are_undone(cna, device):
         (f"{ENROLL} 127.0.0.1:1 --ca-dir none", "no such folder"),
         ("enroll 127.0.0.1:1 --name a --inventory ca/../none/a", "cannot be written"),
         ("renew 127.0.0.1:1 --by-key", "needs it from an inventory"),
-        ("settings set 127.0.0.1:1", "Say what to change"),
-        ("settings set 127.0.0.1:1 127.0.0.1:2 --name a", "for one device"),
-        ("settings set 127.0.0.1:1 --address 192.0.2.9", "with a prefix"),
     ],
 )
 def test_an_option_is_obeyed_or_refused(cna, words, reason):
@@ -367,6 +364,9 @@ def test_an_option_is_obeyed_or_refused(cna, words, reason):
         (f"{ENROLL} 127.0.0.1:1 --wait 1s", "--wait needs --find"),
         (f"{ENROLL} 127.0.0.1:1 --csr-dir r --expires-in 1d", "your own CA sets"),
         ("enroll 127.0.0.1:1 --inventory fleet.csv", "give --plan"),
+        ("settings set 127.0.0.1:1", "Say what to change"),
+        ("settings set 127.0.0.1:1 127.0.0.1:2 --name a", "for one device"),
+        ("settings set 127.0.0.1:1 --address 192.0.2.9", "with a prefix"),
         ("ca revoke", "or else --none"),
         ("ca revoke gw --none", "or else --none"),
     ],

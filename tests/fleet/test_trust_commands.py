@@ -177,3 +177,16 @@ def test_a_certificate_expires_once_the_clock_is_set(site):
     assert "3d ahead" in site.done("clock show")
     site.done("clock unset")
     site.done("status", "temp")
+
+
+def test_a_devices_certificate_is_not_revoked_as_an_operators(site):
+    certificate = provisioning.device_certificate(provisioning.ROOT_SECRET, "192.0.2.1")
+    Path("gw.pem").write_bytes(Path(certificate).read_bytes())
+    assert "`cna ca revoke --file`" in site.refused("trust revoke --file gw.pem")
+
+
+def test_reinstating_a_name_says_that_keys_stay_revoked(site):
+    site.done("trust revoke --file bob.pem")
+    assert "revoked by key stays so" in site.done("trust reinstate --name bob")
+    site.done("trust reinstate --file bob.pem")
+    assert "warning" not in site.done("trust reinstate --name bob")

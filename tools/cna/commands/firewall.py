@@ -8,6 +8,7 @@ from pathlib import Path
 
 from cna.commands import Commands, add_command, add_group, remote
 from cna.documents import Document
+from cna.fleet import stored
 from cna.fleet.client import Request
 from cna.fleet.outcomes import Outcome
 from cna.fleet.report import as_table
@@ -32,6 +33,7 @@ def add_to(commands: Commands) -> None:
 
     parser = add_command(actions, "set", "replace the devices' rules with a file's")
     parser.add_argument("file", metavar="FILE", type=Path)
+    remote.add_stored_option(parser)
     remote.add_options(parser)
     parser.set_defaults(run=set_rules)
 
@@ -40,6 +42,7 @@ def add_to(commands: Commands) -> None:
     parser.set_defaults(run=show)
 
     parser = add_command(actions, "clear", "remove every rule, and accept everything")
+    remote.add_stored_option(parser)
     remote.add_options(parser)
     parser.set_defaults(run=clear)
 
@@ -78,7 +81,10 @@ def _put(arguments: argparse.Namespace, wanted: RuleSet) -> int:
 
     request = Request("PUT", PATH, wire.encode(wanted))
     layout = as_table("RULES", "DEFAULT IN", "DEFAULT OUT")
-    return remote.run(arguments, request, confirm, layout)
+    fate = f"a reset loses it and quarantines Linux, and {stored.UNDONE}"
+    if wanted == RuleSet():
+        fate = stored.OUTLASTS_A_RESET
+    return remote.change_policy(arguments, request, confirm, layout, fate)
 
 
 def _as_rule_files(outcomes: Sequence[Outcome]) -> str:

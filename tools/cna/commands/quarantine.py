@@ -7,6 +7,7 @@ from cna import durations
 from cna.commands import Commands, add_command, remote
 from cna.commands.options import duration
 from cna.documents import Document, optional, required
+from cna.fleet import stored
 from cna.fleet.client import Request
 from cna.fleet.report import as_table
 
@@ -22,6 +23,7 @@ def add_to(commands: Commands) -> None:
         type=duration(LONGEST),
         help="such as 90s, 10m or 1h30m (default: until released)",
     )
+    remote.add_stored_option(parser)
     remote.add_options(parser)
     parser.set_defaults(run=quarantine)
 
@@ -59,4 +61,8 @@ def _put(arguments: argparse.Namespace, wanted: Document) -> int:
         return [describe(state)]
 
     request = Request("PUT", "/v1/quarantine", wanted)
-    return remote.run(arguments, request, confirm, as_table("QUARANTINE"))
+    fate = stored.OUTLASTS_A_RESET
+    if "expires_in_seconds" in wanted:
+        fate = f"a reset keeps it with no expiry, and {stored.UNDONE}"
+    layout = as_table("QUARANTINE")
+    return remote.change_policy(arguments, request, confirm, layout, fate)

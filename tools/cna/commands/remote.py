@@ -85,6 +85,28 @@ def add_options(
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
+def add_stored_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--stored",
+        action="store_true",
+        help="fail unless the device has stored the change; it is in force either way",
+    )
+
+
+def change_policy(
+    arguments: argparse.Namespace,
+    request: Request,
+    describe: Describe,
+    layout: report.Layout,
+    fate: str,
+) -> int:
+    """`fate` is what comes of the change if it is not stored."""
+    outcomes = fleet(arguments).ask_all(request, describe)
+    if getattr(arguments, "stored", False):
+        outcomes = [stored.insisted_on(each, fate) for each in outcomes]
+    return conclude(arguments, outcomes, layout, fate=fate)
+
+
 def run(
     arguments: argparse.Namespace,
     request: Request,
@@ -101,6 +123,7 @@ def conclude(
     outcomes: Sequence[Outcome],
     layout: report.Layout,
     must_be_stored: bool = False,
+    fate: str = stored.AT_RISK,
 ) -> int:
     """A change that is not stored gets a warning, unless it must be: then it fails."""
     if must_be_stored:
@@ -109,7 +132,7 @@ def conclude(
         report.print_json(outcomes)
     else:
         report.print_text(outcomes, layout)
-    for warning in stored.warnings(outcomes):
+    for warning in stored.warnings(outcomes, fate):
         print(warning, file=sys.stderr)
     return 1 if any(each.failure for each in outcomes) else 0
 

@@ -2,14 +2,17 @@
 """`cna settings`: the devices' names and addresses."""
 
 import argparse
+from dataclasses import replace
 
 from cna.commands import Commands, add_command, add_group, remote
 from cna.commands.options import duration
 from cna.documents import Document
 from cna.enrolment import moving, values
-from cna.errors import CnaError
+from cna.fleet import stored
 from cna.fleet.client import Request
 from cna.fleet.devices import parse_device
+from cna.fleet.failures import Failure, Kind
+from cna.fleet.outcomes import Outcome
 from cna.fleet.report import as_table
 from cna.output import printable
 
@@ -50,7 +53,7 @@ def add_to(commands: Commands) -> None:
         help="store them for the next boot, with no trial and no way back",
     )
     remote.add_options(parser, "each request")
-    parser.set_defaults(run=change)
+    parser.set_defaults(run=change, refuse=parser.error)
 
 
 def show(arguments: argparse.Namespace) -> int:
@@ -62,14 +65,35 @@ def change(arguments: argparse.Namespace) -> int:
         body = _body(arguments)
         via = parse_device(arguments.via) if arguments.via else None
     except ValueError as error:
-        raise CnaError(printable(str(error))) from error
+        arguments.refuse(printable(str(error)))
     if via and arguments.next_boot:
-        raise CnaError("--via is for a trial, and --next-boot has none.")
+        arguments.refuse("--via is for a trial, and --next-boot has none")
     fleet = remote.fleet(arguments)
     if len(fleet.devices) > 1 and (arguments.name or via or values.fixed_ip(body)):
-        raise CnaError("--name, --via and a fixed --address are for one device.")
+        arguments.refuse("--name, --via and a fixed --address are for one device")
     outcomes = fleet.run_all(lambda device: moving.change(fleet, device, body, via))
+    outcomes = [_with_a_way_on(each) for each in outcomes]
     return remote.conclude(arguments, outcomes, LAYOUT, must_be_stored=True)
+
+
+def _with_a_way_on(outcome: Outcome) -> Outcome:
+    """For where the usual advice, `cna store`, would not do."""
+    answer = outcome.answer
+    if stored.said_in(answer) is not False:
+        return outcome
+    if answer.get("next_boot"):
+        message = (
+            "the settings are not stored, so no boot will bring them. Run `cna store`"
+        )
+    elif answer.get("outlasts_reset") is False:
+        message = (
+            "the new network is in force but not stored, so a reset or a power cut "
+            "goes back to the earlier one. Does Linux's helper run? "
+            f"If not: {stored.WAY_TO_MOVE}"
+        )
+    else:
+        return outcome
+    return replace(outcome, failure=Failure(Kind.NOT_STORED, message))
 
 
 def _body(arguments: argparse.Namespace) -> Document:

@@ -10,6 +10,9 @@ from dataclasses import replace
 from http import HTTPStatus
 from pathlib import Path
 
+from cryptography import x509
+from cryptography.x509.oid import ExtendedKeyUsageOID
+
 from cna import pki
 from cna.commands import Commands, add_command, add_group, remote
 from cna.documents import Document
@@ -29,6 +32,10 @@ ATTEMPTS = 5
 LOST = (
     "the list may lack a change, so operators count as viewers. "
     "Check it with `cna trust show`, then run `cna trust confirm`"
+)
+KEYS_STAY = (
+    "whoever is revoked by key stays so, whatever their name. "
+    "`cna trust show` lists those keys: reinstate one with --file or --fingerprint"
 )
 
 Edit = Callable[[TrustList], TrustList]
@@ -136,13 +143,29 @@ def edit_holders(arguments: argparse.Namespace) -> int:
             raise FileError(
                 path, "holds several certificates: give each its own --file"
             )
+        if arguments.edit is TrustList.revoke and _is_a_devices(first):
+            raise FileError(
+                path,
+                "is a device's certificate, and the trust list is for operators: "
+                "use `cna ca revoke --file`",
+            )
         certificates.append(first)
     if arguments.edit is TrustList.remove_cas:
         for path, certificate in zip(arguments.file, certificates, strict=True):
             if not pki.is_ca(certificate):
                 raise FileError(path, "is not a CA's certificate")
     who = Holders(arguments.name, arguments.fingerprint, certificates)
-    return _change(arguments, lambda trust: arguments.edit(trust, who))
+    # Nothing on a device says whose a key is.
+    by_name_alone = arguments.edit is TrustList.reinstate and not who.all_keys
+    return _change(arguments, lambda trust: arguments.edit(trust, who), by_name_alone)
+
+
+def _is_a_devices(certificate: x509.Certificate) -> bool:
+    return (
+        ExtendedKeyUsageOID.SERVER_AUTH in pki.usages(certificate)
+        and not pki.is_ca(certificate)
+        and not pki.is_operator(certificate)
+    )
 
 
 def add_ca(arguments: argparse.Namespace) -> int:
@@ -156,7 +179,9 @@ def confirm(arguments: argparse.Namespace) -> int:
     return _change(arguments, TrustList.confirm)
 
 
-def _change(arguments: argparse.Namespace, edit: Edit) -> int:
+def _change(
+    arguments: argparse.Namespace, edit: Edit, warns_of_keys: bool = False
+) -> int:
     fleet = remote.fleet(arguments)
 
     def job(device: Device) -> Outcome:
@@ -177,6 +202,8 @@ def _change(arguments: argparse.Namespace, edit: Edit) -> int:
     for each in outcomes:
         if each.answer.get("lost"):
             print(f"{each.device.label}: warning: {LOST}", file=sys.stderr)
+        if warns_of_keys and each.answer.get("revoked_keys"):
+            print(f"{each.device.label}: warning: {KEYS_STAY}", file=sys.stderr)
     return status
 
 

@@ -88,14 +88,19 @@ def _add_update_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_job_options(parser: argparse.ArgumentParser, jobs: int = 32) -> None:
-    remote.add_options(parser, "each request, and each stall of an upload", jobs)
+def add_job_options(
+    parser: argparse.ArgumentParser,
+    jobs: int = 32,
+    timed: str = "each request, and each stall of an upload",
+    awaited: str = "each reset, install, lost link or trial",
+) -> None:
+    remote.add_options(parser, timed, jobs)
     parser.add_argument(
         "--wait",
         metavar="DURATION",
         type=duration(durations.UNITS["d"]),
         default="5m",
-        help="for each reset, install, lost link or trial (default: %(default)s)",
+        help=f"for {awaited} (default: %(default)s)",
     )
     parser.add_argument(
         "--take-over",

@@ -9,10 +9,21 @@ from cna.fleet.failures import Failure, Kind
 from cna.fleet.outcomes import Outcome
 from cna.output import printable
 
-NOT_YET = (
-    "the change is in force but not stored, so a reset can lose it. "
-    "If Linux's helper does not store it, run `cna store`"
+# What comes of a change that is not stored.
+AT_RISK = "a reset or a power cut can lose it"
+UNDONE = "a power cut goes back to what was stored"
+OUTLASTS_A_RESET = f"a reset keeps it, but {UNDONE}"
+WAY_TO_MOVE = (
+    "Set the earlier network again with `cna settings set`, "
+    "repeat the change with --next-boot, and then run `cna store`"
 )
+
+
+def not_yet(fate: str) -> str:
+    return (
+        f"the change is in force but not stored, so {fate}. "
+        "If Linux's helper does not store it, run `cna store`"
+    )
 
 
 def said_in(answer: Document) -> bool | None:
@@ -29,24 +40,32 @@ def warning_in(answer: Document) -> str | None:
     return f"this is not stored, so {printable(warning)}. Run `cna store`"
 
 
-def demand(answer: Document) -> None:
+def demand(answer: Document, fate: str = AT_RISK) -> None:
     """Raises a Failure if the device says that the change is not stored."""
     if said_in(answer) is False:
-        raise Failure(Kind.NOT_STORED, warning_in(answer) or NOT_YET)
+        raise Failure(Kind.NOT_STORED, warning_in(answer) or not_yet(fate))
 
 
-def demanded(outcome: Outcome) -> Outcome:
+def demanded(outcome: Outcome, fate: str = AT_RISK) -> Outcome:
     try:
-        demand(outcome.answer)
+        demand(outcome.answer, fate)
     except Failure as failure:
         return replace(outcome, failure=outcome.failure or failure)
     return outcome
 
 
-def warnings(outcomes: Sequence[Outcome]) -> list[str]:
+def insisted_on(outcome: Outcome, fate: str) -> Outcome:
+    """For a change that a device without a store takes too."""
+    if outcome.failure or said_in(outcome.answer) is not None:
+        return demanded(outcome, fate)
+    message = "the change is in force, but the device has no store to keep it in"
+    return replace(outcome, failure=Failure(Kind.NOT_STORED, message))
+
+
+def warnings(outcomes: Sequence[Outcome], fate: str = AT_RISK) -> list[str]:
     """After a reset it is too late for one."""
     return [
-        f"{each.device.label}: warning: {warning_in(each.answer) or NOT_YET}"
+        f"{each.device.label}: warning: {warning_in(each.answer) or not_yet(fate)}"
         for each in outcomes
         if said_in(each.answer) is False
         and not each.failure

@@ -46,6 +46,8 @@ class Job(ABC):
         self.tries: Counter[str] = Counter()
         # For the claim, on a device that keeps one.
         self.terms: Document = {}
+        # Set by a last step after which the device is somewhere else.
+        self.last_status: Status | None = None
         self._last_trouble: str | None = None
 
     def run(self, take_over: bool = False) -> Status:
@@ -71,6 +73,8 @@ class Job(ABC):
                     self.policy.conclude(succeeded=True)
             except LookAgain as trouble:
                 self._bear(trouble)
+            if self.last_status:
+                return self.last_status
             before, status = status, self.link.look()
             if at_goal:
                 if status.same_boot_as(before):

@@ -101,6 +101,7 @@ class Link:
         self.patience = patience
         self.interrupted = fleet.interrupted
         self.has_answered = False
+        # One that the device has not refused.
         self.has_sent_a_change = False
         # What the last answer to a PUT said.
         self.is_stored: bool | None = None
@@ -145,8 +146,8 @@ class Link:
     def ask(self, method: str, path: str, body: Document | None = None) -> Document:
         request = Request(method, path, body)
         with self._open_session() as session:
-            self.has_sent_a_change |= request.changes_the_device
             answer = session.ask(request, Deadline(self._fleet.timeout))
+        self.has_sent_a_change |= request.changes_the_device
         if method == "PUT":
             self.is_stored = stored.said_in(answer)
         return answer
@@ -164,9 +165,9 @@ class Link:
             on_progress(position)
 
         with self._open_session() as session:
-            self.has_sent_a_change = True
             seconds = self._fleet.timeout
             session.upload("/v1/image", image.data, image.sha256, first, seconds, sent)
+        self.has_sent_a_change = True
 
     def pause(self) -> None:
         self.interrupted.wait(POLL_SECONDS)
@@ -195,6 +196,7 @@ class Link:
         try:
             yield
         except Failure as failure:
+            self.has_sent_a_change |= failure.may_have_acted
             self.close()
             if failure.kind in LINK_FAILURES or failure.http_status in PASSING_STATUSES:
                 raise LookAgain(failure) from failure

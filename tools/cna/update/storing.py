@@ -2,10 +2,12 @@
 """Get a device's changes into its store, through the hold if Linux will not help."""
 
 import time
+from dataclasses import replace
 from http import HTTPStatus
 
 from cna.documents import Document, optional, required
 from cna.errors import FileError
+from cna.fleet import stored
 from cna.fleet.devices import Device
 from cna.fleet.failures import Failure, Kind
 from cna.update.job import Job
@@ -39,6 +41,8 @@ class Store(Job):
         self._read_at = 0.0
         self._is_rehearsed = False
         self._stored_in: Status | None = None
+        # Whether it will boot somewhere else than the hold is. None until known.
+        self._moves: bool | None = None
 
     def step(self, status: Status) -> bool:
         if status.claim is None:
@@ -51,6 +55,8 @@ class Store(Job):
         if status.update.running is None:
             if status.same_boot_as(self._stored_in):
                 self.order("boot", "stored; leaving the hold")
+                if self._moves:
+                    self._let_go(status)
             else:
                 self._put_back(status, self._parts)
         elif self.tries["boot"]:
@@ -92,10 +98,6 @@ class Store(Job):
             names.remove("rules")
         self._read_at = time.time()
         parts = {name: self.link.ask("GET", PATHS[name]) for name in names}
-        if optional(parts, "settings.trial_expires_in_seconds", int) is not None:
-            raise Failure(
-                Kind.WRONG_STATE, "its settings are on trial: let that end first"
-            )
         self.say(f"not stored: {', '.join(names)}")
         # The hold replaces even a stored one.
         parts["quarantine"] = required(status.document, "quarantine", dict)
@@ -115,6 +117,20 @@ class Store(Job):
             raise Failure(
                 Kind.WRONG_STATE,
                 f"{what}. The hold would end its trial: confirm or revert that first",
+            )
+        settings = self.link.ask("GET", PATHS["settings"])
+        if optional(settings, "trial_expires_in_seconds", int) is not None:
+            raise Failure(
+                Kind.WRONG_STATE, "its settings are on trial: let that end first"
+            )
+        if optional(settings, "outlasts_reset", bool) is False:
+            way = stored.WAY_TO_MOVE
+            if "settings" not in names:
+                way = "Set the network that is in force again, or `cna reset` it first"
+            raise Failure(
+                Kind.NOT_STORED,
+                f"{what}. The hold would come up on the network that is stored, "
+                f"and not where the device is now. {way}",
             )
 
     def _leave_alone(self, status: Status) -> bool:
@@ -173,10 +189,13 @@ class Store(Job):
         for name in PATHS:
             if name in parts and name != "quarantine":
                 body = self._body(name, parts)
+                now = self.link.ask("GET", PATHS[name])
                 if name == "settings":
+                    if self._moves is None:
+                        self._moves = _is_elsewhere(now, body)
                     # Or another network than the hold's would only be tried.
                     body = body | {"next_boot": True}
-                if _content(self.link.ask("GET", PATHS[name])) != _content(body):
+                if _content(now) != _content(body):
                     self.link.ask("PUT", PATHS[name], body)
             # Not before the trust list, and soon after it.
             if name == "trust":
@@ -222,6 +241,17 @@ class Store(Job):
         self.link.is_stored = True
         return True
 
+    def _let_go(self, status: Status) -> None:
+        """Its new network may be one that this computer cannot reach."""
+        self._save(Note())
+        self.policy.forget()
+        self.link.is_stored = True
+        self.say("it boots with its new settings: look for it there with `cna status`")
+        update = status.document["update"] | {"state": "resetting"}
+        self.last_status = replace(
+            status, document=status.document | {"update": update}
+        )
+
     def _resume(self, status: Status) -> bool:
         try:
             note = self._file.load()
@@ -257,6 +287,14 @@ class Store(Job):
     def _file(self) -> NoteFile:
         """By its MAC address, since the hold may bring back an older IP address."""
         return NoteFile(self.device, self.found.mac, f"store {self.found.mac}")
+
+
+def _is_elsewhere(in_the_hold: Document, wanted: Document) -> bool:
+    """Settings that an earlier run has put hide those that are in force."""
+    return bool(in_the_hold.get("next_boot")) or any(
+        in_the_hold.get(key) != wanted.get(key)
+        for key in ("address", "vlan", "https_port")
+    )
 
 
 def _content(part: Document) -> Document:

@@ -28,6 +28,11 @@ static bool has_store(void)
 	return device.has_store;
 }
 
+static void write_unstored(struct text *out)
+{
+	(void)out;
+}
+
 static uint64_t ticket(void)
 {
 	return device.changes;
@@ -75,8 +80,13 @@ void fake_device_open(struct api_connection *connection)
 
 void fake_device_boot(void)
 {
-	static const struct keeper keeper = { note, has_store, ticket,
-					      progress };
+	static const struct keeper keeper = {
+		.note = note,
+		.has_store = has_store,
+		.write_unstored = write_unstored,
+		.ticket = ticket,
+		.progress = progress,
+	};
 
 	memset(&device, 0, sizeof(device));
 	device.status.link_mbps = 1000U;

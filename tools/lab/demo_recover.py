@@ -124,13 +124,17 @@ class Images:
         return file
 
     def upload_forgery(self, board: Board) -> str:
-        done = board.agent.cna("update", str(self._build(board, releases.OTHER)))
+        image = self._build(board, releases.OTHER)
+        done = board.agent.cna("update", str(image))
+        if done.returncode == 0 or "the image is refused" not in done.stderr:
+            raise LabError(f"`cna` takes the forged image:\n{done.stdout}{done.stderr}")
+        # `cna` may have judged by the key's name alone. The device must refuse it too.
+        start = board.console.mark()
+        board.agent.call("PUT", "/v1/image", image.read_bytes())
+        board.console.expect("CNA: (holding|installed)", since=start)
         result = _update(board, "hold")["last_result"] or {}
-        said = done.stdout + done.stderr
-        if done.returncode == 0 or result.get("code") != "wrong_key":
-            raise LabError(f"the forged image got {result}:\n{said}")
-        if result["reason"] not in said:
-            raise LabError(f"`cna` does not show the reason:\n{said}")
+        if result.get("code") != "wrong_key":
+            raise LabError(f"the forged image got {result}")
         return f"refused: {result['reason']}"
 
     def install(self, board: Board) -> str:

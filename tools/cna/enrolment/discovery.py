@@ -37,6 +37,7 @@ OBSTACLES = {
     2: "its CAAM has failed",
     3: "it is an open part. Close it for HAB",
     4: "its firmware was built with lockdown.caam off",
+    5: "its fuses hold no whole secret, and lockdown.caam is off",
 }
 DEVELOPMENT = "it has the public development key: build with agent.development_key off"
 

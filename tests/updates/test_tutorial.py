@@ -46,7 +46,8 @@ def test_tutorial_ends_in_a_confirmed_update(tmp_path, monkeypatch):
     ) as board:
         try:
             assert "The board is up.\n" in board.stdout
-            states = re.findall(r"\b(on|off)$", run(quarantine, folder), re.M)
+            stored = r"\b(on|off) +yes$"
+            states = re.findall(stored, run(quarantine, folder), re.M)
             assert (states[0], states[-1]) == ("on", "off")
             said = run(update, folder)
         finally:

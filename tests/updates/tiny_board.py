@@ -108,12 +108,11 @@ class TinyBoard:
 
     def upload(self, image):
         self.board.agent.wait()
-        try:
-            self.board.agent.call("PUT", "/v1/image", image)
-        except Timeout:
-            # U-Boot starts at the last byte, so a cut can overtake the answer.
-            self._check_power()
-            raise
+        head = f"PUT /v1/image HTTP/1.1\r\nHost: a\r\nContent-Length: {len(image)}\r\n"
+        with self.board.agent.connect() as connection:
+            connection.sendall(f"{head}\r\n".encode() + image)
+            answer = self._receive(connection)
+        assert answer.startswith(b"HTTP/1.1 202"), answer
         self.expect(INSTALLED)
 
     def written(self):
@@ -146,6 +145,16 @@ class TinyBoard:
             file.unlink(missing_ok=True)
             if content is not None:
                 file.write_bytes(content)
+
+    def _receive(self, connection):
+        """U-Boot starts at an upload's last byte, so a cut can overtake the answer."""
+        connection.settimeout(POLL_SECONDS)
+        for _ in range(int(BOOT_TIMEOUT / POLL_SECONDS)):
+            try:
+                return connection.recv(4096)
+            except TimeoutError:
+                self._check_power()
+        raise Timeout("the upload got no answer")
 
     def _check_power(self):
         if not self.board.get_switch("/machine", "power"):

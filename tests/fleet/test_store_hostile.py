@@ -305,13 +305,17 @@ def replays_from(card):
     return replaying
 
 
+# One of the store's, since the monitor checks no answer about any other.
+UNUSED_BLOCK = FIRST_BLOCK + 298
+
+
 def redirects(_):
     """It has the card answer for a block that was never written."""
 
     def redirecting(courier, message):
         asked = Frame.parse(message.frame)
         if asked.type == READ:
-            asked = asked._replace(address=500)
+            asked = asked._replace(address=UNUSED_BLOCK)
         return honest(courier, message._replace(frame=bytes(asked)))
 
     return redirecting

@@ -5,6 +5,7 @@
  */
 
 #include "digest.h"
+#include "json_write.h"
 
 bool digest_read(struct span hex, uint8_t digest[CNA_DIGEST_SIZE])
 {
@@ -27,4 +28,13 @@ void digest_write(struct text *out, const uint8_t digest[CNA_DIGEST_SIZE])
 	for (size_t i = 0U; i < CNA_DIGEST_SIZE; i++) {
 		text_add(out, "%02x", digest[i]);
 	}
+}
+
+void digest_put(struct text *out, const char *key,
+		const uint8_t digest[CNA_DIGEST_SIZE])
+{
+	json_put_key(out, key);
+	text_add(out, "\"");
+	digest_write(out, digest);
+	text_add(out, "\"");
 }

@@ -18,4 +18,8 @@
 bool digest_read(struct span hex, uint8_t digest[CNA_DIGEST_SIZE]);
 void digest_write(struct text *out, const uint8_t digest[CNA_DIGEST_SIZE]);
 
+/* As a member of a JSON object. */
+void digest_put(struct text *out, const char *key,
+		const uint8_t digest[CNA_DIGEST_SIZE]);
+
 #endif /* DIGEST_H */

@@ -38,10 +38,7 @@ static void put_digest_if(struct text *out, bool known,
 		json_put_null(out, "sha256");
 		return;
 	}
-	json_put_key(out, "sha256");
-	text_add(out, "\"");
-	digest_write(out, digest);
-	text_add(out, "\"");
+	digest_put(out, "sha256", digest);
 }
 
 static void write_slots(struct text *out, const struct cna_boot_report *boot)

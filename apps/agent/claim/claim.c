@@ -30,7 +30,6 @@
 #define MEMORY_SECONDS 86400U
 #define NOTE_SIZE      160U
 
-static bool has_store;
 static uint64_t poll_us;
 
 static bool is_quarantined(const struct report *report)
@@ -193,10 +192,7 @@ static void write_claim(struct text *out, const char *key)
 		json_put_null(out, "operator");
 	}
 	if (claim_names_image(&claim)) {
-		json_put_key(out, "sha256");
-		text_add(out, "\"");
-		digest_write(out, claim.sha256);
-		text_add(out, "\"");
+		digest_put(out, "sha256", claim.sha256);
 	} else {
 		json_put_null(out, "sha256");
 	}
@@ -214,7 +210,7 @@ static enum http_status check_available(struct exchange *exchange)
 	if (status != HTTP_OK) {
 		return status;
 	}
-	if (!has_store) {
+	if (store_state() == STORE_NONE) {
 		text_add(&exchange->reason,
 			 "this device has no store, so it keeps no claim");
 		return HTTP_CONFLICT;
@@ -314,7 +310,7 @@ static enum http_status claim_route_put(struct exchange *exchange)
 
 static void write_status(struct text *out)
 {
-	if (has_store) {
+	if (store_state() != STORE_NONE) {
 		write_claim(out, "claim");
 	}
 }
@@ -329,8 +325,7 @@ static void start(void)
 	};
 	struct claim claim = claim_get();
 
-	has_store = store_state() != STORE_NONE;
-	if (!has_store) {
+	if (store_state() == STORE_NONE) {
 		return;
 	}
 	custody_set_update(&custody);
@@ -355,7 +350,7 @@ static uint64_t run(uint64_t now_us)
 {
 	struct cna_update_status update;
 
-	if (!has_store || (now_us < poll_us)) {
+	if ((store_state() == STORE_NONE) || (now_us < poll_us)) {
 		return CNA_RUN_WHEN_NEEDED;
 	}
 	/* Until the report in every run, since U-Boot is about to leave. */

@@ -33,10 +33,7 @@ static void write_who(struct text *out, const struct event *event)
 			role_name((event->head.detail <= ROLE_ADMIN)
 					  ? event->head.detail
 					  : ROLE_NONE));
-	json_put_key(out, "key");
-	text_add(out, "\"");
-	digest_write(out, event->key);
-	text_add(out, "\"");
+	digest_put(out, "key", event->key);
 	json_put_close(out, '}');
 }
 

@@ -22,7 +22,6 @@
 
 #define POLL_US 100000U
 
-static bool has_store;
 static bool quarantines_at_boot;
 /* The boot's own quarantine has been lifted, or replaced. */
 static bool has_taken_over;
@@ -209,8 +208,7 @@ static void start(void)
 		.amend = amend,
 	};
 
-	has_store = store_state() != STORE_NONE;
-	if (!has_store) {
+	if (store_state() == STORE_NONE) {
 		return;
 	}
 	quarantines_at_boot =
@@ -227,7 +225,7 @@ static void start(void)
 static uint64_t run(uint64_t now_us)
 {
 	/* Until the report in every run, since U-Boot is about to leave. */
-	if (has_store && (now_us >= poll_us) && follow()) {
+	if ((store_state() != STORE_NONE) && (now_us >= poll_us) && follow()) {
 		poll_us = now_us + POLL_US;
 	}
 	return CNA_RUN_WHEN_NEEDED;

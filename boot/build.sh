@@ -85,7 +85,7 @@ lay_out() {
 	find -L "$board" -type f -printf '%P\n' | while IFS= read -r name; do
 		put "$board/$name" "$name"
 	done
-	for name in boot.h courier.h errors.h image_keys.h smc.h; do
+	for name in boot.h courier.h errors.h firmware.h image_keys.h smc.h; do
 		put ../services/include/cna/$name include/cna/$name
 	done
 }

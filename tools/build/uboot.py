@@ -23,7 +23,7 @@ INTERFACE_IN_TREE = "include/cna/boot.h"
 # All that boot/build.sh copies there.
 INTERFACES = [
     INTERFACE.with_stem(name)
-    for name in ("boot", "courier", "errors", "image_keys", "smc")
+    for name in ("boot", "courier", "errors", "firmware", "image_keys", "smc")
 ]
 BOARD_FOLDER = "board/boundary/nitrogen8m"
 # How Kbuild compiled one of the board's files.

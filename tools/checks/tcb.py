@@ -30,6 +30,7 @@ UNPRIVILEGED = (
     "sdk",
     "apps/agent",
     "services/include/cna/courier.h",
+    "services/include/cna/firmware.h",
     "services/include/cna/image_keys.h",
 )
 # Counted whole, though most of their lines are configured out.

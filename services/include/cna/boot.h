@@ -35,6 +35,8 @@
 #define CNA_CHOSEN_MAC	    0x80U
 /* The agent awaits its store, so the boot loader is its courier. */
 #define CNA_CLOSED_STORE    0x20U
+/* The service is the agent, which answers the boot loader's messages. */
+#define CNA_HAS_AGENT	    0x100U
 
 /*
  * The public fuse words, by their numbers on the i.MX8MQ. The first of a pair
@@ -181,6 +183,8 @@ enum cna_boot_stage {
 #define CNA_REPORT_QUARANTINE  0x1U
 /* The eMMC did not take its write protection, or its boot lock. */
 #define CNA_REPORT_UNPROTECTED 0x2U
+/* The firmware is on trial, whether or not Linux is. */
+#define CNA_REPORT_FIRMWARE    0x4U
 #define CNA_REPORT_FLAGS       0x3U
 
 /* The boot loader's summary of its record. Services get printable ASCII. */

@@ -14,12 +14,8 @@ from build.image import factory, hab
 from build.image.fit import Linux, linux_fit
 from build.image.hardware import Firmware, write_images
 from build.image.trust import Trust
-from build.image.vendor import (
-    DDR_FIRMWARE,
-    HDMI_FIRMWARE,
-    PLACEHOLDER_MARK,
-    VendorFiles,
-)
+from build.image.vendor import HDMI_FIRMWARE, PLACEHOLDER_MARK, VendorFiles
+from build.lab_vendor import placeholder, write_vendor_files
 from build.paths import CHECKOUT
 from build.step import BuildError
 from cna import fit
@@ -34,31 +30,13 @@ SPL_IVT_OFFSET = 104 * KIB
 SPL_ADDRESS = 0x7E1000
 BOOTARGS = """-x console=ttymxc0 a="b c" $(touch x) `d` 'e'; \\n"""
 
-TIMINGS = f"""/* {PLACEHOLDER_MARK.decode()} */
-#include "lpddr4_timing_ch2.h"
-static struct dram_cfg_param settings[64] = {{
-	{{ DDRC_MSTR(0), 0xC0DE0000 + CONFIG_DDR_RANK_BITS }},
-}};
-struct dram_timing_info dram_timing_ch2 = {{
-	.ddrc_cfg = settings,
-	.ddrc_cfg_num = ARRAY_SIZE(settings),
-}};
-"""
-
-
-def placeholder(name):
-    return bytes(KIB) + 2 * (PLACEHOLDER_MARK + name.encode())
-
 
 @pytest.fixture(scope="module")
 def inputs(tmp_path_factory):
     folder = tmp_path_factory.mktemp("in $put's")
-    for name in (*DDR_FIRMWARE, HDMI_FIRMWARE, "rootfs", "initramfs"):
+    write_vendor_files(folder)
+    for name in ("rootfs", "initramfs"):
         (folder / name).write_bytes(placeholder(name))
-    (folder / "lpddr4_timing_8mq.c").write_text(TIMINGS)
-    (folder / "lpddr4_timing_ch2.h").write_text(
-        "#include <config.h>\n#include <linux/kernel.h>\n#include <asm/arch/ddr.h>\n"
-    )
     return folder
 
 

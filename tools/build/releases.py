@@ -18,6 +18,7 @@ FACTORY_VERSION = 1
 ANNOUNCE = "lab.announce"
 
 OURS, OTHER = "lab-signing-key", "lab-other-signing-key"
+FIRMWARE = "lab-firmware-key"
 
 
 def private_key_file(name: str = OURS) -> Path:
@@ -29,8 +30,8 @@ def private_key_file(name: str = OURS) -> Path:
     return cached(name, [], produce) / "signing.key"
 
 
-def public_key_file() -> Path:
-    return private_key_file().with_suffix(".pub")
+def public_key_file(name: str = OURS) -> Path:
+    return private_key_file(name).with_suffix(".pub")
 
 
 def public_key(name: str = OURS) -> rsa.RSAPublicKey:

@@ -4,6 +4,7 @@
 from build.releases import (
     ANNOUNCE,
     FACTORY_VERSION,
+    FIRMWARE,
     OTHER,
     OURS,
     image,
@@ -17,6 +18,7 @@ from build.releases import (
 __all__ = [
     "ANNOUNCE",
     "FACTORY_VERSION",
+    "FIRMWARE",
     "OTHER",
     "OURS",
     "image",

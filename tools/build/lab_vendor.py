@@ -1,0 +1,42 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""Placeholders for the vendors' files. With them SPL builds, but starts no real DRAM.
+
+Each holds PLACEHOLDER_MARK, so whatever is built from them is marked too.
+"""
+
+from pathlib import Path
+
+from build.image.layout import KIB
+from build.image.vendor import (
+    DDR_FIRMWARE,
+    HDMI_FIRMWARE,
+    PLACEHOLDER_MARK,
+    TIMING_FILES,
+    VendorFiles,
+)
+
+_INCLUDES = (
+    "#include <config.h>\n#include <linux/kernel.h>\n#include <asm/arch/ddr.h>\n"
+)
+_TIMINGS = """\
+#include "lpddr4_timing_ch2.h"
+static struct dram_cfg_param settings[64] = {
+	{ DDRC_MSTR(0), 0xC0DE0000 + CONFIG_DDR_RANK_BITS },
+};
+struct dram_timing_info dram_timing_ch2 = {
+	.ddrc_cfg = settings,
+	.ddrc_cfg_num = ARRAY_SIZE(settings),
+};
+"""
+
+
+def placeholder(name: str) -> bytes:
+    return bytes(KIB) + 2 * (PLACEHOLDER_MARK + name.encode())
+
+
+def write_vendor_files(folder: Path) -> VendorFiles:
+    for name in (*DDR_FIRMWARE, HDMI_FIRMWARE):
+        (folder / name).write_bytes(placeholder(name))
+    for name, text in zip(TIMING_FILES, (_TIMINGS, _INCLUDES), strict=True):
+        (folder / name).write_text(f"/* {PLACEHOLDER_MARK.decode()} */\n{text}")
+    return VendorFiles(folder)

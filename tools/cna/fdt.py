@@ -5,6 +5,7 @@ Not with pylibfdt, which operators could install only with a C compiler.
 """
 
 import struct
+from typing import Any
 
 from cna.errors import CnaError
 
@@ -46,6 +47,15 @@ def trimmed(blob: bytes) -> bytes:
     _, _, strings, strings_size = _HEADER.unpack_from(blob)
     size: int = strings + strings_size
     return MAGIC + size.to_bytes(4, "big") + blob[8:size]
+
+
+def library(what: str) -> Any:
+    """pylibfdt, for the few commands that write a tree."""
+    try:
+        import libfdt
+    except ImportError as error:
+        raise CnaError(f"writing {what} needs `pip install pylibfdt`") from error
+    return libfdt
 
 
 def _walk(blob: bytes) -> dict[str, dict[str, bytes]]:

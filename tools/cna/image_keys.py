@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""The RSA keys that sign system images."""
+"""The RSA keys that sign system images and firmware."""
 
 import hashlib
 import re
@@ -56,6 +56,14 @@ def key_name(key: rsa.RSAPublicKey) -> str:
 
 def algorithm(key: rsa.RSAPublicKey) -> str:
     return f"sha256,rsa{key.key_size}"
+
+
+def montgomery(key: rsa.RSAPublicKey) -> tuple[bytes, bytes, int]:
+    """What U-Boot's RSA code takes: the modulus, R squared and -1 / modulus."""
+    modulus, size = key.public_numbers().n, key.key_size // 8
+    r_squared = pow(4, key.key_size, modulus)
+    n0_inverse = -pow(modulus, -1, 2**32) % 2**32
+    return modulus.to_bytes(size), r_squared.to_bytes(size), n0_inverse
 
 
 def objection_of(status: Document, signers: Sequence[str]) -> str | None:

@@ -31,10 +31,14 @@ def lab_emmc(
     trust: Trust | None = None,
     root: Path = CHECKOUT,
     rootfs: Path | None = None,
+    flash: bytes | None = None,
 ) -> Path:
-    """Write a whole eMMC, as a sparse file: two boot partitions and the user area."""
-    # The emulated board stands in for the boot ROM and SPL, so it needs no loader.
-    flash = flash_bin(b"", firmware_fit(bl31, bl31_address, trust, root))
+    """Write a whole eMMC, as a sparse file: two boot partitions and the user area.
+
+    `flash` is a whole flash.bin, which has its own BL31 and U-Boot.
+    """
+    # The quick start stands in for the boot ROM and SPL, so it needs no loader.
+    flash = flash or flash_bin(b"", firmware_fit(bl31, bl31_address, trust, root))
     with output.open("wb") as image:
         write_at(image, layout.FLASH_OFFSET, flash)
         write_user_area(image, LAB_USER_AREA, LAB_EMMC_SIZE - LAB_USER_AREA, slot)

@@ -13,11 +13,16 @@ from build.paths import CHECKOUT
 from build.step import BuildError
 from cna import fit
 from cna.errors import CnaError
+from cna.firmware_tree import DEFAULT_VERSION, Version
 from cna.fit import Linux as Linux
 
 
 def firmware_fit(
-    bl31: Path, bl31_address: int, trust: Trust | None = None, root: Path = CHECKOUT
+    bl31: Path,
+    bl31_address: int,
+    trust: Trust | None = None,
+    root: Path = CHECKOUT,
+    version: Version = DEFAULT_VERSION,
 ) -> bytes:
     source = Template((CHECKOUT / "boot/firmware.its").read_text()).substitute(
         u_boot_address=hex(layout.U_BOOT_ADDRESS), bl31_address=hex(bl31_address)
@@ -25,7 +30,7 @@ def firmware_fit(
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         (folder / "bl31.bin").write_bytes(read_input(bl31, "BL31"))
-        (folder / "u-boot.bin").write_bytes(u_boot_with(trust, root))
+        (folder / "u-boot.bin").write_bytes(u_boot_with(trust, root, version))
         (folder / "firmware.its").write_text(source)
         run_tool([uboot.build().mkimage, "-f", "firmware.its", "image.fit"], folder)
         return (folder / "image.fit").read_bytes()

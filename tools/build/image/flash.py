@@ -27,9 +27,9 @@ def flash_bin(loader: bytes, firmware_fit: bytes) -> bytes:
     return image
 
 
-def rom_loader(spl: Path, vendor: VendorFiles) -> bytes:
+def rom_loader(spl: bytes, vendor: VendorFiles) -> bytes:
     """The HDMI firmware, then SPL with the DDR firmware, in the ROM's format."""
-    program = padded(spl.read_bytes(), 4)
+    program = padded(spl, 4)
     for name, space in DDR_FIRMWARE.items():
         program += vendor.read(name).ljust(space, b"\0")
 

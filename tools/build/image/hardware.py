@@ -15,7 +15,11 @@ from build.image.flash import flash_bin, rom_loader
 from build.image.hab_keys import HabKeys
 from build.image.trust import Trust
 from build.image.vendor import PLACEHOLDER_MARK, VendorFiles
+from build.paths import CHECKOUT
 from build.step import BuildError
+from cna.config import Config
+from cna.firmware_anchor import with_anchor
+from cna.firmware_tree import DEFAULT_VERSION, Version
 
 UNFIT_SUFFIX = ".DO-NOT-FLASH"
 FLASH, BURN, CLOSE = "flash", "burn-srk-hash", "close"
@@ -34,6 +38,13 @@ class Firmware:
     hab: bool = False
     trust: Trust | None = None
     hab_keys: HabKeys | None = None  # with `hab`
+    config: Config | None = None  # for SPL's anchor
+    version: Version = DEFAULT_VERSION
+    root: Path = CHECKOUT  # of U-Boot proper's sources
+
+    def spl(self) -> Path:
+        """As compiled, with a blank anchor."""
+        return uboot.build_spl(self.vendor.timing_files, ranks=self.ranks, hab=self.hab)
 
 
 @dataclass(frozen=True)
@@ -51,7 +62,7 @@ def write_images(
     folder: Path, firmware: Firmware, slot: bytes, rootfs: Path | None = None
 ) -> Images:
     """Write the images. A placeholder among the inputs marks every one's name."""
-    flash = _flash(firmware)
+    flash = flash_image(firmware)
 
     suffix = UNFIT_SUFFIX if firmware.vendor.has_placeholder else ""
     images = Images(
@@ -81,10 +92,18 @@ def _scripts(images: Images, firmware: Firmware, size: int) -> list[tuple[Path, 
     return [(images.script(name), text.encode()) for name, text in texts.items()]
 
 
-def _flash(firmware: Firmware) -> bytes:
+def flash_image(firmware: Firmware) -> bytes:
     vendor = firmware.vendor
-    spl = uboot.build_spl(vendor.timing_files, ranks=firmware.ranks, hab=firmware.hab)
-    fit = firmware_fit(firmware.bl31, firmware.bl31_address, firmware.trust)
+    spl, config = firmware.spl().read_bytes(), firmware.config
+    if config and config.update.firmware_key:
+        spl = with_anchor(spl, config, firmware.version.security)
+    fit = firmware_fit(
+        firmware.bl31,
+        firmware.bl31_address,
+        firmware.trust,
+        firmware.root,
+        firmware.version,
+    )
     if firmware.hab:
         fit = hab.with_ivt(fit)
     flash = flash_bin(rom_loader(spl, vendor), fit)

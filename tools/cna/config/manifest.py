@@ -4,10 +4,10 @@
 from collections.abc import Mapping
 from ipaddress import IPv4Address
 
+from cna import fdt
 from cna.config.model import Config
 from cna.config.values import DEVICE
 from cna.device_key import DEVELOPMENT_SECRET
-from cna.errors import CnaError
 
 VERSION = 1
 
@@ -66,13 +66,7 @@ def properties(config: Config, service: str | None = None) -> dict[str, int | by
 
 def pack(values: Properties) -> bytes:
     """Checks nothing, so it can also make a manifest that the firmware refuses."""
-    # Installing it takes a C compiler, which the other commands must not need.
-    try:
-        import libfdt
-    except ImportError as error:
-        raise CnaError("writing a manifest needs `pip install pylibfdt`") from error
-
-    writer = libfdt.FdtSw()
+    writer = fdt.library("a manifest").FdtSw()
     writer.finish_reservemap()
     with writer.add_node(""):
         for name, value in values.items():

@@ -106,12 +106,13 @@ class Agent:
 
 @dataclass(frozen=True)
 class Update:
-    """`public_key` has each key as PEM, and is empty if no file is named."""
+    """The keys are PEM. There are none if no file is named."""
 
     public_key: tuple[bytes, ...] = field(repr=False)
     board: str
     trial_seconds: int
     lease_seconds: int
+    firmware_key: tuple[bytes, ...] = field(default=(), repr=False)
 
     @property
     def enabled(self) -> bool:

@@ -13,7 +13,7 @@ from cna.files import read_text
 CURLY_QUOTES = "\u2018\u2019\u201c\u201d"
 TEXT_KEYS = (
     "mac|ip|host_ip|addressing|on_failure|gateway|operator_ca|certificate"
-    "|public_key|board"
+    "|public_key|firmware_key|board"
 )
 
 

@@ -64,6 +64,7 @@ KEYS = {
     "agent.development_key": Key(values.boolean, False),
     "agent.store": Key(values.boolean, False),
     "update.public_key": Key(values.file_name, (), update_keys.public_keys),
+    "update.firmware_key": Key(values.file_name, (), update_keys.firmware_keys),
     "update.board": Key(values.board_name, DEFAULT_BOARD),
     "update.trial_seconds": Key(values.integer(1, DAY), 600),
     "update.lease_seconds": Key(values.integer(0, 365 * DAY), 0),
@@ -164,7 +165,24 @@ def _conflicts(settings: Settings) -> Iterator[str]:
         )
     if settings["update.lease_seconds"] and not settings["update.public_key"]:
         yield "update.lease_seconds: needs update.public_key, for the hold to be of use"
+    if settings["update.firmware_key"]:
+        yield from _firmware_key_conflicts(settings)
     yield from _agent_conflicts(settings)
+
+
+def _firmware_key_conflicts(settings: Settings) -> Iterator[str]:
+    if not settings["update.public_key"]:
+        yield "update.firmware_key: needs update.public_key, which turns updates on"
+    if not settings["lockdown.watchdog_seconds"]:
+        yield (
+            "update.firmware_key: needs lockdown.watchdog_seconds, "
+            "for a firmware that hangs to fall back"
+        )
+    if set(settings["update.firmware_key"]) & set(settings["update.public_key"]):
+        yield (
+            "update.firmware_key: shares a key with update.public_key, so whoever "
+            "signs Linux could replace the firmware. `cna image key` makes another."
+        )
 
 
 def _agent_conflicts(settings: Settings) -> Iterator[str]:

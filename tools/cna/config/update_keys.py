@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""The public keys that U-Boot checks a system image with."""
+"""The public keys that a device checks system images and firmware with."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from cryptography import x509
@@ -11,7 +12,7 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 from cna.config.certificates import MALFORMED
 from cna.errors import FileError
 from cna.files import read_text
-from cna.image_keys import is_usable, public_pem
+from cna.image_keys import RSA_EXPONENT, is_usable, public_pem
 
 MAX_KEYS = 4
 PEM_BLOCK = re.compile(r"-----BEGIN ([A-Z ]+)-----.*?-----END \1-----", re.DOTALL)
@@ -34,6 +35,18 @@ def public_keys(path: Path) -> tuple[bytes, ...]:
     if len(blocks) > MAX_KEYS:
         raise ValueError(f"{path} holds {len(blocks)} keys; the limit is {MAX_KEYS}")
     return tuple(dict.fromkeys(public_pem(_load(path, block)) for block in blocks))
+
+
+def firmware_keys(path: Path) -> tuple[bytes, ...]:
+    pems = public_keys(path)
+    if any(key.public_numbers().e != RSA_EXPONENT for key in loaded(pems)):
+        raise ValueError(f"{path} must hold keys whose exponent is {RSA_EXPONENT}")
+    return pems
+
+
+def loaded(pems: Iterable[bytes]) -> tuple[rsa.RSAPublicKey, ...]:
+    keys = map(serialization.load_pem_public_key, pems)
+    return tuple(key for key in keys if isinstance(key, rsa.RSAPublicKey))
 
 
 def _load(path: Path, block: re.Match[str]) -> rsa.RSAPublicKey:

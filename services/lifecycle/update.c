@@ -82,6 +82,13 @@ static void start_lease(uint32_t used_seconds)
 	follow_lease();
 }
 
+static void time_trial(bool is_trial)
+{
+	uint64_t us = update.setup.trial_seconds * US_PER_SECOND;
+
+	update.reset_us = is_trial ? (cna_port_now_us() + us) : CNA_NEVER;
+}
+
 void cna_update_init(const struct cna_update_setup *setup)
 {
 	cna_port_lock();
@@ -89,8 +96,9 @@ void cna_update_init(const struct cna_update_setup *setup)
 		.setup = *setup,
 		.report.running_slot = CNA_SLOT_NONE,
 		.state = setup->enabled ? CNA_UPDATE_STARTING : CNA_UPDATE_OFF,
-		.reset_us = CNA_NEVER,
 	};
+	/* The tick feeds the watchdog, even while the boot loader hangs. */
+	time_trial(/* guard: first-report-due */ setup->is_firmware_trial);
 	if (is_hold_boot()) {
 		(void)quarantine_set(CNA_NEVER);
 		(void)cna_port_keep_lease(0U);
@@ -234,14 +242,14 @@ static int take(const struct cna_boot_report *report)
 		update.state = CNA_UPDATE_HOLD;
 	} else if (report->stage == CNA_STAGE_INSTALLED) {
 		update.state = CNA_UPDATE_INSTALLED;
-	} else if (report->slots[report->running_slot].state !=
-		   CNA_SLOT_TRIAL) {
+	} else if ((report->slots[report->running_slot].state != CNA_SLOT_TRIAL) &&
+		   /* guard: firmware-trial-timed */
+		   ((report->flags & CNA_REPORT_FIRMWARE) == 0U)) {
 		update.state = CNA_UPDATE_RUNNING;
 	} else {
 		update.state = CNA_UPDATE_TRIAL;
-		update.reset_us = cna_port_now_us() +
-				  (update.setup.trial_seconds * US_PER_SECOND);
 	}
+	time_trial(update.state == CNA_UPDATE_TRIAL);
 	return CNA_OK;
 }
 

@@ -31,7 +31,7 @@ from cna.fuses import fuse_words, u_boot_commands
 STUBS = Path(__file__).with_name("secrets_host")
 FOR_UPDATES = (
     *(f"cna_loader_{call}" for call in ("report", "hold", "poll", "fetch")),
-    *("cna_update_init", "mx8_recall_update"),
+    *("cna_update_init", "mx8_recall_update", "mx8_watchdog_is_ours"),
 )
 CARD = (0x1122_3344_5566_7788, 0x99AA_BBCC_DDEE_FF00)
 FUSED = fuse_words(ROOT)

@@ -25,6 +25,8 @@ void mx8_update_early_setup(void)
 {
 	if (MX8_IS_MANAGED && (cna_manifest_number("update.enabled") != 0U)) {
 		setup.enabled = true;
+		/* Only SPL can have started it by now. */
+		setup.is_firmware_trial = mx8_watchdog_is_ours();
 		setup.trial_seconds =
 			cna_manifest_number("update.trial_seconds");
 		setup.lease_seconds =
@@ -87,6 +89,7 @@ static uint32_t closed_to_linux(void)
 	       ((number("lockdown.caam") != 0U) ? CNA_CLOSED_CAAM : 0U) |
 	       (opens_store ? CNA_CLOSED_STORE : 0U) |
 	       ((mac_size == 0U) ? CNA_CHOSEN_MAC : 0U) |
+	       ((CNA_SERVICE_KIND == 1) ? CNA_HAS_AGENT : 0U) |
 	       ((one_mac != 0U) ? CNA_CLOSED_MAC : 0U) | CNA_CLOSED_FUSES;
 }
 

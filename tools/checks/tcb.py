@@ -46,8 +46,8 @@ SCMI = "SCMI's resets, from TF-A"
 HMAC = "HMAC-SHA256, from Mbed TLS"
 # A commit that raises one says why.
 CEILINGS = {
-    OURS_WITH_ECHO: 6411,
-    OURS_WITH_SANDBOX: 7459,
+    OURS_WITH_ECHO: 6416,
+    OURS_WITH_SANDBOX: 7468,
     # These leave room for a security update of the same release.
     MEMCPY: 150,
     LIBFDT: 950,

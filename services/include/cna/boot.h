@@ -86,7 +86,9 @@
  * BOOTING once, outside a hold; HOLDING at the start of a hold; HOLDING or
  * INSTALLED for a submitted upload. Refused too once a request awaits its
  * reset: the boot loader then waits for that reset. BOOTING with the running
- * slot in CNA_SLOT_TRIAL starts the trial's time, whose end is a plain reset.
+ * slot in CNA_SLOT_TRIAL, or with CNA_REPORT_FIRMWARE, starts the trial's time,
+ * whose end is a plain reset. If SPL has started the watchdog, as it does for a
+ * firmware on trial, the first report is due within that time too.
  */
 #define CNA_BOOT_REPORT 0xc2000115U
 
@@ -185,7 +187,7 @@ enum cna_boot_stage {
 #define CNA_REPORT_UNPROTECTED 0x2U
 /* The firmware is on trial, whether or not Linux is. */
 #define CNA_REPORT_FIRMWARE    0x4U
-#define CNA_REPORT_FLAGS       0x3U
+#define CNA_REPORT_FLAGS       0x7U
 
 /* The boot loader's summary of its record. Services get printable ASCII. */
 struct cna_boot_report {

@@ -13,6 +13,8 @@
 
 struct cna_update_setup {
 	bool enabled; /* or else the rest is zero */
+	/* The first report is due within trial_seconds, or the board resets. */
+	bool is_firmware_trial;
 	/* What was last kept, or zeros after a power cut. */
 	uint32_t request;     /* enum cna_update_request */
 	uint32_t hold_reason; /* enum cna_hold_reason */

@@ -57,6 +57,18 @@ CONTROLS = [
             FALSE,
             "no_linux_starts_while_a_confirmation_still_stands",
         ),
+        (
+            "T50",
+            "first-report-due",
+            ZERO,
+            "a_trial_firmware_that_never_reports_is_reset",
+        ),
+        (
+            "T35",
+            "firmware-trial-timed",
+            TRUE,
+            "a_firmwares_trial_starts_at_the_report_under_a_confirmed_linux",
+        ),
         ("T38", "lease-ends", FALSE, "a_lease_that_is_not_renewed_ends_in_the_hold"),
         ("T38", "lease-outlasts-resets", ZERO, "a_reset_does_not_renew_the_lease"),
     ),

@@ -29,6 +29,7 @@
 static uint8_t staging[CNA_IMAGE_MAX];
 static uint32_t lease_seconds;
 static uint64_t refusals;
+static bool spl_tries_firmware;
 
 /* What the promises are about. It outlasts a reset. */
 static struct past {
@@ -88,6 +89,7 @@ static void boot(void)
 {
 	const struct cna_update_setup setup = {
 		.enabled = true,
+		.is_firmware_trial = spl_tries_firmware,
 		.request = platform.kept.request,
 		.hold_reason = platform.kept.hold_reason,
 		.lease_used_seconds = platform.kept.lease_used_seconds,
@@ -173,7 +175,8 @@ static struct cna_boot_report good_report(uint32_t stage)
 	return (struct cna_boot_report){
 		.version = CNA_UPDATE_VERSION,
 		.stage = stage,
-		.flags = choice / 2 % 4,
+		.flags = choice / 2 % 4 |
+			 (choice >= 192 ? CNA_REPORT_FIRMWARE : 0),
 		.running_slot =
 			stage == CNA_STAGE_BOOTING ? choice % 2 : CNA_SLOT_NONE,
 		.code = choice % CNA_CODES,
@@ -361,6 +364,16 @@ static void the_power_is_cut(void)
 	boot();
 }
 
+/* SPL marks a trial with a hold's reason, beside a request for no hold. */
+static void spl_changes_its_choice(void)
+{
+	spl_tries_firmware = !spl_tries_firmware;
+	if (spl_tries_firmware && platform.kept.request != CNA_REQUEST_HOLD) {
+		platform.kept.hold_reason = CNA_HOLD_LEASE;
+	}
+	boot();
+}
+
 /* So that a short story gets as far as an installation. */
 static void the_update_goes_on(void)
 {
@@ -406,6 +419,7 @@ static void (*const actions[])(void) = {
 	snvs_fails_or_mends,
 	boot, /* after a reset that the monitor did not ask for */
 	the_power_is_cut,
+	spl_changes_its_choice,
 };
 
 static void mark_staging(void)
@@ -426,6 +440,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	input_open(data, size);
 	lease_seconds = leases[take(1) % ARRAY_SIZE(leases)];
 	platform.snvs_fails = false;
+	spl_tries_firmware = false;
 	past = (struct past){ 0 };
 
 	if (setjmp(platform.at_reset) == 0) {

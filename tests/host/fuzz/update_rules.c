@@ -75,6 +75,10 @@ void rules_boot(const struct cna_update_setup *setup)
 		rules.status.hold_reason = setup->hold_reason;
 		rules.quarantined = true;
 	}
+	if (setup->is_firmware_trial) {
+		rules.reset_us =
+			board.now_us + setup->trial_seconds * SECOND_US;
+	}
 	start_lease(setup->lease_used_seconds + 1ULL);
 	rules_tick();
 }
@@ -133,10 +137,11 @@ static uint32_t state_after(const struct cna_boot_report *report)
 	bool installing = STATE == CNA_UPDATE_INSTALLING;
 
 	if (report->stage == CNA_STAGE_BOOTING && starting && !is_hold_boot()) {
-		return report->slots[report->running_slot].state ==
-				       CNA_SLOT_TRIAL
-			       ? CNA_UPDATE_TRIAL
-			       : CNA_UPDATE_RUNNING;
+		uint32_t slot = report->slots[report->running_slot].state;
+		bool on_trial = slot == CNA_SLOT_TRIAL ||
+				(report->flags & CNA_REPORT_FIRMWARE) != 0;
+
+		return on_trial ? CNA_UPDATE_TRIAL : CNA_UPDATE_RUNNING;
 	}
 	if (report->stage == CNA_STAGE_HOLDING &&
 	    (installing || (starting && is_hold_boot()))) {
@@ -163,6 +168,7 @@ int rules_report(const struct cna_boot_report *report)
 			return CNA_E_AGAIN;
 		}
 	}
+	rules.reset_us = CNA_NEVER;
 	if (next == CNA_UPDATE_TRIAL) {
 		rules.reset_us =
 			board.now_us + rules.setup.trial_seconds * SECOND_US;

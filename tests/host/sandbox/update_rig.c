@@ -44,6 +44,7 @@ void update_boot(uint32_t lease_seconds)
 {
 	const struct cna_update_setup setup = {
 		.enabled = true,
+		.is_firmware_trial = kept.spl_tries_firmware,
 		.request = kept.request,
 		.hold_reason = kept.hold_reason,
 		.lease_used_seconds = kept.lease_used_seconds,

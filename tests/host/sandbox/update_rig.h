@@ -23,6 +23,7 @@ extern struct kept {
 	uint32_t hold_reason;
 	uint32_t lease_used_seconds;
 	bool is_stuck;
+	bool spl_tries_firmware;
 	bool request_came_after_quarantine;
 } kept;
 

@@ -11,10 +11,10 @@ export CNA_LAB_DIR := $(value DIR)
 LAB_RUNNING := build/lab/make-$(shell echo $$PPID)
 
 # The rest are `make image`'s, and all travel as those do.
-LAB_VARIABLES := SYSTEM UPDATES CA CORES TAP FORWARD CLOSED SERIAL FLEET
+LAB_VARIABLES := SYSTEM UPDATES FIRMWARE_UPDATES SPL CA CORES TAP FORWARD CLOSED SERIAL FLEET
 $(foreach name,$(LAB_VARIABLES),$(eval $(call image_variable,$(name))))
 
-lab: $(LAB_RUNNING) ## Run a board until it is signalled [DIR=folder SERVICE=name SYSTEM=debian UPDATES=1 CLOSED=1 SERIAL=n FLEET=1 TAP=name FORWARD=ports CORES=4; your own KERNEL= DTB= INITRAMFS= ROOTFS= BOOTARGS= FIT= KEY= CA=]
+lab: $(LAB_RUNNING) ## Run a board until it is signalled [DIR=folder SERVICE=name SYSTEM=debian UPDATES=1 FIRMWARE_UPDATES=1 SPL=1 CLOSED=1 SERIAL=n FLEET=1 TAP=name FORWARD=ports CORES=4; your own KERNEL= DTB= INITRAMFS= ROOTFS= BOOTARGS= FIT= KEY= CA=]
 
 $(LAB_RUNNING): setup
 	@exec setpriv --pdeathsig TERM $(PYTHON) -m lab.serve --dir="$$CNA_LAB_DIR" \
@@ -22,6 +22,8 @@ $(LAB_RUNNING): setup
 		$(call image_option,SYSTEM,system) \
 		$(linux_options) \
 		$(call image_option,UPDATES,updates) \
+		$(call image_option,FIRMWARE_UPDATES,firmware-updates) \
+		$(call image_option,SPL,spl) \
 		$(call image_option,CA,ca) \
 		$(call image_option,CORES,cores) \
 		$(call image_option,TAP,tap) \

@@ -66,7 +66,7 @@ class TinyBoard:
             **arguments,
         )
         self.board.power_off()
-        self._write_slot("a", tiny_image(releases.FACTORY_VERSION, conduct))
+        self._write(layout.SLOT_A.offset, tiny_image(releases.FACTORY_VERSION, conduct))
         self._seen = 0
 
     def power_on(self, **switches):
@@ -122,25 +122,26 @@ class TinyBoard:
         return [line for line in log if line not in carried]
 
     def slot(self, name):
-        with self.board.emmc.open("rb") as emmc:
-            emmc.seek(LAB_USER_AREA + SLOTS[name].offset)
-            return emmc.read(SLOT_HEAD_BYTES)
+        return self._read(SLOTS[name].offset, SLOT_HEAD_BYTES)
 
     def save(self):
         """All that an update changes, with the power off."""
         self.board.power_off()
         emmc = self.board.emmc
         files = lasting.rpmb_file(emmc), lasting.ext_csd_file(emmc)
+        # The firmware's slots lie before Linux's.
+        places = {0: layout.SLOT_A.offset}
+        places |= {slot.offset: SLOT_HEAD_BYTES for slot in SLOTS.values()}
         return (
-            {name: self.slot(name) for name in SLOTS},
+            {offset: self._read(offset, size) for offset, size in places.items()},
             {file: file.read_bytes() if file.exists() else None for file in files},
         )
 
     def load(self, saved):
         self.board.power_off()
-        slots, files = saved
-        for name, content in slots.items():
-            self._write_slot(name, content)
+        places, files = saved
+        for offset, content in places.items():
+            self._write(offset, content)
         for file, content in files.items():
             file.unlink(missing_ok=True)
             if content is not None:
@@ -160,7 +161,12 @@ class TinyBoard:
         if not self.board.get_switch("/machine", "power"):
             raise PowerCut from None
 
-    def _write_slot(self, name, content):
+    def _read(self, offset, size):
+        with self.board.emmc.open("rb") as emmc:
+            emmc.seek(LAB_USER_AREA + offset)
+            return emmc.read(size)
+
+    def _write(self, offset, content):
         with self.board.emmc.open("r+b") as emmc:
-            emmc.seek(LAB_USER_AREA + SLOTS[name].offset)
+            emmc.seek(LAB_USER_AREA + offset)
             emmc.write(content)

@@ -4,7 +4,10 @@
 Each holds PLACEHOLDER_MARK, so whatever is built from them is marked too.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from build.image.layout import KIB
 from build.image.vendor import (
@@ -40,3 +43,9 @@ def write_vendor_files(folder: Path) -> VendorFiles:
     for name, text in zip(TIMING_FILES, (_TIMINGS, _INCLUDES), strict=True):
         (folder / name).write_text(f"/* {PLACEHOLDER_MARK.decode()} */\n{text}")
     return VendorFiles(folder)
+
+
+@contextmanager
+def vendor_files() -> Iterator[VendorFiles]:
+    with TemporaryDirectory(prefix="cna-") as scratch:
+        yield write_vendor_files(Path(scratch))

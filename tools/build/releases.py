@@ -43,6 +43,11 @@ def trusted_by_the_lab() -> dict[str, Path]:
     return {"update.public_key": public_key_file()}
 
 
+def firmware_trusted_by_the_lab() -> dict[str, Path]:
+    """The setting that turns firmware updates on too."""
+    return {"update.firmware_key": public_key_file(FIRMWARE)}
+
+
 def release(
     security_version: int = FACTORY_VERSION,
     board: str = fit.DEFAULT_BOARD,

@@ -7,12 +7,14 @@ from pathlib import Path
 from typing import Any
 
 import cna.config
-from build import baseline, initramfs, linux, releases
+from build import baseline, initramfs, lab_vendor, linux, releases
 from build.debian.kernel import DebianKernel
 from build.firmware import firmware
 from build.image import lab_emmc
 from build.image.devicetree import cna_dtb
 from build.image.fit import linux_fit
+from build.image.hab_keys import HabKeys
+from build.image.hardware import Firmware, flash_image
 from build.image.trust import trust_of
 from build.paths import CHECKOUT
 from build.service import LINKED
@@ -38,6 +40,11 @@ def load_config(
         config = config.derive({"memory.secure_mib": AGENT_SECURE_MIB})
     config.check_lab()
     return config
+
+
+def source_root(given: Path | None) -> Path:
+    """The tree that BL31 and U-Boot are built from."""
+    return (given or Path(os.environ.get("CNA_FIRMWARE_ROOT") or CHECKOUT)).resolve()
 
 
 def build_linux(
@@ -87,12 +94,17 @@ def build_emmc(
     bl31: Path | None = None,
     rootfs: Path | None = None,
     marked: bool = True,
+    spl: bool = False,
+    hab_keys: HabKeys | None = None,
 ) -> Path:
-    """Build what is missing, and write emmc.img in `folder`. Bytes are a whole FIT."""
+    """Build what is missing, and write emmc.img in `folder`. Bytes are a whole FIT.
+
+    With `spl` it has the flash.bin of `make image`, from placeholders and so marked.
+    """
     trust = None
-    root = firmware_root or Path(os.environ.get("CNA_FIRMWARE_ROOT") or CHECKOUT)
+    root = source_root(firmware_root)
     if mode == "cna":
-        bl31 = bl31 or firmware(config, root.resolve(), service).bin
+        bl31 = bl31 or firmware(config, root, service).bin
         bl31_address = config.secure_base
         trust = trust_of(config, service)
     else:
@@ -105,6 +117,21 @@ def build_emmc(
         slot = sign(system, releases.release(board=trust.board))
     else:
         slot = linux_fit(system)
+    flash = None
+    if spl:
+        with lab_vendor.vendor_files() as vendor:
+            flash = flash_image(
+                Firmware(
+                    bl31,
+                    bl31_address,
+                    vendor,
+                    hab=hab_keys is not None,
+                    trust=trust,
+                    hab_keys=hab_keys,
+                    config=config,
+                    root=root,
+                )
+            )
     return lab_emmc(
         slot,
         bl31=bl31,
@@ -113,4 +140,5 @@ def build_emmc(
         trust=trust,
         root=root,
         rootfs=rootfs,
+        flash=flash,
     )

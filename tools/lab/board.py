@@ -8,14 +8,14 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from build import releases
+from build import lab_hab, releases
 from build.debian.kernel import DebianKernel
 from build.qemu import qemu
 from build.service import AGENT, LINKED
-from build.system import build_emmc, build_linux, load_config
+from build.system import build_emmc, build_linux, load_config, source_root
 from cna.fit import Linux
 from cna.fuses import fuse_words
-from lab import lasting, provisioning
+from lab import firmware_images, lasting, provisioning
 from lab.agent import Agent
 from lab.cable import Cable
 from lab.errors import BoardDied, LabError
@@ -48,6 +48,9 @@ class Board(Target):
         settings: Mapping[str, Any] | None = None,
         service: str | Path = LINKED,
         updates: bool = False,
+        firmware_updates: bool = False,
+        spl: bool = False,
+        hab: bool = False,
         firmware_root: Path | None = None,
         bl31: Path | None = None,
         cores: int = 4,
@@ -99,9 +102,19 @@ class Board(Target):
             )
         if emmc and rootfs:
             raise LabError("emmc has its own root partition, so leave out rootfs")
+        if firmware_updates and (mode, service) != ("cna", AGENT):
+            raise LabError(
+                'firmware_updates needs the mode "cna" and the service "agent"'
+            )
+        if firmware_updates:
+            updates = True
+            settings = {**releases.firmware_trusted_by_the_lab(), **(settings or {})}
         if updates:
             settings = {**releases.trusted_by_the_lab(), **(settings or {})}
         chosen = load_config(config, settings, service)
+        # Only SPL chooses a firmware, and only HAB lets a closed part run it.
+        spl = spl or hab or bool(chosen.update.firmware_key and service == AGENT)
+        hab_keys = lab_hab.keys() if hab or (spl and closed) else None
         self.part = Part(closed, serial, fused_mac)
         self.is_of_a_fleet = fleet
         own_secret = None if root_secret else self.part.own_secret(chosen)
@@ -119,6 +132,7 @@ class Board(Target):
             root_secret = root_secret or provisioning.ROOT_SECRET
         super().__init__(chosen, mode, driver, self.part)
         self.service = service
+        self._sources = source_root(firmware_root)
         if system or kernel:
             self.boot_timeout = LONG_BOOT_TIMEOUT
         self._agent: Agent | None = None
@@ -156,15 +170,19 @@ class Board(Target):
                 bl31=bl31,
                 rootfs=rootfs,
                 marked=system is None,
+                spl=spl,
+                hab_keys=hab_keys,
             )
-            if root_secret is not None:
-                fuses = lasting.fuses_file(self.emmc)
-                lasting.write_fuses(fuses, fuse_words(root_secret))
+            fuses = fuse_words(root_secret) if root_secret is not None else {}
+            fuses |= lasting.srk_hash_words(hab_keys.srk_hash) if hab_keys else {}
+            if fuses:
+                lasting.write_fuses(lasting.fuses_file(self.emmc), fuses)
             if updates:
                 lasting.provision_for_updates(self.emmc)
             properties = {
                 **self.part.machine_properties(),
                 **lasting.machine_properties(self.emmc),
+                **({"boot-rom": "on"} if spl else {}),
                 **(machine or {}),
             }
             self._command = _command(self.emmc, cores, icount, properties, qemu_args)
@@ -195,6 +213,24 @@ class Board(Target):
         if isinstance(self._slot, bytes):
             raise LabError("this board's slot was ready-made, so it has no parts")
         return self._slot
+
+    def firmware_image(
+        self,
+        security_version: int = 2,
+        version: str | None = None,
+        conduct: str | None = None,
+        settings: Mapping[str, Any] | None = None,
+        *,
+        key: str | None = releases.FIRMWARE,
+        revokes: Sequence[str] = (),
+    ) -> bytes:
+        """This board's firmware as an update, with `settings` changed."""
+        if self.service != AGENT:
+            raise LabError('only a board with service="agent" takes a firmware')
+        config = self.config.derive(settings or {})
+        return firmware_images.image(
+            config, self._sources, security_version, version, conduct, key, revokes
+        )
 
     def power_on(self) -> None:
         console, far_console = _socket_pair()

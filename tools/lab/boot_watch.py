@@ -12,6 +12,7 @@ from lab.errors import BoardDied
 KERNEL_STARTS = "^Starting kernel"
 
 _FIRMWARE_STARTS = re.compile(r"NOTICE:  BL31: v")
+_SPL_STARTS = re.compile(r"U-Boot SPL 20")
 _PANIC = re.compile(r"(?<!end )Kernel panic - not syncing: (.*)\n")
 _DELIBERATE = "sysrq triggered crash"
 _FAILURES = {
@@ -32,8 +33,10 @@ def _failure(text: str) -> tuple[int, str] | None:
         for meaning, pattern in _FAILURES.items()
         if (seen := re.search(pattern, text, re.MULTILINE))
     ]
-    starts = list(_FIRMWARE_STARTS.finditer(text))
-    signs += [(again.start(), _RESET) for again in starts[1:]]
+    # A boot that SPL gives up never reaches BL31.
+    for banner in (_SPL_STARTS, _FIRMWARE_STARTS):
+        starts = list(banner.finditer(text))
+        signs += [(again.start(), _RESET) for again in starts[1:]]
     return min(signs, default=None)
 
 

@@ -1,13 +1,19 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """What a running lab says of itself: board.json, and the same for people."""
 
+import json
 import shlex
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from build import debian_system
+from build import debian_system, releases, uboot
+from build.firmware import firmware
 from build.service import AGENT
+from build.system import source_root
+from cna.config import Config
+from cna.config.schema import KEYS
+from cna.config.values import file_name
 from lab.board import Board
 from lab.options import SSH_PORT
 from lab.software import Software
@@ -40,7 +46,7 @@ def of_enrolment(board: Board, folder: Path, agent: Description) -> Description:
     name, port = board.agent.address
     command = ["cna", "enroll", f"{LOOPBACK}:{port}", f"--name={name}", "--timeout=2m"]
     command += [f"--inventory={_name(folder / 'fleet.csv')}"]
-    command += [f"--{k.replace('_', '-')}={v}" for k, v in agent.items() if k != "url"]
+    command += _as_options({k: v for k, v in agent.items() if k != "url"})
     return {"enroll": {"command": shlex.join(command)}}
 
 
@@ -53,6 +59,33 @@ def of_update(board: Board, software: Software) -> Description:
         update["initramfs"] = _name(parts.initramfs)
         update["bootargs"] = parts.bootargs
     return {"update": update}
+
+
+def of_firmware(board: Board, folder: Path) -> Description:
+    """What `cna image firmware` needs for a firmware that this board takes."""
+    config, sources = folder / "board.toml", source_root(None)
+    config.write_text(_as_toml(board.config))
+    is_ours = (
+        releases.public_key_file(releases.FIRMWARE).read_bytes()
+        in board.config.update.firmware_key
+    )
+    files = {
+        "bl31": firmware(board.config, sources, AGENT).bin,
+        "u_boot": uboot.build(sources).bin,
+        "config": config,
+        "key": releases.private_key_file(releases.FIRMWARE) if is_ours else None,
+    }
+    return {"firmware": {option: _name(file) for option, file in files.items()}}
+
+
+def _as_toml(config: Config) -> str:
+    """It may be kept anywhere, since it names files by their whole paths."""
+    lines = []
+    for name, value in config.given.items():
+        if name in KEYS and KEYS[name].read:
+            value = _name(Path(config.file).parent / file_name(value))
+        lines.append(f"{name} = {json.dumps(value, ensure_ascii=False)}\n")
+    return "".join(lines)
 
 
 def of_tap(tap: Tap) -> Description:
@@ -92,6 +125,11 @@ def in_words(described: Description, closed: bool = True) -> list[str]:
             "serves no HTTPS and cannot be enrolled. This will fail"
         )
         lines.append(f"{lead}: {enroll['command']}")
+    if files := described.get("firmware"):
+        files = {**files, "key": files["key"] or "YOUR-FIRMWARE.key"}
+        command = ["cna", "image", "firmware", "--security-version=2"]
+        command += [*_as_options(files), "-o", "firmware.img"]
+        lines.append(f"Make a firmware for it with: {shlex.join(command)}")
     if tap := described.get("tap"):
         linux, trusted = described["linux"]["ip"], described["trusted"]["ip"]
         lines.append(f"{tap['name']} leads to Linux, {linux}, and to {trusted}.")
@@ -102,6 +140,10 @@ def in_words(described: Description, closed: bool = True) -> list[str]:
     if ssh := described.get("ssh"):
         lines.append(f"Log in with: {ssh['command']}")
     return lines
+
+
+def _as_options(values: Description) -> list[str]:
+    return [f"--{name.replace('_', '-')}={value}" for name, value in values.items()]
 
 
 def _name(path: Path | None) -> str | None:

@@ -2,11 +2,13 @@
 """The files in which the emulated board keeps its fuses and its eMMC's state."""
 
 import struct
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 _FUSES_FORMAT = b"i.MX8MQ fuses v1"
 _FUSE_WORDS = 256
+# Banks 6 and 7: doc/imx/habv4/guides/mx8m_spl_secure_boot.txt in U-Boot.
+_SRK_HASH_WORD = 24
 _EXT_CSD_FORMAT = b"eMMC EXT_CSD v1\0"
 _FROM_BOOT_PARTITION_1 = 0x48
 _RST_N_IGNORED = 2
@@ -39,6 +41,10 @@ def provision_for_updates(emmc: Path) -> None:
     if not file.exists():
         settings = struct.pack("B4xB", _FROM_BOOT_PARTITION_1, _RST_N_IGNORED)
         file.write_bytes(_EXT_CSD_FORMAT + settings)
+
+
+def srk_hash_words(srk_hash: Sequence[int]) -> dict[int, int]:
+    return dict(enumerate(srk_hash, _SRK_HASH_WORD))
 
 
 def write_fuses(file: Path, words: Mapping[int, int]) -> None:

@@ -15,8 +15,8 @@ BUSYBOX, DEBIAN = "busybox", "debian"
 SSH_PORT, HTTP_PORT = 22, 80
 
 _FILES = ("kernel", "dtb", "initramfs", "rootfs", "fit", "key", "ca", "config")
-_WORDS = ("dir", "service", "system", "bootargs", "updates", "tap", "forward")
-_OF_THE_PART = ("closed", "serial", "fleet")
+_WORDS = ("dir", "service", "system", "bootargs", "tap", "forward", "serial")
+_SWITCHES = ("updates", "firmware_updates", "spl", "closed", "fleet")
 _PARTS_OF_A_FIT = ("kernel", "dtb", "initramfs", "bootargs", "key", "security_version")
 _MAX_FORWARDS = 32
 
@@ -44,6 +44,8 @@ class Options:
     forward: tuple[int, ...] | None
     part: Part = field(default_factory=Part)
     fleet: bool = False
+    firmware_updates: bool | None = None
+    spl: bool | None = None
 
     @property
     def is_users_system(self) -> bool:
@@ -66,8 +68,8 @@ class Options:
 def add_to(parser: argparse.ArgumentParser) -> None:
     for name in _FILES:
         parser.add_argument(f"--{name}", type=_file)
-    for name in (*_WORDS, *_OF_THE_PART, "security-version", "cores"):
-        parser.add_argument(f"--{name}")
+    for name in (*_WORDS, *_SWITCHES, "security_version", "cores"):
+        parser.add_argument(f"--{name.replace('_', '-')}")
 
 
 def checked(given: argparse.Namespace) -> Options:
@@ -75,19 +77,24 @@ def checked(given: argparse.Namespace) -> Options:
         raise LabError("name a folder for the board's sockets: make lab DIR=folder")
     if given.system not in (None, BUSYBOX, DEBIAN):
         raise LabError(f"SYSTEM is {BUSYBOX} or {DEBIAN}, not {given.system!r}")
-    for name in ("updates", "closed", "fleet"):
+    for name in _SWITCHES:
         if (value := getattr(given, name)) not in (None, "0", "1"):
             raise LabError(f"{name.upper()} is 0 or 1, not {value!r}")
     if given.cores not in (None, "1", "2", "3", "4"):
         raise LabError(f"CORES is from 1 to 4, not {given.cores!r}")
-    needs_agent = "1" in (given.updates, given.fleet) or given.key or given.ca
+    if given.firmware_updates == "1":
+        _check_firmware_updates(given)
+    updates = "1" if given.firmware_updates == "1" else given.updates
+    needs_agent = "1" in (updates, given.fleet) or given.key or given.ca
     options = Options(
         **{name: getattr(given, name) for name in _FILES},
         dir=Path(given.dir),
         service=given.service or (AGENT if needs_agent else LINKED),
         system=given.system,
         bootargs=given.bootargs,
-        updates=None if given.updates is None else given.updates == "1",
+        updates=_switch(updates),
+        firmware_updates=_switch(given.firmware_updates),
+        spl=_switch(given.spl),
         security_version=_security_version(given.security_version),
         cores=int(given.cores or 4),
         tap=given.tap,
@@ -99,6 +106,21 @@ def checked(given: argparse.Namespace) -> Options:
     _check_service(options)
     _check_system(options)
     return options
+
+
+def _check_firmware_updates(given: argparse.Namespace) -> None:
+    if given.service not in (None, AGENT):
+        raise LabError(
+            f"FIRMWARE_UPDATES=1 needs SERVICE={AGENT}: no other takes a firmware"
+        )
+    if given.updates == "0":
+        raise LabError("FIRMWARE_UPDATES=1 needs the hold, so leave out UPDATES=0")
+    if given.spl == "0":
+        raise LabError("FIRMWARE_UPDATES=1 needs the real SPL, so leave out SPL=0")
+
+
+def _switch(text: str | None) -> bool | None:
+    return None if text is None else text == "1"
 
 
 def _file(name: str) -> Path:

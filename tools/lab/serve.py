@@ -85,6 +85,7 @@ def start(given: Options, stack: ExitStack) -> Board:
     scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="cna-")))
     config = load_config(given.config, service=given.service)
     settings: dict[str, Any] = software.update_settings(given, config, scratch)
+    settings |= software.firmware_settings(given, config)
     config = config.derive(settings)
     has_updates = trust_of(config, given.service) is not None
     identity = provisioning.Identity({}, None, None, None)
@@ -110,6 +111,7 @@ def start(given: Options, stack: ExitStack) -> Board:
             settings={**settings, **identity.settings},
             service=given.service,
             updates=has_updates,
+            spl=bool(given.spl),
             cores=given.cores,
             slot=built.slot,
             rootfs=built.rootfs,
@@ -129,6 +131,8 @@ def start(given: Options, stack: ExitStack) -> Board:
         described |= description.of_enrolment(board, given.dir, described["agent"])
     if has_updates:
         described |= description.of_update(board, built)
+    if config.update.firmware_key:
+        described |= description.of_firmware(board, scratch)
     if tap:
         stack.enter_context(tap.plugged(board.wire, is_trusted))
         described |= description.of_tap(tap)

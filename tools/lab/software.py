@@ -10,7 +10,7 @@ from build.image.devicetree import cna_dtb
 from build.image.files import read_input
 from build.image.fit import linux_fit
 from build.image.trust import Trust, trust_of
-from build.service import LINKED
+from build.service import AGENT, LINKED
 from build.step import say
 from build.system import build_linux
 from cna import fit
@@ -61,6 +61,21 @@ def update_settings(options: Options, config: Config, folder: Path) -> dict[str,
         return releases.trusted_by_the_lab()
     if options.security_version is not None:
         raise LabError("SECURITY_VERSION needs UPDATES=1 or KEY: nothing is signed")
+    return {}
+
+
+def firmware_settings(options: Options, config: Config) -> dict[str, Path]:
+    """Likewise for updates of the firmware."""
+    if not config.update.firmware_key:
+        wanted = options.firmware_updates
+        return releases.firmware_trusted_by_the_lab() if wanted else {}
+    its_key = f"{config.file} sets update.firmware_key"
+    if options.firmware_updates is False:
+        raise LabError(f"FIRMWARE_UPDATES=0, but {its_key}")
+    if options.spl is False:
+        raise LabError(f"SPL=0, but {its_key}, and only the real SPL obeys that")
+    if options.service != AGENT:
+        raise LabError(f"{its_key}, which needs SERVICE={AGENT}")
     return {}
 
 

@@ -8,14 +8,13 @@ product has no hooks for it, and nothing is compiled.
 from collections.abc import Sequence
 from pathlib import Path
 
-from cna.firmware_tree import Version
-
 from build import releases
 from build.firmware import firmware
 from build.image.trust import trust_of, u_boot_with
 from build.service import AGENT
 from cna import __version__, firmware_image
 from cna.config import Config, slot
+from cna.firmware_tree import Version
 from cna.image_keys import key_name, load_private_key
 from lab.errors import LabError
 

@@ -8,15 +8,18 @@ import shutil
 import sys
 import tarfile
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 from hatchling.builders.sdist import SdistBuilder
 from hatchling.builders.wheel import WheelBuilder
 
-from build import cli, firmware, module, uboot
-from build.distribution import compiled, notices, upstream_list
+from build import cli, firmware, module, pins, sbom, uboot
+from build.distribution import upstream_list
 from build.paths import CHECKOUT
-from build.sources import source_tree
+from build.sbom import binaries, compiled, notices, spdx
+from build.sbom.part import Part
+from build.sources import download
 from build.step import BuildError, say
 from build.trees import files_under, write_if_changed
 from cna import __version__, config
@@ -24,23 +27,35 @@ from cna import __version__, config
 NAME = f"cna-{__version__}"
 CHECKSUMS = "SHA256SUMS"
 UPSTREAM = "UPSTREAM.md"
+FIRMWARE = Path("firmware", firmware.PLATFORM)
 
 
 def add_firmware(release: Path, config_file: Path, service: str) -> None:
     chosen = config.load(config_file)
     built = firmware.firmware(chosen, service=service)
-    folder = release / "firmware" / firmware.PLATFORM
+    folder, u_boot = release / FIRMWARE, uboot.build()
     write_if_changed(folder / "bl31.bin", built.bin.read_bytes())
+    write_if_changed(folder / "u-boot.bin", u_boot.bin.read_bytes())
     write_if_changed(folder / "cna.toml", config_file.read_bytes())
     write_if_changed(folder / "service.txt", f"{Path(service).resolve().name}\n")
     for key in chosen.unfit_to_ship():
         say(f"warning: {key} is on. Never ship this image.")
 
-    used = compiled.upstream_files(chosen, service)
-    for pin, files in used.items():
-        text = notices.document(source_tree(pin), files)
-        write_if_changed(release / f"licenses/{pin.package}.txt", text)
-    write_if_changed(release / UPSTREAM, upstream_list.document(used))
+    trees = [*compiled.in_bl31(chosen, service), compiled.in_u_boot(u_boot.elf)]
+    for used in trees:
+        text = notices.document(used.tree, used.files)
+        write_if_changed(release / f"licenses/{used.pin.package}.txt", text)
+    write_if_changed(release / UPSTREAM, upstream_list.document(trees))
+    for tarball in download(pins.U_BOOT).glob("*.tar.*"):
+        write_if_changed(release / "sources" / tarball.name, tarball.read_bytes())
+
+
+def add_bill_of_materials(release: Path, config_file: Path, service: str) -> None:
+    built = binaries.bl31(config.load(config_file), service), binaries.u_boot()
+    parts = [replace(part, file_name=f"./{FIRMWARE}/{part.name}") for part in built]
+    top = Part("cna", __version__, purpose="ARCHIVE", parts=parts)
+    files = {str(name): (release / name).read_bytes() for name in files_under(release)}
+    write_if_changed(release / f"{NAME}{sbom.SUFFIX}", spdx.text(top, files))
 
 
 def add_package(release: Path) -> Path:
@@ -107,6 +122,8 @@ def main() -> None:
 
     if os.environ.get("CNA_TFA_SRC"):
         raise BuildError("TFA_SRC: a release is built only on Debian's TF-A")
+    if os.environ.get("CNA_UBOOT_SRC"):
+        raise BuildError("UBOOT_SRC: a release is built only on Debian's U-Boot")
     release = arguments.output / NAME
     remove_earlier(release)
     arguments.output.mkdir(parents=True, exist_ok=True)
@@ -115,6 +132,7 @@ def main() -> None:
         add_sources(draft, add_package(draft))
         add_module(draft)
         add_firmware(draft, arguments.config, arguments.service)
+        add_bill_of_materials(draft, arguments.config, arguments.service)
         add_checksums(draft)
         draft.rename(release)
     print(f"{os.path.relpath(release)}: {len(files_under(release))} files")

@@ -3,34 +3,27 @@
 
 import hashlib
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Sequence
 
 from build import pins
-from build.distribution import notices
-from build.distribution.compiled import Files
 from build.pins import Pin
+from build.sbom import notices
+from build.sbom.compiled import Used
+from build.sbom.projects import PROJECTS
 from build.sources import download
 from build.step import CROSS_COMPILE
-
-# Each project's own, by Debian's name for it. Single files may add others.
-LICENCES = {
-    "arm-trusted-firmware": "BSD-3-Clause",
-    "linux": "GPL-2.0-only",
-    "lwip": "BSD-3-Clause",
-    "mbedtls": "Apache-2.0 OR GPL-2.0-or-later",
-    "newlib": "BSD-3-Clause",
-    "qemu": "GPL-2.0-only",
-    "u-boot": "GPL-2.0-or-later",
-}
 
 TEMPLATE = """\
 # Upstream versions and licences
 
 ## In the firmware
 
-Ship `licenses/` with `bl31.bin`. It has CNA's licence, and for each project here
-the licence texts and the notices of every file that was compiled. Where a file
-offers a choice, the firmware takes the licence that is not the GPL.
+Ship `licenses/` with the firmware. It has CNA's licence, and for each project here
+the licence texts and the notices of the files that were compiled. Where a file
+offers a choice, `bl31.bin` takes the licence that is not the GPL.
+
+`u-boot.bin` is under the GPL, so its source must go with it. That is Debian's two
+tarballs in `sources/`, with CNA's changes and build scripts in the sdist in `python/`.
 
 | Project | Built from | Licences |
 |---|---|---|
@@ -50,23 +43,24 @@ The patches, and the demo that the package builds, are made for these.
 """
 
 
-def document(compiled: Mapping[Pin, Files]) -> str:
+def document(compiled: Sequence[Used]) -> str:
     every_pin = [pin for pin in vars(pins).values() if isinstance(pin, Pin)]
-    built = {pin.package for pin in compiled}
+    built = {used.pin.package for used in compiled}
     return TEMPLATE.format(
-        built="\n".join(sorted(_built_row(*item) for item in compiled.items())),
+        built="\n".join(sorted(map(_built_row, compiled))),
         compiler=_compiler(),
         others="\n".join(
-            f"| {pin.package} | {pin.version} | {LICENCES[pin.package]} |"
+            f"| {pin.package} | {pin.version} | {PROJECTS[pin.package].licence} |"
             for pin in every_pin
             if pin.package not in built
         ),
     )
 
 
-def _built_row(pin: Pin, files: Files) -> str:
-    own = LICENCES[pin.package]
-    licences = [own, *sorted(notices.licences(files) - {own})]
+def _built_row(used: Used) -> str:
+    pin = used.pin
+    own = PROJECTS[pin.package].licence
+    licences = [own, *sorted(notices.licences(used.files) - {own})]
     return f"| {pin.package} | {_origin(pin)} | {'; '.join(licences)} |"
 
 

@@ -13,6 +13,10 @@ LICENCE_FILES = (
     "COPYING",
     "LICENSE",
     "LICENSE.TXT",
+    "Licenses/Exceptions",
+    "Licenses/README",
+    "Licenses/gpl-2.0.txt",
+    "Licenses/lgpl-2.1.txt",
     "docs/license.rst",
     "licenses/LICENSE-APACHE-2.0.txt",
 )

@@ -10,8 +10,19 @@ import uuid
 from collections.abc import Mapping
 from datetime import UTC, datetime
 
-from spdx_tools.common.spdx_licensing import spdx_licensing
-from spdx_tools.spdx import model
+from spdx_tools.common.spdx_licensing import spdx_licensing  # type: ignore
+from spdx_tools.spdx.model.actor import Actor, ActorType
+from spdx_tools.spdx.model.checksum import Checksum, ChecksumAlgorithm
+from spdx_tools.spdx.model.document import CreationInfo, Document
+from spdx_tools.spdx.model.file import File
+from spdx_tools.spdx.model.package import (
+    ExternalPackageRef,
+    ExternalPackageRefCategory,
+    Package,
+    PackagePurpose,
+)
+from spdx_tools.spdx.model.relationship import Relationship, RelationshipType
+from spdx_tools.spdx.model.spdx_no_assertion import SpdxNoAssertion
 from spdx_tools.spdx.spdx_element_utils import calculate_package_verification_code
 from spdx_tools.spdx.writer.json.json_writer import write_document_to_stream
 
@@ -22,8 +33,7 @@ from build.step import BuildError
 from cna import __version__
 
 DOCUMENT = "SPDXRef-DOCUMENT"
-UNKNOWN = model.SpdxNoAssertion()
-Relation = model.RelationshipType
+UNKNOWN = SpdxNoAssertion()
 
 
 def text(top: Part, files: Mapping[str, bytes] | None = None) -> str:
@@ -32,9 +42,9 @@ def text(top: Part, files: Mapping[str, bytes] | None = None) -> str:
     created = _created()
     # Unique to what the document says, and the same whenever it says the same.
     identity = uuid.uuid5(uuid.NAMESPACE_OID, ascii((top, digests, created)))
-    tool = model.Actor(model.ActorType.TOOL, f"cna-{__version__}")
-    document = model.Document(
-        model.CreationInfo(
+    tool = Actor(ActorType.TOOL, f"cna-{__version__}")
+    document = Document(
+        CreationInfo(
             spdx_version="SPDX-2.3",
             spdx_id=DOCUMENT,
             name=f"{top.name} {top.version}",
@@ -44,7 +54,7 @@ def text(top: Part, files: Mapping[str, bytes] | None = None) -> str:
         )
     )
     package = _add(document, top, "SPDXRef")
-    _relate(document, DOCUMENT, Relation.DESCRIBES, package.spdx_id)
+    _relate(document, DOCUMENT, RelationshipType.DESCRIBES, package.spdx_id)
     if files:
         _add_files(document, package, files)
     stream = io.StringIO()
@@ -55,7 +65,7 @@ def text(top: Part, files: Mapping[str, bytes] | None = None) -> str:
     return stream.getvalue() + "\n"
 
 
-def _add(document: model.Document, part: Part, within: str) -> model.Package:
+def _add(document: Document, part: Part, within: str) -> Package:
     name = f"{within}-{re.sub('[^A-Za-z0-9.]', '-', part.name)}"
     # BL31 may hold two TF-As: the user's, and Debian's for the service's C library.
     while any(package.spdx_id == name for package in document.packages):
@@ -63,19 +73,24 @@ def _add(document: model.Document, part: Part, within: str) -> model.Package:
     package = _package(part, name)
     document.packages.append(package)
     for inner in part.parts:
-        _relate(document, name, Relation.CONTAINS, _add(document, inner, name).spdx_id)
+        _relate(
+            document,
+            name,
+            RelationshipType.CONTAINS,
+            _add(document, inner, name).spdx_id,
+        )
     if part.compiler:
         compiler = _add(document, part.compiler, name)
-        _relate(document, compiler.spdx_id, Relation.BUILD_TOOL_OF, name)
+        _relate(document, compiler.spdx_id, RelationshipType.BUILD_TOOL_OF, name)
     return package
 
 
-def _package(part: Part, name: str) -> model.Package:
-    project, kinds = part.project, model.ExternalPackageRefCategory
+def _package(part: Part, name: str) -> Package:
+    project, kinds = part.project, ExternalPackageRefCategory
     licence = part.licence or (project.licence if project else None)
     references = [(kinds.PACKAGE_MANAGER, "purl", part.purl)] if part.purl else []
     references += [(kinds.SECURITY, "cpe23Type", cpe) for cpe in part.cpes]
-    return model.Package(
+    return Package(
         spdx_id=name,
         name=part.name,
         version=part.version,
@@ -91,35 +106,35 @@ def _package(part: Part, name: str) -> model.Package:
         license_declared=spdx_licensing.parse(licence) if licence else UNKNOWN,
         license_comment=part.licence_note,
         comment=part.comment,
-        external_references=[model.ExternalPackageRef(*each) for each in references],
-        primary_package_purpose=model.PackagePurpose[part.purpose],
+        external_references=[ExternalPackageRef(*each) for each in references],
+        primary_package_purpose=PackagePurpose[part.purpose],
     )
 
 
 def _add_files(
-    document: model.Document, package: model.Package, files: Mapping[str, bytes]
+    document: Document, package: Package, files: Mapping[str, bytes]
 ) -> None:
     for number, (name, content) in enumerate(files.items(), 1):
         # SPDX demands SHA-1.
         checksums = [_checksum("SHA1", hashlib.sha1(content).hexdigest())]
         checksums += [_checksum("SHA256", sha256(content))]
-        file = model.File(f"./{name}", f"SPDXRef-file-{number}", checksums)
+        file = File(f"./{name}", f"SPDXRef-file-{number}", checksums)
         document.files.append(file)
-        _relate(document, package.spdx_id, Relation.CONTAINS, file.spdx_id)
+        _relate(document, package.spdx_id, RelationshipType.CONTAINS, file.spdx_id)
     package.files_analyzed = True
     package.verification_code = calculate_package_verification_code(document.files)
 
 
-def _relate(document: model.Document, one: str, how: Relation, other: str) -> None:
-    document.relationships.append(model.Relationship(one, how, other))
+def _relate(document: Document, one: str, how: RelationshipType, other: str) -> None:
+    document.relationships.append(Relationship(one, how, other))
 
 
-def _checksum(algorithm: str, value: str) -> model.Checksum:
-    return model.Checksum(model.ChecksumAlgorithm[algorithm], value)
+def _checksum(algorithm: str, value: str) -> Checksum:
+    return Checksum(ChecksumAlgorithm[algorithm], value)
 
 
-def _organization(name: str) -> model.Actor:
-    return model.Actor(model.ActorType.ORGANIZATION, name)
+def _organization(name: str) -> Actor:
+    return Actor(ActorType.ORGANIZATION, name)
 
 
 def _created() -> datetime:

@@ -21,14 +21,26 @@ from build.image.vendor import (
 _INCLUDES = (
     "#include <config.h>\n#include <linux/kernel.h>\n#include <asm/arch/ddr.h>\n"
 )
+# Only what the model's PHY looks at: each training's rate, in its message block.
 _TIMINGS = """\
 #include "lpddr4_timing_ch2.h"
-static struct dram_cfg_param settings[64] = {
-	{ DDRC_MSTR(0), 0xC0DE0000 + CONFIG_DDR_RANK_BITS },
+#define MESSAGE(rate) (struct dram_cfg_param[]){ { 0x54003, rate } }
+#define TRAINING(rate, firmware) \\
+	{ .drate = rate, .fw_type = firmware, .fsp_cfg = MESSAGE(rate), .fsp_cfg_num = 1 }
+static struct dram_cfg_param settings[] = {
+	{ DDRC_MSTR(0), 0x20 }, /* LPDDR4 */
+	{ DDRC_ADDRMAP0(0), 0xC0DE0000 + CONFIG_DDR_RANK_BITS },
+};
+static struct dram_fsp_msg trainings[] = {
+	TRAINING(3200, FW_1D_IMAGE),
+	TRAINING(400, FW_1D_IMAGE),
+	TRAINING(3200, FW_2D_IMAGE),
 };
 struct dram_timing_info dram_timing_ch2 = {
 	.ddrc_cfg = settings,
 	.ddrc_cfg_num = ARRAY_SIZE(settings),
+	.fsp_msg = trainings,
+	.fsp_msg_num = ARRAY_SIZE(trainings),
 };
 """
 

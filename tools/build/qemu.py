@@ -31,6 +31,8 @@ HEADER_VARIANTS = (
 
 # Our files hang on imx8mp-evk's symbol, which selects the devices they reuse.
 DEVICES = "CONFIG_FSL_IMX8MP_EVK=y\nCONFIG_GENERIC_LOADER=y\n"
+# QEMU's I2C multiplexer, which that symbol does not select.
+BORROWED = ("hw/i2c/i2c_mux_pca954x.c", "hw/i2c/smbus_slave.c")
 OPTIONS = (
     "--target-list=aarch64-softmmu",
     "--without-default-features",
@@ -124,7 +126,7 @@ def _update_tree(step: Step, work: Path, sources: Path) -> None:
 
 def _meson_rule(sources: Path) -> str:
     names = sorted(path.relative_to(sources) for path in sources.glob("hw/*/*.c"))
-    files = "".join(f"  '../../{name}',\n" for name in names)
+    files = "".join(f"  '../../{name}',\n" for name in (*names, *BORROWED))
     return f"arm_ss.add(when: 'CONFIG_FSL_IMX8MP_EVK', if_true: files(\n{files}))\n"
 
 

@@ -10,10 +10,12 @@
 #include "exec/address-spaces.h"
 #include "hw/arm/bsa.h"
 #include "hw/arm/imx8mq.h"
+#include "hw/arm/imx8mq_rom.h"
 #include "hw/char/imx_serial.h"
 #include "hw/gpio/imx_gpio.h"
 #include "hw/i2c/imx_i2c.h"
 #include "hw/intc/arm_gicv3.h"
+#include "hw/misc/imx8mq_ddr.h"
 #include "hw/misc/imx8mq_domains.h"
 #include "hw/misc/imx8mq_stall.h"
 #include "hw/misc/unimp.h"
@@ -35,11 +37,6 @@
 #define CAAM_BASE 0x30900000
 #define PERIPHERALS_BASE 0x30000000
 #define PERIPHERALS_SIZE (256 * MiB)
-
-/* What TF-A and U-Boot read from the boot ROM of revision B0. */
-#define ROM_VERSION 0x83c
-#define ROM_VERSION_B0 0x20
-#define ROM_BOOT_INFO_POINTER 0x968
 
 static DeviceState *block_new(Imx8mq *soc, const char *name, const char *type)
 {
@@ -115,15 +112,6 @@ static void create_memories(Imx8mq *soc)
         { "imx8mq.tcm", IMX8MQ_TCM_BASE, IMX8MQ_TCM_SIZE },
     };
     MemoryRegion *memory = get_system_memory();
-    MemoryRegion *rom = g_new(MemoryRegion, 1);
-    uint8_t *rom_bytes;
-
-    memory_region_init_rom(rom, NULL, "imx8mq.rom", IMX8MQ_ROM_SIZE,
-                           &error_fatal);
-    memory_region_add_subregion(memory, IMX8MQ_ROM_BASE, rom);
-    rom_bytes = memory_region_get_ram_ptr(rom);
-    rom_bytes[ROM_VERSION] = ROM_VERSION_B0;
-    stq_le_p(&rom_bytes[ROM_BOOT_INFO_POINTER], IMX8MQ_OCRAM_BASE);
 
     for (size_t i = 0; i < ARRAY_SIZE(srams); i++) {
         memory_region_init_ram(&soc->srams[i], NULL, srams[i].name,
@@ -271,6 +259,7 @@ static void create_system_control(Imx8mq *soc)
         bank_create(soc, "anatop", TYPE_IMX8MQ_ANATOP, 0x30360000);
     Imx8mqRegs *ccm = bank_create(soc, "ccm", TYPE_IMX8MQ_CCM, IMX8MQ_CCM_BASE);
 
+    soc->gpc = gpc;
     soc->src = bank_create(soc, "src", TYPE_IMX8MQ_SRC, 0x30390000);
     for (int core = 0; core < IMX8MQ_CORES; core++) {
         wire(gpc, "core-power", soc->src, "core-power", core);
@@ -320,12 +309,13 @@ static void create_lasting_state(Imx8mq *soc)
     if (soc->fuses_file) {
         qdev_prop_set_string(ocotp, "file", soc->fuses_file);
     }
-    imx8mq_ocotp_connect(IMX8MQ_REGS(ocotp), &soc->part);
+    soc->ocotp = IMX8MQ_REGS(ocotp);
+    imx8mq_ocotp_connect(soc->ocotp, &soc->part);
     block_map(ocotp, 0x30350000);
     wire(soc->clocks, "ocotp", ocotp, "clock", 0);
 
     soc->snvs = block_map(block_new(soc, "snvs", TYPE_IMX8MQ_SNVS), 0x30370000);
-    imx8mq_snvs_connect(soc->snvs, IMX8MQ_REGS(ocotp));
+    imx8mq_snvs_connect(soc->snvs, soc->ocotp);
     wire(soc->clocks, "snvs", soc->snvs, "clock", 0);
 }
 
@@ -345,6 +335,9 @@ static void create_slow_io(Imx8mq *soc)
 
         block_map(i2c, 0x30a20000 + i * SLOT_SIZE);
         block_connect(soc, i2c, 0, 35 + i);
+        if (i == 0) {
+            soc->i2c1 = IMX_I2C(i2c)->bus;
+        }
     }
     for (int i = 0; i < 5; i++) {
         DeviceState *gpio = block_new(soc, "gpio[*]", TYPE_IMX_GPIO);
@@ -353,6 +346,8 @@ static void create_slow_io(Imx8mq *soc)
             soc->gpio1 = gpio;
         } else if (i == 1) {
             soc->gpio2 = gpio;
+        } else if (i == 2) {
+            soc->gpio3 = gpio;
         }
         qdev_prop_set_bit(gpio, "has-upper-pin-irq", true);
         block_map(gpio, 0x30200000 + i * SLOT_SIZE);
@@ -382,6 +377,7 @@ static void create_caam(Imx8mq *soc)
     DeviceState *caam = dma_master_new(soc, "caam", TYPE_IMX8MQ_CAAM, "dma",
                                        IMX8MQ_MASTER_CAAM);
 
+    soc->caam = caam;
     imx8mq_caam_connect(caam, soc->snvs);
     block_map(caam, CAAM_BASE);
     for (int ring = 0; ring < IMX8MQ_CAAM_RINGS; ring++) {
@@ -418,6 +414,27 @@ static void create_dma_masters(Imx8mq *soc)
     wire(soc->iomuxc, "enet-rx-levels", soc->enet, "phy-straps", 0);
 }
 
+static void create_rom(Imx8mq *soc)
+{
+    soc->rom =
+        block_map(block_new(soc, "rom", TYPE_IMX8MQ_ROM), IMX8MQ_ROM_BASE);
+    imx8mq_rom_connect(soc->rom, soc->ocotp, soc->caam);
+    if (soc->boot_rom) {
+        sysbus_mmio_map_overlap(SYS_BUS_DEVICE(soc->rom), 1,
+                                IMX8MQ_ROM_BASE + IMX8MQ_ROM_CALLS, 1);
+    }
+}
+
+static void create_ddr(Imx8mq *soc)
+{
+    Imx8mqRegs *ddrc = bank_create(soc, "ddrc", TYPE_IMX8MQ_DDRC, 0x3d400000);
+
+    soc->ddrphy = bank_create(soc, "ddrphy", TYPE_IMX8MQ_DDRPHY, 0x3c000000);
+    imx8mq_ddrphy_connect(soc->ddrphy, soc->src, soc->gpc, soc->clocks);
+    imx8mq_ddrc_connect(ddrc, soc->ddrphy);
+    sysbus_mmio_map_overlap(SYS_BUS_DEVICE(ddrc), 1, IMX8MQ_DRAM_BASE, 1);
+}
+
 void imx8mq_create(Imx8mq *soc, MachineState *machine, MemoryRegion *dram,
                    unsigned enet_sa_index)
 {
@@ -433,4 +450,8 @@ void imx8mq_create(Imx8mq *soc, MachineState *machine, MemoryRegion *dram,
     create_pads_and_watchdogs(soc);
     create_dma_masters(soc);
     create_caam(soc);
+    create_rom(soc);
+    if (soc->boot_rom) {
+        create_ddr(soc);
+    }
 }

@@ -10,6 +10,7 @@
 #include "qemu/osdep.h"
 #include "exec/tb-flush.h"
 #include "hw/arm/imx8mq.h"
+#include "hw/arm/imx8mq_rom.h"
 #include "hw/arm/nitrogen8m.h"
 #include "hw/irq.h"
 #include "hw/misc/switch_flag.h"
@@ -54,6 +55,7 @@ struct Nitrogen8m {
 
     Imx8mq soc;
     MemoryRegion dram;
+    DeviceState *regulators[NITROGEN8M_RAILS];
     DeviceState *emmc;
     EmmcBoot *emmc_boot;
     EmmcUserWp *emmc_user_wp;
@@ -69,6 +71,7 @@ struct Nitrogen8m {
     uint8_t enet_sa_index;
     bool power_cut;
     bool reset_cycles_emmc;
+    bool reset_keeps_dram;
     bool phy_reset_pulled_down;
 };
 
@@ -251,6 +254,7 @@ static void board_init(MachineState *machine)
     imx8mq_create(&s->soc, machine, &s->dram, s->enet_sa_index);
     board_connect_resets(s);
     board_connect_phy(s);
+    nitrogen8m_power_create(&s->soc, s->regulators);
     if (drive) {
         board_create_emmc(s, blk_by_legacy_dinfo(drive));
     }
@@ -258,29 +262,37 @@ static void board_init(MachineState *machine)
 
 static void board_lose_ram(Nitrogen8m *s)
 {
+    bool keeps_dram = s->reset_keeps_dram && s->boots && !s->power_cut;
+
     s->boots++;
-    nitrogen8m_scramble(&s->dram, s->boots);
+    if (!keeps_dram) {
+        nitrogen8m_scramble(&s->dram, s->boots);
+    }
     for (size_t i = 0; i < ARRAY_SIZE(s->soc.srams); i++) {
         nitrogen8m_scramble(&s->soc.srams[i], s->boots);
     }
     tb_flush(first_cpu);
 }
 
-static void board_boot(Nitrogen8m *s)
+static const struct {
+    const char *name;
+    uint64_t base;
+} areas[] = {
+    [EMMC_BOOT1] = { "boot partition 1", 0 },
+    [EMMC_BOOT2] = { "boot partition 2", NITROGEN8M_BOOT_PARTITION_SIZE },
+    [EMMC_USER] = { "user area", 2 * NITROGEN8M_BOOT_PARTITION_SIZE },
+};
+
+static void board_start_quickly(Nitrogen8m *s, EmmcArea area)
 {
-    static const struct {
-        const char *name;
-        uint64_t base;
-    } areas[] = {
-        [EMMC_BOOT1] = { "boot partition 1", 0 },
-        [EMMC_BOOT2] = { "boot partition 2", NITROGEN8M_BOOT_PARTITION_SIZE },
-        [EMMC_USER] = { "user area", 2 * NITROGEN8M_BOOT_PARTITION_SIZE },
-    };
-    EmmcArea area = emmc_boot_area(s->emmc_boot);
     Error *error = NULL;
     hwaddr entry;
 
-    board_on_emmc_rst_n(s, 0, 0); /* SPL pulses it */
+    nitrogen8m_spl_set_up(s->regulators);
+    if (!s->emmc) {
+        return;
+    }
+    board_on_emmc_rst_n(s, 0, 0); /* the vendor's SPL pulses it */
     if (!nitrogen8m_spl_load(s->emmc_writes.image, areas[area].base, &entry,
                              &error)) {
         error_reportf_err(error,
@@ -293,6 +305,7 @@ static void board_boot(Nitrogen8m *s)
 static void board_reset(MachineState *machine, ResetType type)
 {
     Nitrogen8m *s = NITROGEN8M(machine);
+    EmmcArea area = s->emmc ? emmc_boot_area(s->emmc_boot) : EMMC_BOOT1;
     CPUState *cs;
 
     s->last_reset = board_reset_cause(s);
@@ -303,8 +316,8 @@ static void board_reset(MachineState *machine, ResetType type)
     if (s->emmc && (s->power_cut || s->reset_cycles_emmc)) {
         board_end_emmc_power_on_period(s);
     }
-    board_set_power_cut(s, false);
     board_lose_ram(s);
+    board_set_power_cut(s, false);
     CPU_FOREACH(cs) {
         cpu_reset(cs);
     }
@@ -315,9 +328,10 @@ static void board_reset(MachineState *machine, ResetType type)
     qemu_irq_raise(qdev_get_gpio_in(s->soc.gpio1, PIN_POWER_BUTTON));
     board_on_phy_irq(s, 0, s->phy_irq_level);
 
-    nitrogen8m_spl_set_up();
-    if (s->emmc) {
-        board_boot(s);
+    if (s->soc.boot_rom) {
+        imx8mq_rom_boot(s->soc.rom, s->emmc_writes.image, areas[area].base);
+    } else {
+        board_start_quickly(s, area);
     }
 }
 
@@ -437,6 +451,20 @@ static void set_wiring(Object *obj, Visitor *v, const char *name, void *number,
     }
 }
 
+static bool get_boot_rom(Object *obj, Error **errp)
+{
+    return NITROGEN8M(obj)->soc.boot_rom;
+}
+
+static void set_boot_rom(Object *obj, bool on, Error **errp)
+{
+    if (NITROGEN8M(obj)->soc.machine) {
+        error_setg(errp, "boot-rom can be given only with -machine");
+    } else {
+        NITROGEN8M(obj)->soc.boot_rom = on;
+    }
+}
+
 /* They are fuses, so a change shows at the next reset at the latest. */
 static void board_init_part(Object *obj, Imx8mqPart *part)
 {
@@ -488,6 +516,8 @@ static void board_instance_init(Object *obj)
                                   OBJ_PROP_FLAG_READWRITE);
     object_property_add(obj, "dram-ignored-bit", "uint8", visit_wiring,
                         set_wiring, NULL, &s->soc.dram_ignored_bit);
+    object_property_add_bool(obj, "boot-rom", get_boot_rom, set_boot_rom);
+    switch_flag_add(obj, "reset-keeps-dram", &s->reset_keeps_dram, false);
     board_init_part(obj, &s->soc.part);
     board_init_emmc_switches(s);
     board_init_clock_switches(obj, &s->soc.ccm_switches);

@@ -1,5 +1,5 @@
 /*
- * A stand-in for the boot ROM and U-Boot's SPL, which need non-free code
+ * The quick start: a stand-in for the boot ROM and U-Boot's SPL
  *
  * Sources: U-Boot 2025.01 imx8m/soc.c, clock_imx8mq.c and spl_fit.c, and this
  * project's spl.c for the Nitrogen8M.
@@ -10,23 +10,22 @@
 #include "qemu/osdep.h"
 #include "exec/address-spaces.h"
 #include "hw/arm/imx8mq.h"
+#include "hw/arm/imx8mq_rom.h"
 #include "hw/arm/nitrogen8m.h"
+#include "hw/misc/fan53555.h"
 #include "hw/watchdog/wdt_imx2.h"
 #include "qapi/error.h"
 #include "system/block-backend.h"
 
 #include <libfdt.h>
 
-#define FLASH_BIN_OFFSET (33 * KiB)
-#define FIT_OFFSET (FLASH_BIN_OFFSET + 0x57c00)
+#define FIT_OFFSET (IMX8MQ_FLASH_BIN_OFFSET + 0x57c00)
 #define FIT_ROOM (NITROGEN8M_BOOT_PARTITION_SIZE - FIT_OFFSET)
 
 static const struct {
     hwaddr address;
     uint32_t value;
 } spl_writes[] = {
-    /* The ROM's note of the boot device: the first MMC. */
-    { IMX8MQ_OCRAM_BASE, 0x00020000 },
     /* TZASC region 0 open to all; then TZASC on, ID swap bypassed, locked. */
     { IMX8MQ_TZASC_BASE + 0x108, 0xf0000000 },
     { IMX8MQ_GPR_BASE + 0x28, 0x00030003 },
@@ -61,8 +60,12 @@ typedef struct Image {
     uint64_t entry;
 } Image;
 
-void nitrogen8m_spl_set_up(void)
+void nitrogen8m_spl_set_up(DeviceState **regulators)
 {
+    imx8mq_rom_note_boot_device();
+    fan53555_set(regulators[NITROGEN8M_RAIL_ARM], 1000);
+    fan53555_set(regulators[NITROGEN8M_RAIL_DRAM], 1100);
+    fan53555_set(regulators[NITROGEN8M_RAIL_SOC], 900);
     for (size_t i = 0; i < ARRAY_SIZE(spl_writes); i++) {
         stl_le_phys(&address_space_memory, spl_writes[i].address,
                     spl_writes[i].value);

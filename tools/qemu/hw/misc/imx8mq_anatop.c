@@ -18,6 +18,7 @@
 #define SSCG_CFG0(n) (SSCG_FIRST + (n)*SSCG_STRIDE)
 #define SSCG_CFG1(n) (SSCG_CFG0(n) + 4)
 #define SSCG_CFG2(n) (SSCG_CFG0(n) + 8)
+#define SSCG_DRAM 4
 #define SSCG_PLLS 5
 #define ANATOP_DIGPROG 0x6c
 
@@ -30,6 +31,7 @@
 #define SSCG_EVERY_OUTPUT 0x02aaaa00
 #define SSCG_POWER_DOWN BIT(7)
 #define SSCG_OUTPUT(n) BIT(25 - 2 * (n))
+#define SSCG_DRAM_OUTPUT BIT(9)
 #define SSCG_BYPASS_FIRST_STAGE BIT(5)
 #define SSCG_BYPASS_BOTH_STAGES BIT(4)
 #define SSCG_REFERENCE 0x3
@@ -77,18 +79,29 @@ static uint64_t sscg_rate(uint32_t oscillator_hz, uint32_t cfg0, uint32_t cfg1,
     return rate * FACTOR(cfg2, F2) / divisor;
 }
 
+static uint64_t sscg_output_rate(Imx8mqRegs *s, uint32_t oscillator_hz,
+                                 unsigned n, uint32_t output)
+{
+    uint32_t cfg0 = IMX8MQ_REG(s, SSCG_CFG0(n));
+
+    if ((cfg0 & SSCG_POWER_DOWN) || !(cfg0 & output)) {
+        return 0;
+    }
+    return sscg_rate(oscillator_hz, cfg0, IMX8MQ_REG(s, SSCG_CFG1(n)),
+                     IMX8MQ_REG(s, SSCG_CFG2(n)));
+}
+
 uint64_t imx8mq_anatop_sys_pll_rate(Imx8mqRegs *anatop, uint32_t oscillator_hz,
                                     unsigned pll, unsigned divider)
 {
-    uint32_t cfg0 = IMX8MQ_REG(anatop, SSCG_CFG0(pll - 1));
-    uint32_t cfg1 = IMX8MQ_REG(anatop, SSCG_CFG1(pll - 1));
-    uint32_t cfg2 = IMX8MQ_REG(anatop, SSCG_CFG2(pll - 1));
+    uint32_t output = SSCG_OUTPUT(imx8mq_anatop_sys_pll_output(divider));
 
-    if ((cfg0 & SSCG_POWER_DOWN) ||
-        !(cfg0 & SSCG_OUTPUT(imx8mq_anatop_sys_pll_output(divider)))) {
-        return 0;
-    }
-    return sscg_rate(oscillator_hz, cfg0, cfg1, cfg2) / divider;
+    return sscg_output_rate(anatop, oscillator_hz, pll - 1, output) / divider;
+}
+
+uint64_t imx8mq_anatop_dram_pll_rate(Imx8mqRegs *anatop, uint32_t oscillator_hz)
+{
+    return sscg_output_rate(anatop, oscillator_hz, SSCG_DRAM, SSCG_DRAM_OUTPUT);
 }
 
 static void anatop_write(Imx8mqRegs *s, hwaddr offset, uint32_t value)

@@ -119,6 +119,13 @@ struct Imx8mqCaam {
     bool drops_blob;
 };
 
+void imx8mq_caam_lock_rings(DeviceState *caam)
+{
+    for (int i = 0; i < IMX8MQ_CAAM_RINGS; i++) {
+        IMX8MQ_CAAM(caam)->rings[i].did[0] |= DID_LOCK;
+    }
+}
+
 void imx8mq_caam_connect(DeviceState *caam, DeviceState *snvs)
 {
     IMX8MQ_CAAM(caam)->snvs = snvs;

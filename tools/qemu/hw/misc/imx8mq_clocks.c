@@ -1,7 +1,8 @@
 /*
  * The i.MX8MQ's clock tree, from the PLLs to the blocks that are modelled
  *
- * Sources: Linux 5.10 clk-imx8mq.c, NXP SDK fsl_clock.h.
+ * Sources: Linux 5.10 clk-imx8mq.c, NXP SDK fsl_clock.h. Of the DRAM's clock:
+ * U-Boot 2025.01 clock_slice.c and ddrphy_utils.c.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -49,6 +50,12 @@ typedef struct Source {
  */
 static const Source root_sources[CCM_ROOTS][8] = {
     [CCM_ROOT_ENET_AXI] = { [1] = { 1, 3 }, { 1, 1 }, { 2, 4 }, { 2, 5 } },
+    [CCM_ROOT_DRAM_ALT] = { [1] = { 1, 1 },
+                            [2] = { 1, 8 },
+                            [3] = { 2, 2 },
+                            [4] = { 2, 4 },
+                            [5] = { 1, 2 },
+                            [7] = { 1, 3 } },
     [CCM_ROOT_ENET_REF] = { [1] = { 2, 8 }, { 2, 2 }, { 2, 10 }, { 1, 5 } },
     [CCM_ROOT_ENET_TIMER] = { [1] = { 2, 10 } },
     [CCM_ROOT_GIC] = { [1] = { 2, 5 }, { 1, 20 }, { 2, 10 }, { 2, 5 } },
@@ -89,6 +96,19 @@ static uint64_t root_rate(Imx8mqClocks *s, unsigned number)
     }
     rate /= FIELD_EX32(root, ROOT, PRE_DIVIDER) + 1;
     return rate / (FIELD_EX32(root, ROOT, POST_DIVIDER) + 1);
+}
+
+/* The PHY multiplies the PLL's clock, but not the one that bypasses it. */
+uint64_t imx8mq_clocks_dram_transfers(DeviceState *clocks)
+{
+    Imx8mqClocks *s = IMX8MQ_CLOCKS(clocks);
+    uint32_t select = IMX8MQ_REG(s->ccm, CCM_ROOT(CCM_ROOT_DRAM_SELECT));
+
+    if (FIELD_EX32(select, ROOT, SOURCE)) {
+        return root_rate(s, CCM_ROOT_DRAM_ALT);
+    }
+    return 4 * imx8mq_anatop_dram_pll_rate(
+                   s->anatop, OSCILLATOR_HZ / OSC_DIVIDER(s->xtalosc));
 }
 
 static bool is_open(Imx8mqClocks *s, unsigned gate)

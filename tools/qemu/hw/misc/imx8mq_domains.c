@@ -247,25 +247,6 @@ static const MemoryRegionOps block_ops = {
     .impl.max_access_size = 4,
 };
 
-static MemTxResult silence_read(void *opaque, hwaddr offset, uint64_t *value,
-                                unsigned size, MemTxAttrs attrs)
-{
-    *value = 0;
-    return IMX8MQ_MEMTX_STALL;
-}
-
-static MemTxResult silence_write(void *opaque, hwaddr offset, uint64_t value,
-                                 unsigned size, MemTxAttrs attrs)
-{
-    return IMX8MQ_MEMTX_STALL;
-}
-
-static const MemoryRegionOps silence_ops = {
-    .read_with_attrs = silence_read,
-    .write_with_attrs = silence_write,
-    .endianness = DEVICE_LITTLE_ENDIAN,
-};
-
 /* It trains as if a card were fitted, though none shows on the bus. */
 static uint64_t link_read(void *opaque, hwaddr offset, unsigned size)
 {
@@ -334,8 +315,7 @@ void imx8mq_domains_create(Object *owner, Imx8mqControllers controllers,
                                   kind->name, kind->size);
             memory_region_add_subregion(memory, kind->base, &block->regs);
         }
-        memory_region_init_io(&block->silence, owner, &silence_ops, NULL,
-                              "silence", kind->size);
+        imx8mq_stall_region_init(&block->silence, owner, kind->size);
         memory_region_add_subregion_overlap(memory, kind->base, &block->silence,
                                             2);
     }

@@ -34,6 +34,7 @@
 #define FUSE_UID_HIGH 2
 #define FUSE_GRADES 4
 #define FUSE_BOOT_CONFIG 7
+#define FUSE_SRK_HASH 24
 #define FUSE_MAC_LOW 36
 #define FUSE_MAC_HIGH 37
 #define GRADES_CONSUMER_1500MHZ 0x200
@@ -73,6 +74,13 @@ void imx8mq_ocotp_connect(Imx8mqRegs *ocotp, const Imx8mqPart *part)
 bool imx8mq_ocotp_is_closed(Imx8mqRegs *ocotp)
 {
     return ocotp_sense(ocotp, FUSE_BOOT_CONFIG) & BOOT_CONFIG_CLOSED;
+}
+
+void imx8mq_ocotp_srk_hash(Imx8mqRegs *ocotp, uint8_t hash[IMX8MQ_KEY_SIZE])
+{
+    for (unsigned at = 0; at < IMX8MQ_KEY_SIZE; at += 4) {
+        stl_le_p(&hash[at], ocotp_sense(ocotp, FUSE_SRK_HASH + at / 4));
+    }
 }
 
 /* NXP burns a random one. No register shows it. */

@@ -2,7 +2,7 @@
  * i.MX8MQ System Reset Controller
  *
  * Sources: TF-A 2.12 gpc_common.c, Linux 5.10 reset-imx7.c and imx_rproc.c.
- * Of SRSR: U-Boot 2025.01 mach-imx/cpu.c.
+ * Of SRSR: U-Boot 2025.01 mach-imx/cpu.c. Of DDRC_RCR: its ddr_init.c.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -18,6 +18,7 @@
 #define SRC_SRSR 0x5c
 #define SRC_ENTRY_HIGH(core) (0x74 + 8 * (core))
 #define SRC_ENTRY_LOW(core) (0x78 + 8 * (core))
+#define SRC_DDRC_RCR 0x1000
 
 /* A power-on reset and a core reset for each core. */
 #define A53RCR0_RESET(core) (0x11U << (core))
@@ -26,6 +27,7 @@
 #define M4RCR_HOLD BIT(0)
 #define M4RCR_SELF_CLEARING (BIT(1) | BIT(2))
 #define M4RCR_ENABLE BIT(3)
+#define DDRC_RCR_RESETS 0xf
 #define SRSR_POWER_ON BIT(0)
 #define SRSR_WDOG1 BIT(4)
 
@@ -44,6 +46,11 @@ bool imx8mq_src_m4_running(Imx8mqRegs *src)
     uint32_t m4rcr = IMX8MQ_REG(src, SRC_M4RCR);
 
     return (m4rcr & M4RCR_ENABLE) && !(m4rcr & M4RCR_HOLD);
+}
+
+bool imx8mq_src_holds_ddr(Imx8mqRegs *src)
+{
+    return IMX8MQ_REG(src, SRC_DDRC_RCR) & DDRC_RCR_RESETS;
 }
 
 /* Causes add up until software clears them, or POR_B does. */

@@ -43,6 +43,31 @@ void imx8mq_stall_init(CPUState *cpu)
     cpu->cc->tcg_ops = &ops;
 }
 
+static MemTxResult silence_read(void *opaque, hwaddr offset, uint64_t *value,
+                                unsigned size, MemTxAttrs attrs)
+{
+    *value = 0;
+    return IMX8MQ_MEMTX_STALL;
+}
+
+static MemTxResult silence_write(void *opaque, hwaddr offset, uint64_t value,
+                                 unsigned size, MemTxAttrs attrs)
+{
+    return IMX8MQ_MEMTX_STALL;
+}
+
+static const MemoryRegionOps silence_ops = {
+    .read_with_attrs = silence_read,
+    .write_with_attrs = silence_write,
+    .endianness = DEVICE_LITTLE_ENDIAN,
+};
+
+void imx8mq_stall_region_init(MemoryRegion *region, Object *owner,
+                              uint64_t size)
+{
+    memory_region_init_io(region, owner, &silence_ops, NULL, "silence", size);
+}
+
 void imx8mq_stall_end(void)
 {
     CPUState *cs;

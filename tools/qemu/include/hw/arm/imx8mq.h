@@ -26,6 +26,7 @@ typedef struct Imx8mq {
     Imx8mqPart part;
     char *fuses_file; /* or NULL */
     uint8_t dram_ignored_bit; /* or 0 */
+    bool boot_rom; /* whether software has to start DRAM */
     Imx8mqCcmSwitches ccm_switches;
 
     MachineState *machine;
@@ -37,9 +38,16 @@ typedef struct Imx8mq {
     DeviceState *wdog1;
     DeviceState *gpio1;
     DeviceState *gpio2;
+    DeviceState *gpio3;
+    I2CBus *i2c1;
     DeviceState *usdhc1;
     DeviceState *enet;
     DeviceState *snvs;
+    DeviceState *caam;
+    DeviceState *rom;
+    Imx8mqRegs *ddrphy; /* with boot_rom */
+    Imx8mqRegs *ocotp;
+    Imx8mqRegs *gpc;
     Imx8mqRegs *src;
     Imx8mqRegs *rdc;
     Imx8mqRegs *gpr;

@@ -27,6 +27,8 @@
 #define CCM_ROOT(n) (0x8000 + CCM_ROOT_STRIDE * (n))
 #define CCM_ROOTS 142
 #define CCM_ROOT_ENET_AXI 17
+#define CCM_ROOT_DRAM_SELECT 48
+#define CCM_ROOT_DRAM_ALT 64
 #define CCM_ROOT_ENET_REF 83
 #define CCM_ROOT_ENET_TIMER 84
 #define CCM_ROOT_GIC 100
@@ -59,5 +61,7 @@ bool imx8mq_ccm_gate_is_open(Imx8mqRegs *s, hwaddr gate);
 #define TYPE_IMX8MQ_CLOCKS "imx8mq-clocks"
 void imx8mq_clocks_connect(DeviceState *clocks, Imx8mqRegs *ccm,
                            Imx8mqRegs *anatop, Imx8mqRegs *xtalosc);
+/* How many transfers a second the DRAM's clock makes. */
+uint64_t imx8mq_clocks_dram_transfers(DeviceState *clocks);
 
 #endif

@@ -22,6 +22,7 @@ typedef struct Imx8mqPart {
 #define TYPE_IMX8MQ_OCOTP "imx8mq-ocotp"
 void imx8mq_ocotp_connect(Imx8mqRegs *ocotp, const Imx8mqPart *part);
 bool imx8mq_ocotp_is_closed(Imx8mqRegs *ocotp);
+void imx8mq_ocotp_srk_hash(Imx8mqRegs *ocotp, uint8_t hash[IMX8MQ_KEY_SIZE]);
 void imx8mq_ocotp_otpmk(Imx8mqRegs *ocotp, uint8_t key[IMX8MQ_KEY_SIZE]);
 
 /* The states of SNVS's security monitor that CAAM tells apart from failure. */
@@ -41,6 +42,8 @@ void imx8mq_snvs_master_key(DeviceState *snvs, uint8_t key[IMX8MQ_KEY_SIZE]);
 #define TYPE_IMX8MQ_CAAM "imx8mq-caam"
 #define IMX8MQ_CAAM_RINGS 3
 void imx8mq_caam_connect(DeviceState *caam, DeviceState *snvs);
+/* Locks the rings' owners until the next reset. */
+void imx8mq_caam_lock_rings(DeviceState *caam);
 
 /* CAAM's entropy source, which lies over its first page. */
 #define TYPE_IMX8MQ_TRNG "imx8mq-trng"

@@ -15,6 +15,8 @@
 /* Input "core-power", one for each core. */
 #define TYPE_IMX8MQ_SRC "imx8mq-src"
 bool imx8mq_src_m4_running(Imx8mqRegs *src);
+/* Whether it holds any part of the DDR controller or its PHY in reset. */
+bool imx8mq_src_holds_ddr(Imx8mqRegs *src);
 /* Before each reset: whether it is WDOG1's, from within, and not POR_B's. */
 void imx8mq_src_note_reset(Imx8mqRegs *src, bool by_wdog1);
 
@@ -22,6 +24,7 @@ void imx8mq_src_note_reset(Imx8mqRegs *src, bool by_wdog1);
 enum {
     IMX8MQ_DOMAIN_DSI = 0,
     IMX8MQ_DOMAIN_PCIE1 = 1,
+    IMX8MQ_DOMAIN_DDR = 5,
     IMX8MQ_DOMAIN_GPU = 7,
     IMX8MQ_DOMAIN_VPU = 8,
     IMX8MQ_DOMAIN_DISPLAY = 10,
@@ -46,6 +49,8 @@ unsigned imx8mq_anatop_sys_pll_output(unsigned divider);
 /* The rate in Hz of system PLL 1 or 2's output through a fixed divider. */
 uint64_t imx8mq_anatop_sys_pll_rate(Imx8mqRegs *anatop, uint32_t oscillator_hz,
                                     unsigned pll, unsigned divider);
+uint64_t imx8mq_anatop_dram_pll_rate(Imx8mqRegs *anatop,
+                                     uint32_t oscillator_hz);
 
 /* Passes each core's IRQ and FIQ on while its input "clock" is high. */
 #define TYPE_IMX8MQ_GIC_GATE "imx8mq-gic-gate"

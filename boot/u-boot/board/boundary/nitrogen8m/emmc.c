@@ -66,11 +66,11 @@ static int transfer_once(struct mmc *emmc, u32 sector, struct mmc_data *data)
 	return ret;
 }
 
-static int transfer(u32 sector, u32 count, struct mmc_data data)
+static int transfer(uint part, u32 sector, u32 count, struct mmc_data data)
 {
 	struct mmc *emmc = emmc_get();
 
-	if (!emmc || mmc_switch_part(emmc, EMMC_HWPART_DEFAULT) ||
+	if (!emmc || mmc_switch_part(emmc, part) ||
 	    mmc_set_blocklen(emmc, SECTOR_SIZE))
 		return -ENODEV;
 
@@ -90,22 +90,43 @@ static int transfer(u32 sector, u32 count, struct mmc_data data)
 	return 0;
 }
 
-int emmc_read(u32 sector, u32 count, void *buffer)
+static int read_part(uint part, u32 sector, u32 count, void *buffer)
 {
 	struct mmc_data data = { .dest = buffer, .flags = MMC_DATA_READ };
 	uint attempt = 0;
 	int ret;
 
 	do {
-		ret = transfer(sector, count, data);
+		ret = transfer(part, sector, count, data);
 	} while (ret && emmc_try_again(++attempt));
 
 	return ret;
+}
+
+int emmc_read(u32 sector, u32 count, void *buffer)
+{
+	return read_part(EMMC_HWPART_DEFAULT, sector, count, buffer);
+}
+
+int emmc_read_boot(u32 sector, u32 count, void *buffer)
+{
+	struct mmc *emmc = emmc_get();
+	uint part;
+	int ret;
+
+	if (!emmc)
+		return -ENODEV;
+	part = EXT_CSD_EXTRACT_BOOT_PART(emmc->part_config);
+	if (part != EMMC_BOOT_PART_BOOT1 && part != EMMC_BOOT_PART_BOOT2)
+		part = EMMC_HWPART_DEFAULT;
+	ret = read_part(part, sector, count, buffer);
+
+	return mmc_switch_part(emmc, EMMC_HWPART_DEFAULT) ?: ret;
 }
 
 int emmc_write(u32 sector, u32 count, const void *buffer)
 {
 	struct mmc_data data = { .src = buffer, .flags = MMC_DATA_WRITE };
 
-	return transfer(sector, count, data);
+	return transfer(EMMC_HWPART_DEFAULT, sector, count, data);
 }

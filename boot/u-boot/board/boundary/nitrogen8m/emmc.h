@@ -21,6 +21,9 @@ bool emmc_try_again(uint attempt);
 int emmc_read(u32 sector, u32 count, void *buffer);
 int emmc_write(u32 sector, u32 count, const void *buffer);
 
+/* Likewise, of the partition that the ROM boots from. */
+int emmc_read_boot(u32 sector, u32 count, void *buffer);
+
 /*
  * Lift the temporary write protection that Linux may have left. If the card
  * refuses, the write that follows fails.

@@ -40,7 +40,8 @@ struct firmware_head {
 
 static_assert(sizeof(struct firmware_head) == 256);
 
-/* Its exponent is 65537. The two long numbers are big-endian, and come first. */
+/* Its exponent is 65537. The two long numbers are big-endian, and come first.
+ */
 struct firmware_key {
 	struct cna_key_name name;
 	u32 size;	/* of the modulus, in bytes */
@@ -77,7 +78,9 @@ struct firmware_handoff {
 	u32 is_trial;
 	/* For each slot, the enum cna_update_code with which SPL refused it. */
 	u32 refusals[CNA_SLOTS];
-	u8 sha256[CNA_DIGEST_SIZE]; /* of the running slot's image */
+	/* Of the running slot's image. */
+	u8 sha256[CNA_DIGEST_SIZE];
+	struct firmware_head head;
 	struct firmware_anchor anchor;
 };
 

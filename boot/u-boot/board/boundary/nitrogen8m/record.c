@@ -3,15 +3,15 @@
 #include <linux/kernel.h>
 #include <linux/string.h>
 
-#include "layout.h"
 #include "record.h"
 
 #define other_slot(slot) (1 - (slot))
 
-void record_init(struct record *record)
+void record_init(enum kind kind, struct record *record)
 {
 	memset(record, 0, sizeof(*record));
-	record->slots[FACTORY_SLOT].state = CNA_SLOT_CONFIRMED;
+	if (kind == KIND_LINUX)
+		record->slots[FACTORY_SLOT].state = CNA_SLOT_CONFIRMED;
 }
 
 bool record_is_valid(const struct record *record)
@@ -65,7 +65,7 @@ void record_bind_factory(struct record *record, const struct identity *image)
 	raise_minimum(record, FACTORY_SLOT);
 }
 
-static void fail_slot(struct record *record, uint slot)
+void record_fail(struct record *record, uint slot)
 {
 	if (record->slots[slot].state == CNA_SLOT_TRIAL)
 		record->trial_started = false;
@@ -81,7 +81,7 @@ bool record_settle_trial(struct record *record, enum cna_update_request request)
 		return false;
 
 	if (request == CNA_REQUEST_REVERT) {
-		fail_slot(record, trial);
+		record_fail(record, trial);
 		result_set(&record->last, CNA_CODE_REVERTED,
 			   "the system in slot %c was dropped",
 			   slot_name(trial));
@@ -90,7 +90,7 @@ bool record_settle_trial(struct record *record, enum cna_update_request request)
 	if (!record->trial_started || request == CNA_REQUEST_CONFIRM)
 		return false;
 
-	fail_slot(record, trial);
+	record_fail(record, trial);
 	result_set(&record->last, CNA_CODE_NOT_CONFIRMED,
 		   "the trial of slot %c ended before it was confirmed",
 		   slot_name(trial));
@@ -130,7 +130,7 @@ void record_boot(struct record *record, uint slot)
 
 	/* From now on, what that slot holds could be Linux's choice. */
 	if (record_awaits_factory(record))
-		fail_slot(record, FACTORY_SLOT);
+		record_fail(record, FACTORY_SLOT);
 
 	if (its->damaged && its->state == CNA_SLOT_CONFIRMED &&
 	    record->last.code == CNA_CODE_SLOT_DAMAGED)
@@ -139,7 +139,7 @@ void record_boot(struct record *record, uint slot)
 
 	if (its->state == CNA_SLOT_SPARE) {
 		/* Or the next upload would replace the one good slot. */
-		fail_slot(record, other_slot(slot));
+		record_fail(record, other_slot(slot));
 		its->state = CNA_SLOT_CONFIRMED;
 	} else if (its->state == CNA_SLOT_TRIAL && record->trial_started) {
 		/* Only a confirmation gets it past record_settle_trial(). */
@@ -154,7 +154,7 @@ void record_reject(struct record *record, uint slot, const struct result *why)
 	bool no_key = why->code == CNA_CODE_NO_KEY;
 
 	if (record->slots[slot].state == CNA_SLOT_TRIAL)
-		fail_slot(record, slot);
+		record_fail(record, slot);
 	else
 		record->slots[slot].damaged = true;
 	result_set(&record->last, no_key ? why->code : CNA_CODE_SLOT_DAMAGED,

@@ -4,14 +4,14 @@
 #ifndef __NITROGEN8M_RECORD_H
 #define __NITROGEN8M_RECORD_H
 
-#include "monitor.h"
+#include "layout.h"
 #include "result.h"
 
 #define FACTORY_SLOT 0
 
 #define slot_name(slot) ('A' + (slot))
 
-/* One FIT. A size of 0 stands for one that has not been checked yet. */
+/* One image. A size of 0 stands for one that has not been checked yet. */
 struct identity {
 	u32 security_version;
 	u32 size;
@@ -30,10 +30,12 @@ struct record {
 	u32 trial_started;
 	struct record_slot slots[CNA_SLOTS];
 	struct result last;
+	/* Only in the firmware's record. */
+	struct cna_key_name revoked[CNA_FIRMWARE_KEYS_MAX - 1];
 };
 
 /* What a blank record means. */
-void record_init(struct record *record);
+void record_init(enum kind kind, struct record *record);
 bool record_is_valid(const struct record *record);
 
 /* The slot in that state, or CNA_SLOT_NONE. */
@@ -47,9 +49,11 @@ void record_bind_factory(struct record *record, const struct identity *image);
 bool record_settle_trial(struct record *record,
 			 enum cna_update_request request);
 bool record_may_boot(const struct record *record, uint slot);
-/* This slot is intact, and its Linux is about to run. */
+/* This slot is intact, and its image runs or is about to. */
 void record_boot(struct record *record, uint slot);
 void record_reject(struct record *record, uint slot, const struct result *why);
+/* It is not tried again. */
+void record_fail(struct record *record, uint slot);
 
 /* An installation, in this order. */
 

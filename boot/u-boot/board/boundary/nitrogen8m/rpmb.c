@@ -206,6 +206,29 @@ void rpmb_close(void)
 	barrier_data(key);
 }
 
+const char *rpmb_peek(u16 address, void *block)
+{
+	const char *failure;
+	struct session s;
+	uint attempt = 0;
+	u16 result;
+
+	do {
+		start_request(&s, REQUEST_READ, address);
+		failure = exchange(emmc_get(), &s);
+		result = be16_to_cpu(s.response.result) & ~RESULT_EXPIRED;
+		if (!failure && result && result != RESULT_NO_KEY)
+			failure = "the RPMB reports a failure";
+	} while (failure && emmc_try_again(++attempt));
+
+	if (result)
+		memset(block, 0, RPMB_BLOCK_SIZE);
+	else
+		memcpy(block, s.response.data, RPMB_BLOCK_SIZE);
+
+	return failure;
+}
+
 bool rpmb_carry(void *frame)
 {
 	struct session s;

@@ -25,6 +25,12 @@ const char *rpmb_write(u16 address, const void *block, u32 *counter);
 void rpmb_close(void);
 
 /*
+ * For SPL, which has no key. Only a tap on the bus could forge the answer. An
+ * RPMB that has no key yet reads as zeros.
+ */
+const char *rpmb_peek(u16 address, void *block);
+
+/*
  * Give the card another's request, and put its answer in @frame. False if it
  * gave none. This uses no key, and works whether or not the RPMB is open.
  */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0+
 /*
  * The Nitrogen8M's SPL: console, TZASC, DRAM and eMMC. U-Boot's common code
- * then loads the FIT and enters BL31.
+ * then has a firmware slot or the recovery FIT loaded, and enters BL31.
  *
  * Pads and their settings: Linux's imx8mq-nitrogen.dts.
  */
@@ -74,6 +74,12 @@ int board_mmc_init(struct bd_info *bis)
 	emmc_config.sdhc_clk = mxc_get_clock(MXC_ESDHC_CLK);
 
 	return fsl_esdhc_initialize(bis, &emmc_config);
+}
+
+void board_boot_order(u32 *spl_boot_list)
+{
+	spl_boot_list[0] = BOOT_DEVICE_BOARD; /* spl_slots.c */
+	spl_boot_list[1] = spl_boot_device();
 }
 
 /* The FIT has one configuration. */

@@ -13,6 +13,7 @@ struct boot {
 	struct record record;
 	uint checked; /* the slot that is in FIT_BUFFER and has passed */
 	bool fell_back;
+	bool is_firmware_trial;
 };
 
 void update_describe(const struct record *record, enum cna_boot_stage stage,
@@ -29,12 +30,13 @@ void update_describe(const struct record *record, enum cna_boot_stage stage,
 static void __noreturn give_up(const struct boot *boot)
 {
 	printf("CNA: no system to boot: %s\n", boot->record.last.reason);
+	firmware_abandon_trial(boot->record.last.reason);
 	monitor_reset_into_hold();
 }
 
 static void save(struct boot *boot)
 {
-	if (!record_save(&boot->record))
+	if (!record_save(KIND_LINUX, &boot->record))
 		give_up(boot);
 }
 
@@ -70,7 +72,7 @@ static bool check_slot(struct boot *boot, uint slot, struct result *why)
 	boot->checked = slot;
 
 	/* The digest comes first, so that nothing of Linux's is ever parsed. */
-	return slot_read(slot, image, why) &&
+	return slot_read(KIND_LINUX, slot, image, why) &&
 	       fit_check_installed(FIT_BUFFER, image->size,
 				   boot->record.minimum_version, &version, why);
 }
@@ -91,6 +93,10 @@ static bool try_slot(struct boot *boot, uint slot)
 			return true;
 	}
 	reject(boot, slot, &why);
+	/* The fault may be the firmware's, so the record must not have it. */
+	/* guard: firmware-trial-keeps-linux */
+	if (boot->is_firmware_trial)
+		give_up(boot);
 	boot->fell_back = true;
 
 	return false;
@@ -112,27 +118,54 @@ static uint choose_slot(struct boot *boot)
 			return slot;
 	}
 	/* The hold reports why from the record. */
-	save(boot);
+	if (!boot->is_firmware_trial)
+		save(boot);
 	give_up(boot);
 }
 
+static void settle_trial(struct boot *boot, enum cna_update_request request,
+			 const struct firmware_verdict *firmware)
+{
+	struct record *record = &boot->record;
+
+	/* What was to be tried with a firmware ends with it. */
+	if (firmware->lost_trial &&
+	    record_find(record, CNA_SLOT_TRIAL) != CNA_SLOT_NONE) {
+		record->trial_started = true;
+		request = CNA_REQUEST_NONE;
+	}
+	boot->fell_back = record_settle_trial(record, request);
+}
+
 void update_choose_linux(enum cna_update_request request,
+			 const struct firmware_verdict *firmware,
 			 struct cna_boot_report *report)
 {
-	struct boot boot = { .checked = CNA_SLOT_NONE };
+	struct boot boot = {
+		.checked = CNA_SLOT_NONE,
+		.is_firmware_trial = firmware->on_trial,
+	};
 	uint slot;
 
-	if (!record_load(&boot.record))
+	if (!record_load(KIND_LINUX, &boot.record))
 		give_up(&boot);
 	if (record_awaits_factory(&boot.record))
 		bind_factory(&boot);
-	boot.fell_back = record_settle_trial(&boot.record, request);
+	settle_trial(&boot, request, firmware);
+	/* guard: old-firmware-only-holds */
+	if (firmware->holds_only) {
+		save(&boot);
+		printf("CNA: this firmware may only hold\n");
+		monitor_reset_into_hold();
+	}
 	slot = choose_slot(&boot);
 
 	update_describe(&boot.record, CNA_STAGE_BOOTING, report);
 	report->running_slot = slot;
-	if (boot.fell_back)
+	if (boot.fell_back || firmware->fell_back)
 		report->flags |= CNA_REPORT_QUARANTINE;
+	if (firmware->on_trial)
+		report->flags |= CNA_REPORT_FIRMWARE;
 	printf("CNA: booting slot %c, security version %u%s\n", slot_name(slot),
 	       report->slots[slot].security_version,
 	       boot.record.trial_started ? ", on trial" : "");

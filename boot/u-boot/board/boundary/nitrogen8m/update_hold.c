@@ -5,42 +5,53 @@
 #include <linux/delay.h>
 
 #include "courier.h"
+#include "firmware_report.h"
 #include "fit_check.h"
-#include "layout.h"
 #include "record_store.h"
 #include "update.h"
 
 #define COUNT_AGAIN_MS 5000
 
-/* A refusal goes into @record's last result, but is not saved. */
-static bool install(struct record *record, u32 size)
+static bool check(enum kind kind, struct record *record, struct identity *image)
 {
+	if (kind == KIND_FIRMWARE)
+		return firmware_check_upload(FIT_BUFFER, image, record);
+
+	return fit_check_upload(FIT_BUFFER, image->size,
+				record->minimum_version,
+				&image->security_version, &record->last);
+}
+
+/* A refusal goes into @record's last result, but is not saved. */
+static bool install(enum kind kind, struct record *record, u32 size)
+{
+	struct identity image = { .size = size };
 	struct result *why = &record->last;
-	struct identity image;
 	uint slot;
 
 	/* Afresh: the last attempt may have failed in the middle of a save. */
-	if (!record_load(record))
+	if (!record_load(kind, record))
 		return false;
 
 	if (size > SLOT_SIZE || !monitor_fetch_upload(FIT_BUFFER, size))
 		return result_set(why, CNA_CODE_STORAGE_FAILED,
 				  "the monitor does not hand over the upload");
-	if (!fit_check_upload(FIT_BUFFER, size, record->minimum_version,
-			      &image.security_version, why))
+	if (!check(kind, record, &image))
 		return false;
 	slot_identify(size, &image);
 
 	slot = record_idle_slot(record);
 	record_empty(record, slot);
-	if (!record_save(record) || !slot_write(slot, &image, why))
+	if (!record_save(kind, record) || !slot_write(kind, slot, &image, why))
 		return false;
 	record_install(record, slot, &image);
 
-	return record_save(record);
+	return record_save(kind, record);
 }
 
-static void report(const struct record *record, enum cna_boot_stage stage)
+/* The monitor hears of Linux's record, and the console of @last. */
+static void report(const struct record *record, enum cna_boot_stage stage,
+		   const struct result *last)
 {
 	struct cna_boot_report report;
 
@@ -48,7 +59,7 @@ static void report(const struct record *record, enum cna_boot_stage stage)
 	monitor_report(&report);
 	printf("\nCNA: %s%s%s\n",
 	       stage == CNA_STAGE_HOLDING ? "holding" : "installed",
-	       report.code ? ": " : "", report.reason);
+	       last->code ? ": " : "", last->reason);
 }
 
 static u32 wait_for_upload(void)
@@ -63,19 +74,30 @@ static u32 wait_for_upload(void)
 
 void update_hold(bool count_again)
 {
-	struct record record;
+	struct record linux_record, *record = &linux_record;
+	bool is_installed;
 
-	record_load(&record);
+	record_load(KIND_LINUX, record);
+	report(record, CNA_STAGE_HOLDING, &record->last);
 	if (count_again) {
-		report(&record, CNA_STAGE_HOLDING);
 		mdelay(COUNT_AGAIN_MS);
 		monitor_reset();
 	}
 	do {
-		report(&record, CNA_STAGE_HOLDING);
-	} while (!install(&record, wait_for_upload()));
+		u32 size = wait_for_upload();
+		/* guard: firmware-needs-its-route */
+		enum kind kind =
+			firmware_awaits_check() ? KIND_FIRMWARE : KIND_LINUX;
 
-	report(&record, CNA_STAGE_INSTALLED);
+		record = kind == KIND_LINUX ? &linux_record : firmware_record();
+		is_installed = install(kind, record, size);
+		if (kind == KIND_FIRMWARE)
+			firmware_report();
+		report(&linux_record,
+		       is_installed ? CNA_STAGE_INSTALLED : CNA_STAGE_HOLDING,
+		       &record->last);
+	} while (!is_installed);
+
 	for (;;)
 		courier_wait();
 }

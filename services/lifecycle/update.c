@@ -221,6 +221,8 @@ static bool is_in_turn(uint32_t stage)
 
 static int take(const struct cna_boot_report *report)
 {
+	const struct cna_slot *slots = report->slots;
+
 	if (!is_valid(report)) {
 		return CNA_E_INVALID;
 	}
@@ -242,7 +244,7 @@ static int take(const struct cna_boot_report *report)
 		update.state = CNA_UPDATE_HOLD;
 	} else if (report->stage == CNA_STAGE_INSTALLED) {
 		update.state = CNA_UPDATE_INSTALLED;
-	} else if ((report->slots[report->running_slot].state != CNA_SLOT_TRIAL) &&
+	} else if ((slots[report->running_slot].state != CNA_SLOT_TRIAL) &&
 		   /* guard: firmware-trial-timed */
 		   ((report->flags & CNA_REPORT_FIRMWARE) == 0U)) {
 		update.state = CNA_UPDATE_RUNNING;

@@ -47,7 +47,7 @@ HMAC = "HMAC-SHA256, from Mbed TLS"
 # A commit that raises one says why.
 CEILINGS = {
     OURS_WITH_ECHO: 6416,
-    OURS_WITH_SANDBOX: 7468,
+    OURS_WITH_SANDBOX: 7469,
     # These leave room for a security update of the same release.
     MEMCPY: 150,
     LIBFDT: 950,

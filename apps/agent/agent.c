@@ -18,6 +18,7 @@
 #include "api/api.h"
 #include "connections.h"
 #include "duties.h"
+#include "firmware/firmware.h"
 #include "identity.h"
 #include "link.h"
 #include "packets.h"
@@ -125,6 +126,7 @@ static void describe_transport(struct api_transport *transport)
 {
 	*transport = (struct api_transport){
 		.firmware_version = CNA_VERSION,
+		.firmware = firmware_get(),
 		.boot_count = store_boots(),
 		.development_key = development_key,
 		.dhcp = address_network()->dhcp,

@@ -9,6 +9,7 @@
 #include "duties.h"
 #include "enrolment/enrolment.h"
 #include "events/events.h"
+#include "firmware/firmware.h"
 #include "image_keys/image_keys.h"
 #include "messages.h"
 #include "policy/policy.h"
@@ -21,8 +22,9 @@
  * store has lost before the later ones put it anew.
  */
 static const struct duty *const duties[] = {
-	&store_duty, &clock_duty,     &events_duty,	&policy_duty,
-	&trust_duty, &enrolment_duty, &image_keys_duty, &claim_duty,
+	&store_duty,	  &clock_duty,	  &events_duty,
+	&policy_duty,	  &trust_duty,	  &enrolment_duty,
+	&image_keys_duty, &firmware_duty, &claim_duty,
 };
 
 /* How many of them are at work: none, the store, or all. */
@@ -76,7 +78,12 @@ bool duties_start(void)
 
 static bool take_message(const uint8_t *message, size_t length)
 {
-	for (size_t i = 0U; i < working; i++) {
+	for (size_t i = 0U; i < COUNT_OF(duties); i++) {
+		if ((i >= working) &&
+		    /* guard: first-report-heard */
+		    !duties[i]->listens_early) {
+			continue;
+		}
 		if ((duties[i]->take_message != NULL) &&
 		    (duties[i]->topic == message[0])) {
 			duties[i]->take_message(message, length);

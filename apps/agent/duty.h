@@ -22,6 +22,8 @@ struct duty {
 	/* Likewise, each message of this topic. It is hostile. */
 	uint8_t topic;
 	void (*take_message)(const uint8_t *message, size_t length);
+	/* It takes them from init() on, so that it misses none. */
+	bool listens_early;
 };
 
 /* For the initializer of a duty's api. */

@@ -148,7 +148,8 @@ def test_an_unknown_path_gets_the_known_ones(agent, path):
     assert connection.ask(message("PUT", path, ENABLE)).refusal(404) == (
         "unknown path; known: "
         "/v1/status, /v1/quarantine, /v1/firewall, /v1/reset, /v1/update, "
-        "/v1/recover, /v1/image, /v1/boot, /v1/confirm, /v1/revert, /v1/lease, /metrics"
+        "/v1/recover, /v1/image, /v1/firmware, /v1/boot, /v1/confirm, /v1/revert, "
+        "/v1/lease, /metrics"
     )
     assert connection.ask(STATUS).status == 200
 

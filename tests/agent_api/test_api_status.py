@@ -67,6 +67,7 @@ def test_a_device_that_has_just_booted(agent):
         "quarantine": {"enabled": False, "reason": None, "expires_in_seconds": None},
         "firewall": {"rules": 0, "rules_lost": False},
         "update": {"version": 1, "enabled": False},
+        "firmware": None,
         "linux": {"powered_off": False, "last_frame_seconds_ago": None},
         "connections": 0,
     }

@@ -4,6 +4,8 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
+#include <string.h>
+
 #include "digest.h"
 #include "json_write.h"
 
@@ -36,5 +38,38 @@ void digest_put(struct text *out, const char *key,
 	json_put_key(out, key);
 	text_add(out, "\"");
 	digest_write(out, digest);
+	text_add(out, "\"");
+}
+
+void digest_put_if(struct text *out, const char *key, bool known,
+		   const uint8_t digest[CNA_DIGEST_SIZE])
+{
+	if (known) {
+		digest_put(out, key, digest);
+	} else {
+		json_put_null(out, key);
+	}
+}
+
+bool digest_is_known(const uint8_t digest[CNA_DIGEST_SIZE])
+{
+	static const uint8_t zeros[CNA_DIGEST_SIZE];
+
+	return memcmp(digest, zeros, CNA_DIGEST_SIZE) != 0;
+}
+
+void key_name_write(struct text *out, const struct cna_key_name *name)
+{
+	for (size_t i = 0U; i < sizeof(name->bytes); i++) {
+		text_add(out, "%02x", name->bytes[i]);
+	}
+}
+
+void key_name_put(struct text *out, const char *key,
+		  const struct cna_key_name *name)
+{
+	json_put_key(out, key);
+	text_add(out, "\"");
+	key_name_write(out, name);
 	text_add(out, "\"");
 }

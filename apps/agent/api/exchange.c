@@ -40,6 +40,16 @@ enum http_status exchange_take_no_options(struct exchange *exchange)
 	return json_finish(&reader) ? HTTP_OK : HTTP_BAD_REQUEST;
 }
 
+enum http_status exchange_needs_admin(struct exchange *exchange,
+				      const char *deed)
+{
+	text_add(&exchange->reason,
+		 "%s needs the role %s, and the certificate has the role %s",
+		 deed, role_name(ROLE_ADMIN),
+		 role_name(exchange->caller->role));
+	return HTTP_FORBIDDEN;
+}
+
 enum http_status exchange_monitor_failed(struct exchange *exchange, int result)
 {
 	if (result == CNA_E_AGAIN) {

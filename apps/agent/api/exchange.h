@@ -42,6 +42,10 @@ void exchange_note(struct exchange *exchange, const char *format, ...)
 /* A 400 unless the body is empty or {}. */
 enum http_status exchange_take_no_options(struct exchange *exchange);
 
+/* A 403, for a deed that needs more than its route does. */
+enum http_status exchange_needs_admin(struct exchange *exchange,
+				      const char *deed);
+
 enum http_status exchange_monitor_failed(struct exchange *exchange, int result);
 
 #endif /* EXCHANGE_H */

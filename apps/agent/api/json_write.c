@@ -48,9 +48,8 @@ void json_put_number(struct text *out, const char *key, uint64_t value)
 	text_add(out, "%" PRIu64, value);
 }
 
-void json_put_string(struct text *out, const char *key, const char *value)
+void json_write_string(struct text *out, const char *value)
 {
-	json_put_key(out, key);
 	text_add(out, "\"");
 	for (const char *at = value; *at != '\0'; at++) {
 		unsigned int c = (uint8_t)*at;
@@ -64,4 +63,20 @@ void json_put_string(struct text *out, const char *key, const char *value)
 		}
 	}
 	text_add(out, "\"");
+}
+
+void json_put_string(struct text *out, const char *key, const char *value)
+{
+	json_put_key(out, key);
+	json_write_string(out, value);
+}
+
+void json_put_string_if(struct text *out, const char *key, bool known,
+			const char *value)
+{
+	if (known) {
+		json_put_string(out, key, value);
+	} else {
+		json_put_null(out, key);
+	}
 }

@@ -22,5 +22,11 @@ void json_put_null(struct text *out, const char *key);
 void json_put_bool(struct text *out, const char *key, bool value);
 void json_put_number(struct text *out, const char *key, uint64_t value);
 void json_put_string(struct text *out, const char *key, const char *value);
+/* Or null. */
+void json_put_string_if(struct text *out, const char *key, bool known,
+			const char *value);
+
+/* The value alone, with its quotes. */
+void json_write_string(struct text *out, const char *value);
 
 #endif /* JSON_WRITE_H */

@@ -9,6 +9,7 @@
 #include <inttypes.h>
 
 #include "counters.h"
+#include "firmware_write.h"
 #include "metric.h"
 #include "metrics.h"
 #include "parts.h"
@@ -299,6 +300,7 @@ enum http_status metrics_get(struct exchange *exchange)
 	write_link(out, &report.status);
 	write_linux(out, &report);
 	write_update(out, &report);
+	firmware_write_metrics(out, report.transport.firmware);
 	write_counters(out, &report);
 	write_rules(out, &policy, rule_counters);
 	for (const struct api_part *const *part = parts_list(); *part != NULL;

@@ -46,6 +46,14 @@ int report_take(struct report *report)
 	return CNA_OK;
 }
 
+const struct cna_firmware_report *report_firmware(void)
+{
+	struct api_transport transport = { 0 };
+
+	describe(&transport);
+	return transport.firmware;
+}
+
 bool report_refusal(const struct report *report, size_t index,
 		    struct api_refusal *refusal)
 {

@@ -32,6 +32,9 @@ void report_count_refused_request(void);
 /* Returns an enum cna_result. */
 int report_take(struct report *report);
 
+/* NULL until the boot loader has described it. */
+const struct cna_firmware_report *report_firmware(void);
+
 /* The monitor's, the transport's and our own. False past the last. */
 bool report_refusal(const struct report *report, size_t index,
 		    struct api_refusal *refusal);

@@ -43,6 +43,7 @@ static enum http_status reset_post(struct exchange *exchange)
 }
 
 static const struct sink image_sink = { image_open, image_write };
+static const struct sink firmware_sink = { image_open_firmware, image_write };
 
 /* Those of one path stand together. */
 static const struct route routes[] = {
@@ -56,6 +57,8 @@ static const struct route routes[] = {
 	{ "/v1/update", HTTP_GET, ROLE_VIEWER, update_get, NULL, NULL },
 	{ "/v1/recover", HTTP_POST, ROLE_OPERATOR, update_recover, NULL, NULL },
 	{ "/v1/image", HTTP_PUT, ROLE_OPERATOR, image_finish, &image_sink,
+	  NULL },
+	{ "/v1/firmware", HTTP_PUT, ROLE_ADMIN, image_finish, &firmware_sink,
 	  NULL },
 	{ "/v1/boot", HTTP_POST, ROLE_OPERATOR, update_boot, NULL, NULL },
 	{ "/v1/confirm", HTTP_POST, ROLE_OPERATOR, update_confirm, NULL, NULL },

@@ -6,6 +6,7 @@
 
 #include "address.h"
 #include "counters.h"
+#include "firmware_write.h"
 #include "json_write.h"
 #include "parts.h"
 #include "quarantine.h"
@@ -152,6 +153,7 @@ enum http_status status_get(struct exchange *exchange)
 	json_put_close(out, '}');
 
 	update_write(out, "update", &report);
+	firmware_write(out, "firmware", report.transport.firmware);
 
 	json_put_open(out, "traffic", '{');
 	write_group(out, &report, GROUP_LINUX);

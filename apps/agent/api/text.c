@@ -44,3 +44,12 @@ void text_add_duration(struct text *text, uint64_t us)
 	text_add(text, "%" PRIu64 ".%03u", us / US_PER_SECOND,
 		 (unsigned int)(us % US_PER_SECOND) / US_PER_MS);
 }
+
+void text_clean(char *array, size_t size)
+{
+	array[size - 1U] = '\0';
+	for (size_t i = 0U; array[i] != '\0'; i++) {
+		array[i] = ((array[i] >= ' ') && (array[i] <= '~')) ? array[i]
+								    : '?';
+	}
+}

@@ -34,4 +34,7 @@ void text_add_list(struct text *text, const char *format, va_list arguments);
 /* As seconds, with three decimals. */
 void text_add_duration(struct text *text, uint64_t us);
 
+/* Makes a foreign array a string of printable ASCII, with '?' for the rest. */
+void text_clean(char *array, size_t size);
+
 #endif /* TEXT_H */

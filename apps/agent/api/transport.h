@@ -13,6 +13,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include <cna/firmware.h>
+
 #define API_REFUSALS_MAX 32U
 
 struct api_refusal {
@@ -33,6 +35,9 @@ struct api_lockdown {
 
 struct api_transport {
 	const char *firmware_version;
+	/* In range, with printable texts. NULL until the boot loader sends it.
+	 */
+	const struct cna_firmware_report *firmware;
 	uint64_t boot_count;
 	bool development_key;
 	bool dhcp;

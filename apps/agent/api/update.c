@@ -153,28 +153,38 @@ enum http_status update_revert(struct exchange *exchange)
 			 "a revert needs 'trial', 'hold' or 'installed'");
 }
 
+enum kind {
+	LINUX,
+	FIRMWARE,
+	KINDS
+};
+
 struct confirmation {
-	bool names_image;
-	uint8_t sha256[CNA_DIGEST_SIZE];
+	bool names[KINDS];
+	uint8_t sha256[KINDS][CNA_DIGEST_SIZE];
 };
 
 static bool read_confirmation(struct exchange *exchange,
 			      struct confirmation *confirmation)
 {
-	static const char *const keys[] = { "sha256", NULL };
+	static const char *const keys[] = {
+		[LINUX] = "sha256",
+		[FIRMWARE] = "firmware_sha256",
+		NULL,
+	};
 	struct json_reader reader;
 	struct json_object object;
 
-	confirmation->names_image = false;
+	*confirmation = (struct confirmation){ 0 };
 	if (exchange->body.length == 0U) {
 		return true;
 	}
 	json_start(&reader, exchange->body, &exchange->reason);
 	object = json_read_object(&reader, keys);
 	while (json_next_member(&reader, &object)) {
-		confirmation->names_image = true;
+		confirmation->names[object.current] = true;
 		if (!digest_read(json_read_string(&reader),
-				 confirmation->sha256)) {
+				 confirmation->sha256[object.current])) {
 			json_fail(&reader, "must be 64 hexadecimal digits");
 		}
 	}
@@ -187,6 +197,30 @@ static bool is_running(const struct cna_boot_report *boot,
 	return (boot->running_slot < CNA_SLOTS) &&
 	       (memcmp(boot->slots[boot->running_slot].sha256, sha256,
 		       CNA_DIGEST_SIZE) == 0);
+}
+
+static bool is_running_firmware(const uint8_t sha256[CNA_DIGEST_SIZE])
+{
+	const struct cna_firmware_report *firmware = report_firmware();
+
+	return (firmware != NULL) && digest_is_known(firmware->sha256) &&
+	       (memcmp(firmware->sha256, sha256, CNA_DIGEST_SIZE) == 0);
+}
+
+/* The monitor's word is enough, since our memory of the report can be lost. */
+bool update_is_firmware_trial(const struct cna_update_status *update)
+{
+	return (update->state == CNA_UPDATE_TRIAL) &&
+	       ((update->report.flags & CNA_REPORT_FIRMWARE) != 0U);
+}
+
+static enum http_status refuse_other(struct exchange *exchange,
+				     const char *kind,
+				     const uint8_t sha256[CNA_DIGEST_SIZE])
+{
+	text_add(&exchange->reason, "the %s on trial is not ", kind);
+	digest_write(&exchange->reason, sha256);
+	return HTTP_CONFLICT;
 }
 
 enum http_status update_confirm(struct exchange *exchange)
@@ -209,11 +243,20 @@ enum http_status update_confirm(struct exchange *exchange)
 	if (update.state != CNA_UPDATE_TRIAL) {
 		return update_refused(exchange, CNA_E_DENIED, rule);
 	}
-	if (confirmation.names_image &&
-	    !is_running(&update.report, confirmation.sha256)) {
-		text_add(&exchange->reason, "the image on trial is not ");
-		digest_write(&exchange->reason, confirmation.sha256);
-		return HTTP_CONFLICT;
+	/* guard: firmware-confirmed-by-admin */
+	if (update_is_firmware_trial(&update) &&
+	    (exchange->caller->role < ROLE_ADMIN)) {
+		return exchange_needs_admin(exchange, "confirming a firmware");
+	}
+	if (confirmation.names[LINUX] &&
+	    !is_running(&update.report, confirmation.sha256[LINUX])) {
+		return refuse_other(exchange, "image",
+				    confirmation.sha256[LINUX]);
+	}
+	if (confirmation.names[FIRMWARE] &&
+	    !is_running_firmware(confirmation.sha256[FIRMWARE])) {
+		return refuse_other(exchange, "firmware",
+				    confirmation.sha256[FIRMWARE]);
 	}
 	return reset_for(exchange, CNA_REQUEST_CONFIRM, rule);
 }

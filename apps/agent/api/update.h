@@ -24,6 +24,8 @@ enum http_status update_renew_lease(struct exchange *exchange);
 enum http_status update_take_status(struct exchange *exchange,
 				    struct cna_update_status *update);
 
+bool update_is_firmware_trial(const struct cna_update_status *update);
+
 /* A 409 if another operator is updating the device. */
 enum http_status update_admit(struct exchange *exchange);
 

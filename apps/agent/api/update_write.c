@@ -4,22 +4,10 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-#include <string.h>
-
 #include "digest.h"
 #include "json_write.h"
 #include "update_names.h"
 #include "update_write.h"
-
-static void put_string_if(struct text *out, const char *key, bool known,
-			  const char *value)
-{
-	if (known) {
-		json_put_string(out, key, value);
-	} else {
-		json_put_null(out, key);
-	}
-}
 
 static void put_number_if(struct text *out, const char *key, bool known,
 			  uint64_t value)
@@ -31,31 +19,25 @@ static void put_number_if(struct text *out, const char *key, bool known,
 	}
 }
 
-static void put_digest_if(struct text *out, bool known,
-			  const uint8_t digest[CNA_DIGEST_SIZE])
-{
-	if (!known) {
-		json_put_null(out, "sha256");
-		return;
-	}
-	digest_put(out, "sha256", digest);
-}
-
-static void write_slots(struct text *out, const struct cna_boot_report *boot)
+static void write_running(struct text *out, const struct cna_boot_report *boot)
 {
 	bool running = boot->running_slot < CNA_SLOTS;
 
-	put_string_if(out, "running_slot", running,
-		      update_slot_name(boot->running_slot));
+	json_put_string_if(out, "running_slot", running,
+			   update_slot_name(boot->running_slot));
 	if (running) {
 		json_put_bool(out, "boot_protected",
 			      (boot->flags & CNA_REPORT_UNPROTECTED) == 0U);
 	} else {
 		json_put_null(out, "boot_protected");
 	}
+}
+
+void update_write_slots(struct text *out, const struct cna_slot *slots)
+{
 	json_put_open(out, "slots", '{');
 	for (uint32_t i = 0U; i < CNA_SLOTS; i++) {
-		const struct cna_slot *slot = &boot->slots[i];
+		const struct cna_slot *slot = &slots[i];
 		bool known = slot->size != 0U;
 
 		json_put_open(out, update_slot_name(i), '{');
@@ -64,7 +46,7 @@ static void write_slots(struct text *out, const struct cna_boot_report *boot)
 		put_number_if(out, "security_version", known,
 			      slot->security_version);
 		put_number_if(out, "size", known, slot->size);
-		put_digest_if(out, known, slot->sha256);
+		digest_put_if(out, "sha256", known, slot->sha256);
 		json_put_close(out, '}');
 	}
 	json_put_close(out, '}');
@@ -72,8 +54,6 @@ static void write_slots(struct text *out, const struct cna_boot_report *boot)
 
 static void write_upload(struct text *out, const struct cna_upload *upload)
 {
-	static const uint8_t nameless[CNA_DIGEST_SIZE];
-
 	if (upload->size == 0U) {
 		json_put_null(out, "upload");
 		return;
@@ -81,22 +61,21 @@ static void write_upload(struct text *out, const struct cna_upload *upload)
 	json_put_open(out, "upload", '{');
 	json_put_number(out, "size", upload->size);
 	json_put_number(out, "received", upload->received);
-	put_digest_if(out,
-		      memcmp(upload->sha256, nameless, CNA_DIGEST_SIZE) != 0,
+	digest_put_if(out, "sha256", digest_is_known(upload->sha256),
 		      upload->sha256);
 	json_put_close(out, '}');
 }
 
-static void write_result(struct text *out, const struct cna_boot_report *boot)
+void update_write_result(struct text *out, uint32_t code, const char *reason)
 {
-	if (boot->code == CNA_CODE_NONE) {
+	if (code == CNA_CODE_NONE) {
 		json_put_null(out, "last_result");
 		return;
 	}
 	json_put_open(out, "last_result", '{');
-	json_put_bool(out, "ok", update_code_is_ok(boot->code));
-	json_put_string(out, "code", update_code_name(boot->code));
-	json_put_string(out, "reason", boot->reason);
+	json_put_bool(out, "ok", update_code_is_ok(code));
+	json_put_string(out, "code", update_code_name(code));
+	json_put_string(out, "reason", reason);
 	json_put_close(out, '}');
 }
 
@@ -113,13 +92,15 @@ static void write_members(struct text *out, const struct report *report)
 	const struct cna_boot_report *boot = &update->report;
 
 	json_put_string(out, "state", update_state_name(update->state));
-	put_string_if(out, "hold_reason", update->hold_reason != CNA_HOLD_NONE,
-		      update_hold_reason_name(update->hold_reason));
-	put_string_if(out, "board", boot->board[0] != '\0', boot->board);
+	json_put_string_if(out, "hold_reason",
+			   update->hold_reason != CNA_HOLD_NONE,
+			   update_hold_reason_name(update->hold_reason));
+	json_put_string_if(out, "board", boot->board[0] != '\0', boot->board);
 	json_put_number(out, "minimum_version", boot->minimum_version);
-	write_slots(out, boot);
+	write_running(out, boot);
+	update_write_slots(out, boot->slots);
 	write_upload(out, &update->upload);
-	write_result(out, boot);
+	update_write_result(out, boot->code, boot->reason);
 	write_expiry(out, "trial_expires_in_seconds", report,
 		     update->trial_ends_us);
 	write_expiry(out, "lease_expires_in_seconds", report,

@@ -14,4 +14,8 @@
 void update_write(struct text *out, const char *key,
 		  const struct report *report);
 
+/* Members that the firmware object has too. There are CNA_SLOTS slots. */
+void update_write_slots(struct text *out, const struct cna_slot *slots);
+void update_write_result(struct text *out, uint32_t code, const char *reason);
+
 #endif /* UPDATE_WRITE_H */

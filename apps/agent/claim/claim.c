@@ -49,6 +49,7 @@ static void note_end(const struct claim *claim, const struct report *report,
 		     bool was_update)
 {
 	const struct cna_boot_report *boot = &report->update.report;
+	const struct cna_firmware_report *firmware = report->transport.firmware;
 	char buffer[NOTE_SIZE];
 	struct text note = text_in(buffer, sizeof(buffer));
 
@@ -59,6 +60,10 @@ static void note_end(const struct claim *claim, const struct report *report,
 			 update_slot_name(boot->running_slot),
 			 boot->slots[boot->running_slot].security_version);
 	}
+	if (was_update && (firmware != NULL) &&
+	    ((firmware->flags & CNA_FIRMWARE_UPDATES) != 0U)) {
+		text_add(&note, ", on firmware %s", firmware->name);
+	}
 	events_note(note.data);
 }
 
@@ -66,8 +71,7 @@ static void note_end(const struct claim *claim, const struct report *report,
 static struct claim current(void)
 {
 	struct claim claim = claim_get();
-	bool is_update =
-		claim_names_image(&claim) || (claim.stage == CLAIM_STAGE_TRIAL);
+	bool is_update = claim_names_image(&claim) || claim_saw_trial(&claim);
 	struct report report;
 
 	if (!claim_exists(&claim) || (report_take(&report) != CNA_OK)) {
@@ -232,12 +236,7 @@ static enum http_status check_right(struct exchange *exchange,
 				    const struct claim *claim, bool take_over)
 {
 	if (take_over && (exchange->caller->role < ROLE_ADMIN)) {
-		text_add(
-			&exchange->reason,
-			"a takeover needs the role %s, and the certificate has the role %s",
-			role_name(ROLE_ADMIN),
-			role_name(exchange->caller->role));
-		return HTTP_FORBIDDEN;
+		return exchange_needs_admin(exchange, "a takeover");
 	}
 	return (!take_over && stops(claim, exchange->caller))
 		       ? refuse(exchange, claim)

@@ -8,8 +8,10 @@
 
 #include <cna/device.h>
 
+#include "api/update.h"
 #include "api/update_names.h"
 #include "events/events.h"
+#include "firmware/firmware.h"
 #include "orders.h"
 #include "store/store.h"
 
@@ -44,7 +46,9 @@ static enum claim_stage stage_of(const struct cna_update_status *update)
 	case CNA_UPDATE_RUNNING:
 		return CLAIM_STAGE_RUNNING;
 	case CNA_UPDATE_TRIAL:
-		return CLAIM_STAGE_TRIAL;
+		return update_is_firmware_trial(update)
+			       ? CLAIM_STAGE_FIRMWARE_TRIAL
+			       : CLAIM_STAGE_TRIAL;
 	default:
 		/* A plain reset and a boot that fails both lead back to it. */
 		return (update->hold_reason == CNA_HOLD_NO_VALID_SLOT)
@@ -53,15 +57,34 @@ static enum claim_stage stage_of(const struct cna_update_status *update)
 	}
 }
 
+static bool has_trial(const struct cna_slot *slots)
+{
+	return (slots[0].state == CNA_SLOT_TRIAL) ||
+	       (slots[1].state == CNA_SLOT_TRIAL);
+}
+
+static bool is_any_installed(void)
+{
+	const struct cna_firmware_report *firmware = firmware_get();
+	struct cna_update_status update;
+
+	return ((firmware != NULL) && has_trial(firmware->slots)) ||
+	       ((cna_update_get_status(&update) == CNA_OK) &&
+		has_trial(update.report.slots));
+}
+
 static bool can_be_told(enum claim_stage stage, enum cna_update_request request)
 {
 	switch (stage) {
 	case CLAIM_STAGE_RUNNING:
 		return request == CNA_REQUEST_HOLD;
 	case CLAIM_STAGE_TRIAL:
+	case CLAIM_STAGE_FIRMWARE_TRIAL:
 		return request != CNA_REQUEST_NONE;
 	case CLAIM_STAGE_HOLD:
-		return request == CNA_REQUEST_NONE;
+		/* A second hold makes way for the other kind of image. */
+		return (request == CNA_REQUEST_NONE) ||
+		       ((request == CNA_REQUEST_HOLD) && is_any_installed());
 	default:
 		return false;
 	}
@@ -77,19 +100,39 @@ static bool follows_the_monitors_reset(const struct claim *claim)
 	       (claim->stage_boot == (uint16_t)(store_boots() - 1U));
 }
 
+/*
+ * Throughout a trial, the code of what is tried is that of its installation.
+ * The other kind's code may tell of an update long past.
+ */
+static uint32_t end_of_trial(const struct claim *claim,
+			     const struct cna_update_status *update)
+{
+	const struct cna_firmware_report *firmware = firmware_get();
+
+	if ((claim->stage == CLAIM_STAGE_FIRMWARE_TRIAL) &&
+	    (firmware != NULL)) {
+		return firmware->code;
+	}
+	return (claim->stage == CLAIM_STAGE_TRIAL) ? update->report.code
+						   : CNA_CODE_NONE;
+}
+
 static bool find_order(const struct claim *claim,
 		       const struct cna_update_status *update,
 		       enum cna_update_request *request)
 {
-	/* Throughout a trial the code is that of the installation. */
-	bool was_on_trial = claim->stage == CLAIM_STAGE_TRIAL;
+	uint32_t code = end_of_trial(claim, update);
 
 	if (update->hold_reason == CNA_HOLD_REQUESTED) {
+		/* A hold also outlasts a reset that nobody has ordered. */
+		if ((claim->stage == CLAIM_STAGE_HOLD) &&
+		    !follows_the_monitors_reset(claim)) {
+			return false;
+		}
 		*request = CNA_REQUEST_HOLD;
-	} else if (was_on_trial &&
-		   (update->report.code == CNA_CODE_CONFIRMED)) {
+	} else if (code == CNA_CODE_CONFIRMED) {
 		*request = CNA_REQUEST_CONFIRM;
-	} else if (was_on_trial && (update->report.code == CNA_CODE_REVERTED)) {
+	} else if (code == CNA_CODE_REVERTED) {
 		*request = CNA_REQUEST_REVERT;
 	} else if ((update->hold_reason != CNA_HOLD_LEASE) &&
 		   follows_the_monitors_reset(claim)) {
@@ -145,13 +188,14 @@ void orders_note(struct exchange *exchange, enum cna_update_request request)
 	}
 }
 
-/* Anyone's reset boots what is installed, and has an entry of its own. */
+/* Anyone's reset in a hold looks like an order, but has an entry of its own. */
 void orders_note_reset(void)
 {
 	struct cna_update_status update;
 
 	if ((cna_update_get_status(&update) == CNA_OK) &&
-	    (update.state == CNA_UPDATE_INSTALLED)) {
+	    ((update.state == CNA_UPDATE_HOLD) ||
+	     (update.state == CNA_UPDATE_INSTALLED))) {
 		forget_stage();
 	}
 }

@@ -6,6 +6,7 @@
 
 #include <string.h>
 
+#include "api/digest.h"
 #include "record.h"
 #include "store/store.h"
 
@@ -66,7 +67,11 @@ bool claim_is_of(const struct claim *claim, const struct caller *caller)
 
 bool claim_names_image(const struct claim *claim)
 {
-	static const uint8_t nameless[CNA_DIGEST_SIZE];
+	return digest_is_known(claim->sha256);
+}
 
-	return memcmp(claim->sha256, nameless, sizeof(nameless)) != 0;
+bool claim_saw_trial(const struct claim *claim)
+{
+	return (claim->stage == CLAIM_STAGE_TRIAL) ||
+	       (claim->stage == CLAIM_STAGE_FIRMWARE_TRIAL);
 }

@@ -20,6 +20,7 @@ enum claim_stage {
 	CLAIM_STAGE_RUNNING,
 	CLAIM_STAGE_TRIAL,
 	CLAIM_STAGE_HOLD,
+	CLAIM_STAGE_FIRMWARE_TRIAL, /* with or without a new Linux */
 };
 
 struct claim {
@@ -49,5 +50,6 @@ void claim_assign(struct claim *claim, const struct caller *caller,
 bool claim_exists(const struct claim *claim);
 bool claim_is_of(const struct claim *claim, const struct caller *caller);
 bool claim_names_image(const struct claim *claim);
+bool claim_saw_trial(const struct claim *claim);
 
 #endif /* CLAIM_RECORD_H */

@@ -21,11 +21,9 @@ static void add(struct event *event, const char *what)
 	struct text text = text_in(event->what, sizeof(event->what));
 	uint64_t seconds;
 
+	text_add(&text, "%s", what);
 	/* Anything else would take six times the room in JSON. */
-	for (; *what != '\0'; what++) {
-		text_add(&text, "%c",
-			 ((*what >= ' ') && (*what <= '~')) ? *what : '?');
-	}
+	text_clean(event->what, sizeof(event->what));
 	(void)clock_now(&seconds);
 	event->head.time = (uint32_t)seconds;
 	event->head.boot = (uint32_t)store_boots();

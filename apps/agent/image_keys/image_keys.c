@@ -10,6 +10,7 @@
 
 #include <cna/update.h>
 
+#include "api/digest.h"
 #include "api/metric.h"
 #include "events/events.h"
 #include "image_keys/image_keys.h"

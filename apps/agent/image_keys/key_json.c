@@ -8,6 +8,7 @@
 
 #include <mbedtls/base64.h>
 
+#include "api/digest.h"
 #include "api/json_read.h"
 #include "api/json_write.h"
 #include "image_keys/key_json.h"
@@ -200,28 +201,12 @@ bool key_json_read(struct key_list *list, struct span json, struct text *reason)
 	return json_finish(&reader) && check_none_is_both(list, reason);
 }
 
-void key_name_write(struct text *out, const struct cna_key_name *name)
-{
-	for (size_t i = 0U; i < sizeof(name->bytes); i++) {
-		text_add(out, "%02x", name->bytes[i]);
-	}
-}
-
-static void put_name(struct text *out, const char *key,
-		     const struct cna_key_name *name)
-{
-	json_put_key(out, key);
-	text_add(out, "\"");
-	key_name_write(out, name);
-	text_add(out, "\"");
-}
-
 static void put_names(struct text *out, const char *key,
 		      const struct cna_key_name *names, size_t count)
 {
 	json_put_open(out, key, '[');
 	for (size_t i = 0U; i < count; i++) {
-		put_name(out, NULL, &names[i]);
+		key_name_put(out, NULL, &names[i]);
 	}
 	json_put_close(out, ']');
 }
@@ -263,10 +248,10 @@ void key_json_write(struct text *out, const struct key_list *list)
 	json_put_open(out, "added", '[');
 	for (size_t i = 0U; i < list->added_count; i++) {
 		json_put_open(out, NULL, '{');
-		put_name(out, "name", &list->added[i].name);
+		key_name_put(out, "name", &list->added[i].name);
 		pem_put(out, "public_key", PEM_LABEL, der,
 			key_to_der(&list->added[i], der));
-		put_name(out, "endorsed_by", &list->added[i].endorser);
+		key_name_put(out, "endorsed_by", &list->added[i].endorser);
 		put_signature(out, &list->added[i].pieces[CNA_KEY_SIGNATURE]);
 		json_put_close(out, '}');
 	}

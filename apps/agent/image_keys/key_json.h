@@ -20,6 +20,4 @@ void key_json_write(struct text *out, const struct key_list *list);
 /* The status's member. */
 void key_json_summarize(struct text *out, const struct key_list *list);
 
-void key_name_write(struct text *out, const struct cna_key_name *name);
-
 #endif /* KEY_JSON_H */

@@ -35,8 +35,10 @@ def write_beside(
     loader: Loader | None = None,
 ) -> Path:
     """For a firmware image, or with `loader` for flash.bin. Returns the new file."""
-    content = image.read_bytes()
-    measured = fdt.trimmed(content[loader.fit_offset :]) if loader else content
+    measured = content = image.read_bytes()
+    if loader:
+        fit = content[loader.fit_offset :]
+        measured = fit[: fdt.total_size(fit)]
     top = Part(
         FIRMWARE,
         version,

@@ -5,7 +5,7 @@
 
 # Within a group the order is that of the patterns.
 HELP_RUN := demo demo-% lab
-HELP_SHIP := check-config firmware sources image dist wheel
+HELP_SHIP := check-config firmware sources image firmware-image dist wheel
 HELP_TEST := test test-host lint conformance% test-%
 HELP_ASSURE := coverage fuzz% prove% controls% bench% tcb
 HELP_CLEAN := clean%

@@ -2,7 +2,7 @@
 # The boot image. docs/guide/flashing.md explains the variables.
 
 IMAGE_VARIABLES := VENDOR RANKS HAB HAB_KEYS KERNEL DTB INITRAMFS ROOTFS BOOTARGS \
-	EMMC_MIB FIT KEY SECURITY_VERSION
+	EMMC_MIB FIT KEY SECURITY_VERSION FIRMWARE_VERSION FIRMWARE_SECURITY_VERSION
 
 # Only the command line counts: shells set VENDOR, for one. Values travel in
 # the environment, so that the shell never parses them.
@@ -10,7 +10,8 @@ define image_variable
 unexport $(1)
 export CNA_IMAGE_$(1) := $$(if $$(filter command,$$(origin $(1))),$$(value $(1)))
 endef
-$(foreach name,$(IMAGE_VARIABLES),$(eval $(call image_variable,$(name))))
+$(foreach name,$(IMAGE_VARIABLES) FIRMWARE_KEY REVOKE SERVICE,$\
+	$(eval $(call image_variable,$(name))))
 
 image_option = $${CNA_IMAGE_$(1):+"--$(2)=$$CNA_IMAGE_$(1)"}
 # `make lab` takes these too.
@@ -23,8 +24,11 @@ linux_options = \
 	$(call image_option,FIT,fit) \
 	$(call image_option,KEY,key) \
 	$(call image_option,SECURITY_VERSION,security-version)
+version_options = \
+	$(call image_option,FIRMWARE_VERSION,firmware-version) \
+	$(call image_option,FIRMWARE_SECURITY_VERSION,firmware-security-version)
 
-.PHONY: image u-boot sources-u-boot test-image
+.PHONY: image firmware-image u-boot sources-u-boot test-image
 
 image: setup ## Write flash.bin and an eMMC image for a real board
 	@$(PYTHON) -m build.image --config="$$CNA_CONFIG" --service="$$CNA_SERVICE" \
@@ -34,6 +38,15 @@ image: setup ## Write flash.bin and an eMMC image for a real board
 		$(call image_option,HAB_KEYS,hab-keys) \
 		$(linux_options) \
 		$(call image_option,EMMC_MIB,emmc-mib) \
+		$(version_options) \
+		$(output_option)
+
+firmware-image: setup ## Build and sign firmware.img [CONFIG= FIRMWARE_KEY= FIRMWARE_SECURITY_VERSION=]
+	@$(PYTHON) -m build.image.update --config="$$CNA_CONFIG" \
+		$(call image_option,SERVICE,service) \
+		$(call image_option,FIRMWARE_KEY,firmware-key) \
+		$(call image_option,REVOKE,revoke) \
+		$(version_options) \
 		$(output_option)
 
 u-boot: setup ## Build U-Boot proper into the cache

@@ -19,6 +19,8 @@ HOST_TARGETS := test test-long test-long-fuzz test-host test-core test-agent-api
 shared = $(call for_goals,$(BOARD_TARGETS) image,CONFIG PLAT $(TREE_VARIABLES)) \
 	$(call for_goals,$(BOARD_TARGETS),CNA_FIRMWARE_ROOT) \
 	$(call for_goals,image,SERVICE OUTPUT $(IMAGE_VARIABLES) CNA_IMAGE_PASSPHRASE) \
+	$(call for_goals,firmware-image,SERVICE OUTPUT FIRMWARE_VERSION REVOKE \
+		TFA_SRC UBOOT_SRC CNA_IMAGE_PASSPHRASE) \
 	$(call for_goals,lab,SECURITY_VERSION CNA_CA_PASSPHRASE) \
 	$(call for_goals,dist,PLAT) \
 	$(call for_goals,prove%,CONFIG) \

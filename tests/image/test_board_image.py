@@ -10,7 +10,7 @@ import subprocess
 import pytest
 
 from build import linux, releases, uboot
-from build.image import factory, hab
+from build.image import factory, hab, layout
 from build.image.fit import Linux, linux_fit
 from build.image.hardware import Firmware, write_images
 from build.image.trust import Trust
@@ -18,7 +18,7 @@ from build.image.vendor import HDMI_FIRMWARE, PLACEHOLDER_MARK, VendorFiles
 from build.lab_vendor import placeholder, write_vendor_files
 from build.paths import CHECKOUT
 from build.step import BuildError
-from cna import fit
+from cna import __version__, firmware_tree, fit
 from cna.device_key import DEVELOPMENT_SECRET, device_key
 from cna.image_keys import key_name
 from lab import provisioning
@@ -111,6 +111,8 @@ def test_images_from_placeholders_are_marked(made, flash):
         "flash.bin.DO-NOT-FLASH",
         "flash.uuu.DO-NOT-FLASH",
         "linux.itb.DO-NOT-FLASH",
+        "migrate.uuu.DO-NOT-FLASH",
+        "recovery.itb.DO-NOT-FLASH",
     ]
     assert flash.startswith(PLACEHOLDER_MARK)
 
@@ -140,13 +142,18 @@ def test_spl_loads_u_boot_and_enters_bl31_in_the_carve_out(flash):
     assert fdt_value(fit, "/images/atf", "load", "x") == "bfc00000"
     assert fdt_value(fit, "/images/atf", "entry", "x") == "bfc00000"
     assert fdt_value(fit, "/images/uboot", "load", "x") == "40200000"
-    assert fdt_bytes(fit, "/images/uboot") == uboot.build().bin.read_bytes()
+    code, tree = firmware_tree.split(fdt_bytes(fit, "/images/uboot"))
+    assert uboot.build().bin.read_bytes().startswith(code + tree[:4])
+    assert fdt_value(tree, "/cna", "firmware-version") == __version__
+    assert fdt_value(tree, "/cna", "firmware-security-version", "u") == "1"
 
 
 def test_the_emmc_holds_linux_and_the_root_file_system(made):
     slot = (made / "linux.itb.DO-NOT-FLASH").read_bytes()
     with (made / "emmc.img.DO-NOT-FLASH").open("rb") as emmc:
-        emmc.seek(8 * MIB)
+        emmc.seek(layout.FIRMWARE_SLOTS[0])
+        assert emmc.read(8 * MIB - emmc.tell()).strip(b"\0") == b""
+        assert layout.FIRMWARE_SLOTS[1] + layout.FIRMWARE_SLOT_SIZE <= emmc.tell()
         assert emmc.read(len(slot)) == slot
         emmc.seek(136 * MIB)
         assert emmc.read(MIB).rstrip(b"\0") == placeholder("rootfs")
@@ -247,6 +254,7 @@ def flipped(image):
         (lambda: ready_made()[:-1], "it is truncated"),
         (lambda: ready_made() + b"\0", "has data after"),
         (lambda: b"text", "it is not a FIT"),
+        (lambda: b"CNA firmware" + bytes(500), "it is a firmware image"),
     ],
 )
 def test_a_slot_that_u_boot_would_refuse_is_refused(tmp_path, image, problem):

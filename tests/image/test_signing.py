@@ -230,6 +230,9 @@ def test_uuu_takes_the_scripts(inputs, keys, tmp_path):
     assert f"flash cna {made.flash.name}" in flashing
     assert flashing[-4:-1] == [compare, "mmc partconf 0 1 1 0", "mmc rst-function 0 2"]
     assert not any("fuse" in each for each in flashing)
+    user_area = f"flash -raw2sparse emmc {made.emmc.name}"
+    assert user_area in flashing
+    assert dry_run(made.script("migrate")) == [x for x in flashing if x != user_area]
     assert all(each.startswith("fuse cmp") for each in burning[:8])
     assert burning[8:-1] == [f"fuse prog -y {word}" for word in words]
     assert closing[:8] == [f"fuse cmp {word}" for word in words]
@@ -244,8 +247,9 @@ def test_uuu_takes_the_scripts(inputs, keys, tmp_path):
 def test_an_unsigned_build_leaves_nothing_permanent(inputs, keys, tmp_path):
     images(inputs, tmp_path, keys)
     made = images(inputs, tmp_path)
-    assert list(tmp_path.glob("*.uuu*")) == [made.script("flash")]
-    assert not any("rst-function" in each for each in dry_run(made.script("flash")))
+    scripts = [made.script("flash"), made.script("migrate")]
+    assert sorted(tmp_path.glob("*.uuu*")) == scripts
+    assert not any("rst-function" in each for one in scripts for each in dry_run(one))
 
 
 def test_one_command_makes_a_fleets_release(inputs, keys, tmp_path):

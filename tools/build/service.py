@@ -28,3 +28,11 @@ def find(service: str | Path, apps: Path = CHECKOUT / "apps") -> Path:
     if not any(folder.glob("*.[cS]")) and not (folder / "service.mk").exists():
         raise BuildError(f"there is no service in {folder}: it has no C file")
     return folder.resolve()
+
+
+def check_is_agent(service: str | Path) -> None:
+    if find(service) != find(AGENT):
+        raise BuildError(
+            f"update.firmware_key needs SERVICE={AGENT}: "
+            f"{service} could neither receive a firmware nor confirm one"
+        )

@@ -12,7 +12,7 @@ from cryptography.hazmat.primitives.asymmetric import padding, rsa
 
 from cna.errors import CnaError
 from cna.image_keys import KEY_BITS, key_name
-from cna.output import counted
+from cna.output import counted, fields
 
 MAGIC = b"CNA firmware".ljust(16, b"\0")
 FORMAT_VERSION = 1
@@ -51,6 +51,19 @@ class Description:
     security_version: int
     key_name: str | None
     revokes: tuple[str, ...]
+
+    def summary(self) -> str:
+        return fields(
+            {
+                "Firmware": self.version,
+                "Board": self.board,
+                "Security version": self.security_version,
+                "Signed with key": self.key_name,
+                "Revokes keys": ", ".join(self.revokes) or None,
+                "Size": f"{self.size} bytes",
+                "SHA-256": self.sha256,
+            }
+        )
 
 
 def is_firmware(data: bytes) -> bool:

@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 
 from cryptography.hazmat.primitives.asymmetric import rsa
 
-from cna import boot, fdt, kernel_image, linux_tree
+from cna import boot, fdt, firmware_image, kernel_image, linux_tree
 from cna.errors import CnaError
 from cna.image_keys import algorithm, key_name
 from cna.pki import key_pem
@@ -91,6 +91,8 @@ def build(linux: Linux, mkimage: Path | str, release: Release | None = None) -> 
 
 def describe(image: bytes) -> Description:
     """Raises CnaError if it is not a whole FIT."""
+    if firmware_image.is_firmware(image):
+        raise CnaError("it is a firmware image, not a Linux's FIT")
     nodes = fdt.properties(image)
     if "/images" not in nodes:
         raise CnaError("it is a device tree, not a FIT")
@@ -216,6 +218,8 @@ def _read(path: Path, what: str, limit: int) -> bytes:
         raise CnaError(f"cannot read {what}, {path}: {error.strerror}") from error
     if not content:
         raise CnaError(f"{what}, {path}, is empty")
+    if firmware_image.is_firmware(content):
+        raise CnaError(f"{what}, {path}, is a firmware image, and no part of a Linux")
     # A vmlinux is often too large, but that is not what is wrong with it.
     if len(content) > limit and not content.startswith(kernel_image.ELF_MAGIC):
         raise CnaError(f"{what}, {path}, is larger than {limit >> 20} MiB")

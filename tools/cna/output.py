@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """Text for the terminal."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 MAX_QUOTED = 300
 
@@ -23,6 +23,14 @@ def table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     ]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+
+
+def fields(values: Mapping[str, object]) -> str:
+    """A line for each name."""
+    return "\n".join(
+        f"{name + ':':18}{'none' if value is None else printable(str(value))}"
+        for name, value in values.items()
+    )
 
 
 def counted(number: int, noun: str) -> str:

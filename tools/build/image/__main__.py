@@ -2,13 +2,14 @@
 """Assemble flash.bin and an eMMC image for a real Nitrogen8M."""
 
 import argparse
+import hashlib
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from build import initramfs, linux
 from build.firmware import firmware
-from build.image import factory, hab, hab_keys, hardware, layout, rootfs, uuu
+from build.image import factory, hab, hab_keys, hardware, layout, rootfs, uuu, versions
 from build.image.devicetree import cna_dtb
 from build.image.fit import Linux, linux_fit
 from build.image.hab_keys import HabKeys
@@ -16,7 +17,7 @@ from build.image.hardware import SPACE_BESIDE_ROOT_MIB, Firmware, Images, write_
 from build.image.trust import Trust, trust_of
 from build.image.vendor import VendorFiles
 from build.paths import BUILD, CHECKOUT
-from build.service import LINKED
+from build.service import LINKED, check_is_agent
 from build.step import BuildError, say
 from cna import config as configuration
 from cna import fit
@@ -46,6 +47,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--key", type=Path, help="signs slot A, if updates are on")
     add("--security-version", type=int, help="with --key (default: 1)")
     add("--output", type=Path, default=BUILD / "nitrogen8m")
+    versions.add_options(parser)
     return parser.parse_args()
 
 
@@ -54,6 +56,9 @@ def assemble(arguments: argparse.Namespace, keys: HabKeys | None = None) -> Imag
     vendor = VendorFiles(arguments.vendor)
     config = configuration.load(arguments.config)
     trust = trust_of(config, arguments.service)
+    version = versions.chosen(arguments)
+    if config.update.firmware_key:
+        check_is_agent(arguments.service)
     check_slot_arguments(arguments, trust)
     check_parts(arguments.kernel, arguments.dtb)
     check_root(arguments.rootfs, arguments.emmc_mib)
@@ -69,6 +74,8 @@ def assemble(arguments: argparse.Namespace, keys: HabKeys | None = None) -> Imag
         hab=for_hab,
         trust=trust,
         hab_keys=keys,
+        config=config,
+        version=version,
     )
     images = write_images(arguments.output, parts, slot, arguments.rootfs)
 
@@ -83,6 +90,8 @@ def assemble(arguments: argparse.Namespace, keys: HabKeys | None = None) -> Imag
             "Warning: without lockdown.caam, this firmware lets Linux derive "
             "the secret of any part that is closed for the same HAB keys."
         )
+    if trust and not config.update.firmware_key:
+        say("Note: without update.firmware_key, no update can replace this firmware.")
     if arguments.service != LINKED:
         warn_about_keys(config, for_hab)
     if vendor.has_placeholder:
@@ -206,13 +215,16 @@ def main() -> None:
     try:
         keys = hab_keys.load(arguments.hab_keys) if arguments.hab_keys else None
         images = assemble(arguments, keys)
-    except (BuildError, configuration.ConfigError) as error:
+    except (BuildError, CnaError) as error:
         sys.exit(f"make image: {error}")
     print(f"{images.flash}: for 33 KiB into the eMMC's boot partition 1")
     size = images.emmc.stat().st_size // layout.MIB
     print(f"{images.emmc}: for the eMMC's user area, of {size} MiB or more")
     print(f"{images.slot}: for one boot slot alone")
     print(f"{images.script(hardware.FLASH)}: has uuu write the first two")
+    print(f"{images.script(hardware.MIGRATE)}: has uuu write only the first")
+    digest = hashlib.sha256(images.recovery.read_bytes()).hexdigest()
+    print(f"{images.recovery}: its firmware, which a device reports as\n    {digest}")
     if keys:
         print(f"Signed under SRK {keys.srk_index + 1}. These two are PERMANENT:")
         print(f"{images.script(hardware.BURN)}: burns the SRK hash, as these do:")

@@ -1,10 +1,13 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""Read an image's inputs and run the tools that work on them."""
+"""Read an image's inputs, run the tools that work on them, and write the result."""
 
 import os
 import signal
 import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from build.step import BuildError, Command, build_environment
 
@@ -51,3 +54,25 @@ def run_tool(command: Command, cwd: Path, stdin: str = "", name: str = "") -> st
 
 def padded(content: bytes, alignment: int) -> bytes:
     return content + bytes(-len(content) % alignment)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Open a file that takes this name only when it is whole."""
+    draft = path.with_name(f".{path.name}.partial")
+    with writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("wb") as image:
+                yield image
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise BuildError(f"cannot write {path}: {error}") from error

@@ -9,6 +9,7 @@ from build.image import layout
 from build.image.files import padded, run_tool
 from build.image.vendor import DDR_FIRMWARE, HDMI_FIRMWARE, VendorFiles
 from build.step import BuildError
+from cna import fdt
 
 
 def flash_bin(loader: bytes, firmware_fit: bytes) -> bytes:
@@ -25,6 +26,12 @@ def flash_bin(loader: bytes, firmware_fit: bytes) -> bytes:
             f"but the eMMC's boot partition has room for {room}"
         )
     return image
+
+
+def fit_of(flash: bytes) -> bytes:
+    """Without what HAB appends. A device reports the SHA-256 of these bytes."""
+    rest = flash[layout.FLASH_FIT_OFFSET :]
+    return rest[: fdt.total_size(rest)]
 
 
 def rom_loader(spl: bytes, vendor: VendorFiles) -> bytes:

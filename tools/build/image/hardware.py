@@ -1,8 +1,6 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """The images for a real Nitrogen8M: flash.bin and the eMMC's user area."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
@@ -10,19 +8,19 @@ from typing import BinaryIO
 from build import uboot
 from build.image import hab, hab_signing, layout, uuu
 from build.image.emmc import write_root, write_user_area
+from build.image.files import replacing, writing
 from build.image.fit import firmware_fit
-from build.image.flash import flash_bin, rom_loader
+from build.image.flash import fit_of, flash_bin, rom_loader
 from build.image.hab_keys import HabKeys
 from build.image.trust import Trust
 from build.image.vendor import PLACEHOLDER_MARK, VendorFiles
 from build.paths import CHECKOUT
-from build.step import BuildError
 from cna.config import Config
 from cna.firmware_anchor import with_anchor
 from cna.firmware_tree import DEFAULT_VERSION, Version
 
 UNFIT_SUFFIX = ".DO-NOT-FLASH"
-FLASH, BURN, CLOSE = "flash", "burn-srk-hash", "close"
+FLASH, MIGRATE, BURN, CLOSE = "flash", "migrate", "burn-srk-hash", "close"
 # The last MiB is for the backup partition table.
 SPACE_BESIDE_ROOT_MIB = layout.ROOT.offset // layout.MIB + 1
 
@@ -52,6 +50,7 @@ class Images:
     flash: Path
     emmc: Path
     slot: Path
+    recovery: Path  # the FIT in `flash`
 
     def script(self, name: str) -> Path:
         unfit = UNFIT_SUFFIX if self.flash.name.endswith(UNFIT_SUFFIX) else ""
@@ -69,23 +68,28 @@ def write_images(
         flash=folder / f"flash.bin{suffix}",
         emmc=folder / f"emmc.img{suffix}",
         slot=folder / f"linux.itb{suffix}",
+        recovery=folder / f"recovery.itb{suffix}",
     )
     scripts = _scripts(images, firmware, len(flash))
     # Those of an earlier build would close a part for other firmware.
-    for name in (FLASH, BURN, CLOSE):
-        with _writing(images.script(name)):
+    for name in (FLASH, MIGRATE, BURN, CLOSE):
+        with writing(images.script(name)):
             images.script(name).unlink(missing_ok=True)
-    with _replacing(images.emmc) as image:
+    with replacing(images.emmc) as image:
         _write_emmc(image, slot, rootfs)
-    for path, content in ((images.flash, flash), (images.slot, slot), *scripts):
-        with _replacing(path) as image:
+    files = {images.flash: flash, images.slot: slot, images.recovery: fit_of(flash)}
+    for path, content in (*files.items(), *scripts):
+        with replacing(path) as image:
             image.write(content)
     return images
 
 
 def _scripts(images: Images, firmware: Firmware, size: int) -> list[tuple[Path, bytes]]:
     flash, updates = images.flash.name, firmware.trust is not None
-    texts = {FLASH: uuu.flashing(flash, size, images.emmc.name, updates)}
+    texts = {
+        FLASH: uuu.flashing(flash, size, images.emmc.name, updates),
+        MIGRATE: uuu.migrating(flash, size, updates),
+    }
     if keys := firmware.hab_keys:
         texts[BURN] = uuu.burning(keys.srk_hash)
         texts[CLOSE] = uuu.closing(keys.srk_hash, flash, size)
@@ -121,25 +125,3 @@ def _write_emmc(image: BinaryIO, slot: bytes, rootfs: Path | None) -> None:
     write_user_area(image, 0, size, slot)
     if rootfs:
         write_root(image, 0, rootfs)
-
-
-@contextmanager
-def _replacing(path: Path) -> Iterator[BinaryIO]:
-    """Open a file that takes this name only when it is whole."""
-    draft = path.with_name(f".{path.name}.partial")
-    with _writing(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with draft.open("wb") as image:
-                yield image
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
-
-
-@contextmanager
-def _writing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise BuildError(f"cannot write {path}: {error}") from error

@@ -3,7 +3,7 @@
 
 from dataclasses import dataclass
 
-from cna import boot
+from cna import boot, firmware_image, firmware_parts
 
 KIB = 1 << 10
 MIB = 1 << 20
@@ -16,9 +16,14 @@ FLASH_OFFSET = 33 * KIB
 FLASH_FIT_OFFSET = 0x300 * SECTOR - FLASH_OFFSET
 
 SPL_ADDRESS = 0x7E1000
-U_BOOT_ADDRESS = 0x40200000
+U_BOOT_ADDRESS = firmware_parts.U_BOOT_ADDRESS
 
-# Version 1 of the user area. The slots' type carries the version: U-Boot's
+# Version 2 of the user area has two firmware slots in what version 1 left free.
+# SPL finds them without the partition table, which Linux can rewrite.
+FIRMWARE_SLOT_SIZE = firmware_image.MAX_BYTES
+FIRMWARE_SLOTS = (512 * KIB, 512 * KIB + FIRMWARE_SLOT_SIZE)
+
+# The partitions are as in version 1, which the slots' type carries: U-Boot's
 # slot.c loads no other.
 SLOT_TYPE = "c4a0b007-0001-4e41-9d3f-6b1c52e7a8d0"
 ARM64_ROOT_TYPE = "b921b045-1df0-41c3-af44-4c6f280d3fae"

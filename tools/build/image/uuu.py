@@ -25,7 +25,20 @@ _SLOW = "FB[-t 120000]:"
 def flashing(flash: str, flash_size: int, emmc: str, updates: bool) -> str:
     lines = [
         "FB: ucmd mmc dev 0 0",
+        # This sends zeros too, and so clears the firmware slots: libuuu/sparse.cpp.
         f"{_SLOW} flash -raw2sparse emmc {emmc}",
+        *_write_boot_partition(flash, flash_size, updates),
+    ]
+    return _script("Writes CNA to the eMMC, over all that is there.", lines)
+
+
+def migrating(flash: str, flash_size: int, updates: bool) -> str:
+    lines = ["FB: ucmd mmc dev 0 0", *_write_boot_partition(flash, flash_size, updates)]
+    return _script("Writes boot partition 1. The user area and the RPMB stay.", lines)
+
+
+def _write_boot_partition(flash: str, flash_size: int, updates: bool) -> list[str]:
+    lines = [
         f"FB: ucmd setenv fastboot_raw_partition_cna {_FIRST_SECTOR} {_SECTORS} "
         "mmcpart 1",
         f"{_SLOW} flash cna {flash}",
@@ -37,7 +50,7 @@ def flashing(flash: str, flash_size: int, emmc: str, updates: bool) -> str:
             "# PERMANENT: the card ignores its reset line, which Linux could pull.",
             "FB: ucmd mmc rst-function 0 2",
         ]
-    return _script("Writes CNA to the eMMC, over all that is there.", lines)
+    return lines
 
 
 def burning(srk_hash: Sequence[int]) -> str:

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""`cna image`: signed system images, and the key that signs them."""
+"""`cna image`: signed images of Linux or the firmware, and the keys that sign them."""
 
 import argparse
 import json
@@ -9,10 +9,10 @@ from pathlib import Path
 
 from cryptography.hazmat.primitives.asymmetric import rsa
 
-from cna import fit, fit_checks, passphrases, pki
-from cna.commands import Commands, add_command, add_group
+from cna import firmware_image, fit, fit_checks, passphrases, pki
+from cna.commands import Commands, add_command, add_group, image_firmware
 from cna.commands.options import count
-from cna.errors import CnaError
+from cna.errors import CnaError, FileError
 from cna.files import PRIVATE, PUBLIC, check_new, write_new
 from cna.image_keys import (
     KEY_BITS,
@@ -21,7 +21,7 @@ from cna.image_keys import (
     load_private_key,
     public_pem,
 )
-from cna.output import printable
+from cna.output import fields
 from cna.update.image import read_image
 
 VERSION = 1
@@ -44,9 +44,11 @@ def add_to(commands: Commands) -> None:
     )
     parser.set_defaults(run=key)
 
-    parser = add_command(actions, "build", "build and sign an image, with mkimage")
+    parser = add_command(actions, "build", "build and sign a Linux image, with mkimage")
     _add_build_options(parser)
     parser.set_defaults(run=build)
+
+    image_firmware.add_to(actions)
 
     parser = add_command(actions, "show", "print what an image says of itself")
     parser.add_argument("file", metavar="FILE", type=Path)
@@ -102,9 +104,11 @@ def key(arguments: argparse.Namespace) -> int:
     )
     print(f"# Wrote {private} and {public}: the key {key_name(new.public_key())}.")
     print("# Devices boot whatever it signs: keep it offline.")
-    print("# Set this in their cna.toml:")
+    print("# Set one of these in their cna.toml. A key may not serve for both.")
     quoted = json.dumps(str(public.absolute()), ensure_ascii=False)
-    print(f"[update]\npublic_key = {quoted}")
+    print("[update]")
+    print(f"# For `cna image build`, which signs Linux:\npublic_key = {quoted}")
+    print(f"# For `cna image firmware`:\n# firmware_key = {quoted}")
     return 0
 
 
@@ -129,6 +133,12 @@ def build(arguments: argparse.Namespace) -> int:
 
 
 def show(arguments: argparse.Namespace) -> int:
+    if data := _firmware_in(arguments.file):
+        try:
+            _show_firmware(data, arguments.json)
+        except CnaError as error:
+            raise FileError(arguments.file, str(error)) from error
+        return 0
     image = read_image(arguments.file)
     described = image.description
     if arguments.json:
@@ -145,13 +155,34 @@ def show(arguments: argparse.Namespace) -> int:
     return 0
 
 
+def _firmware_in(path: Path) -> bytes | None:
+    try:
+        with path.open("rb") as file:
+            data = file.read(firmware_image.MAX_BYTES + 1)
+    except OSError:
+        return None
+    return data if firmware_image.is_firmware(data) else None
+
+
+def _show_firmware(data: bytes, as_json: bool) -> None:
+    described = firmware_image.describe(data)
+    # "version" is that of this JSON, as for a Linux.
+    facts = {
+        "firmware_version" if name == "version" else name: value
+        for name, value in asdict(described).items()
+    }
+    document = {"version": VERSION, "kind": "firmware", **facts}
+    print(json.dumps(document, indent=2) if as_json else described.summary())
+
+
 def _print(described: fit.Description) -> None:
-    for name, value in (
-        ("Board", described.board),
-        ("Security version", described.security_version),
-        ("Signed with key", ", ".join(described.key_names) or None),
-        ("Kernel", "compressed" if described.compressed_kernel else "not compressed"),
-        ("Size", f"{described.size} bytes"),
-        ("SHA-256", described.sha256),
-    ):
-        print(f"{name + ':':18}{'none' if value is None else printable(str(value))}")
+    kernel = "compressed" if described.compressed_kernel else "not compressed"
+    facts = {
+        "Board": described.board,
+        "Security version": described.security_version,
+        "Signed with key": ", ".join(described.key_names) or None,
+        "Kernel": kernel,
+        "Size": f"{described.size} bytes",
+        "SHA-256": described.sha256,
+    }
+    print(fields(facts))

@@ -20,7 +20,6 @@ from cna.output import printable
 # More than the largest secure memory holds.
 MAX_IMAGE_BYTES = 1 << 29
 ADDRESSES = ("trusted.ip", "agent.gateway", "linux.strict_ip")
-MACS = ("trusted.mac", "linux.mac")
 
 
 def add_to(commands: Commands) -> None:
@@ -59,24 +58,8 @@ def embed(arguments: argparse.Namespace) -> int:
     with _reading(arguments.firmware) as image:
         built = slot.find(image)
     built.check(chosen)
-    values = _known_to(image, chosen, built.service)
-    _write(arguments.out, slot.embed(image, manifest.pack(values)), chosen)
+    _write(arguments.out, manifest.embedded(image, chosen), chosen)
     return 0
-
-
-def _known_to(image: bytes, chosen: config.Config, service: str) -> manifest.Properties:
-    """A firmware halts at a property that is newer than itself. Absent means 0."""
-    code = slot.embed(image, b"")
-    known = {}
-    for name, value in manifest.properties(chosen, service).items():
-        is_from_chip = name in MACS and not value
-        # A MAC address from the chip is as old as the store.
-        if ("agent.store" if is_from_chip else name).encode() + b"\0" in code:
-            known[name] = value
-        elif value or is_from_chip:
-            problem = f"{name}: this firmware is too old for it. Build a new one."
-            raise FileError(chosen.file, problem)
-    return known
 
 
 def show(arguments: argparse.Namespace) -> int:
@@ -118,4 +101,4 @@ def _shown(name: str, value: bytes) -> str:
         return str(IPv4Address(number) if name in ADDRESSES else number)
     if len(value) > 6:
         return f"{len(value)} bytes, SHA-256 {hashlib.sha256(value).hexdigest()}"
-    return value.hex(":") or (DEVICE if name in MACS else "none")
+    return value.hex(":") or (DEVICE if name in manifest.MACS else "none")

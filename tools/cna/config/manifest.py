@@ -5,11 +5,14 @@ from collections.abc import Mapping
 from ipaddress import IPv4Address
 
 from cna import fdt
+from cna.config import slot
+from cna.config.errors import ConfigError
 from cna.config.model import Config
 from cna.config.values import DEVICE
 from cna.device_key import DEVELOPMENT_SECRET
 
 VERSION = 1
+MACS = ("trusted.mac", "linux.mac")
 
 # The root's properties. A number becomes one cell.
 Properties = Mapping[str, int | bytes]
@@ -75,6 +78,26 @@ def pack(values: Properties) -> bytes:
     tree = writer.as_fdt()
     tree.pack()
     return bytes(tree.as_bytearray())
+
+
+def embedded(image: bytes, config: Config) -> bytes:
+    """A BL31 with this configuration, in place of any that it had."""
+    return slot.embed(image, pack(_known_to(image, config)))
+
+
+def _known_to(image: bytes, config: Config) -> Properties:
+    """A firmware halts at a property that is newer than itself. Absent means 0."""
+    code = slot.embed(image, b"")
+    known = {}
+    for name, value in properties(config, slot.find(image).service).items():
+        is_from_chip = name in MACS and not value
+        # A MAC address from the chip is as old as the store.
+        if ("agent.store" if is_from_chip else name).encode() + b"\0" in code:
+            known[name] = value
+        elif value or is_from_chip:
+            problem = f"{name}: this firmware is too old for it. Build a new one."
+            raise ConfigError(config.file, problem)
+    return known
 
 
 def _ip(address: str | None) -> int:

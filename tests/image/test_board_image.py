@@ -109,6 +109,7 @@ def test_images_from_placeholders_are_marked(made, flash):
     assert sorted(path.name for path in made.iterdir()) == [
         "emmc.img.DO-NOT-FLASH",
         "flash.bin.DO-NOT-FLASH",
+        "flash.bin.DO-NOT-FLASH.spdx.json",
         "flash.uuu.DO-NOT-FLASH",
         "linux.itb.DO-NOT-FLASH",
         "migrate.uuu.DO-NOT-FLASH",

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from build import initramfs, linux
+from build import initramfs, linux, sbom
 from build.firmware import firmware
 from build.image import factory, hab, hab_keys, hardware, layout, rootfs, uuu, versions
 from build.image.devicetree import cna_dtb
@@ -15,7 +15,7 @@ from build.image.fit import Linux, linux_fit
 from build.image.hab_keys import HabKeys
 from build.image.hardware import SPACE_BESIDE_ROOT_MIB, Firmware, Images, write_images
 from build.image.trust import Trust, trust_of
-from build.image.vendor import VendorFiles
+from build.image.vendor import ALL_FILES, VendorFiles
 from build.paths import BUILD, CHECKOUT
 from build.service import LINKED, check_is_agent
 from build.step import BuildError, say
@@ -78,6 +78,11 @@ def assemble(arguments: argparse.Namespace, keys: HabKeys | None = None) -> Imag
         version=version,
     )
     images = write_images(arguments.output, parts, slot, arguments.rootfs)
+    vendors = [vendor.folder / name for name in ALL_FILES]
+    loader = sbom.Loader(layout.FLASH_FIT_OFFSET, parts.spl(), vendors)
+    sbom.write_beside(
+        images.flash, config, arguments.service, version=version.text, loader=loader
+    )
 
     if takes_the_labs_initramfs(arguments):
         say("Note: the lab's initramfs gives a root shell to anyone on the console.")
@@ -225,6 +230,7 @@ def main() -> None:
     print(f"{images.script(hardware.MIGRATE)}: has uuu write only the first")
     digest = hashlib.sha256(images.recovery.read_bytes()).hexdigest()
     print(f"{images.recovery}: its firmware, which a device reports as\n    {digest}")
+    print(f"{images.bill}: the first one's bill of materials")
     if keys:
         print(f"Signed under SRK {keys.srk_index + 1}. These two are PERMANENT:")
         print(f"{images.script(hardware.BURN)}: burns the SRK hash, as these do:")

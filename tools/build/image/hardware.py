@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
-from build import uboot
+from build import sbom, uboot
 from build.image import hab, hab_signing, layout, uuu
 from build.image.emmc import write_root, write_user_area
 from build.image.files import replacing, writing
@@ -52,6 +52,10 @@ class Images:
     slot: Path
     recovery: Path  # the FIT in `flash`
 
+    @property
+    def bill(self) -> Path:
+        return self.flash.with_name(self.flash.name + sbom.SUFFIX)
+
     def script(self, name: str) -> Path:
         unfit = UNFIT_SUFFIX if self.flash.name.endswith(UNFIT_SUFFIX) else ""
         return self.flash.with_name(f"{name}.uuu{unfit}")
@@ -71,10 +75,10 @@ def write_images(
         recovery=folder / f"recovery.itb{suffix}",
     )
     scripts = _scripts(images, firmware, len(flash))
-    # Those of an earlier build would close a part for other firmware.
-    for name in (FLASH, MIGRATE, BURN, CLOSE):
-        with writing(images.script(name)):
-            images.script(name).unlink(missing_ok=True)
+    # Those of an earlier build would close a part for other firmware, or describe it.
+    for path in (*map(images.script, (FLASH, MIGRATE, BURN, CLOSE)), images.bill):
+        with writing(path):
+            path.unlink(missing_ok=True)
     with replacing(images.emmc) as image:
         _write_emmc(image, slot, rootfs)
     files = {images.flash: flash, images.slot: slot, images.recovery: fit_of(flash)}

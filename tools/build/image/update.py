@@ -5,7 +5,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from build import cli, uboot
+from build import cli, sbom, uboot
 from build.firmware import firmware
 from build.image import versions
 from build.image.files import replacing
@@ -49,6 +49,11 @@ def main() -> None:
     path = arguments.output / "firmware.img"
     with replacing(path) as file:
         file.write(image)
+        path.with_name(path.name + sbom.SUFFIX).unlink(missing_ok=True)
+    bill = sbom.write_beside(
+        path, release.config, arguments.service, version=release.version.text
+    )
+    print(f"{bill}: the bill of materials")
     print(f"{path}: for `cna update`")
     print(firmware_image.describe(image).summary())
     for warning in release.warnings():

@@ -19,6 +19,7 @@ from build.image.trust import Trust
 from build.image.vendor import VendorFiles
 from build.paths import CHECKOUT
 from build.step import BuildError
+from cna.config import load
 from lab import provisioning
 
 TABLE = "crts/SRK_1_2_3_4_table.bin"
@@ -101,7 +102,7 @@ def test_variables_that_contradict_hab_keys_are_refused(inputs, keys, tmp_path):
     assert not (tmp_path / "out").exists()
 
 
-def images(inputs, folder, keys=None, trust=None):
+def images(inputs, folder, keys=None, trust=None, config=None):
     firmware = Firmware(
         bl31=inputs / "initramfs",
         bl31_address=0xBFC00000,
@@ -110,6 +111,7 @@ def images(inputs, folder, keys=None, trust=None):
         hab=True,
         trust=trust,
         hab_keys=keys and hab_keys.load(keys),
+        config=config,
     )
     return write_images(folder, firmware, b"slot A")
 
@@ -165,9 +167,14 @@ def openssl_accepts(folder, signature, content, keys, name):
 
 
 def test_openssl_verifies_both_signatures(inputs, keys, tmp_path):
-    plain = images(inputs, tmp_path).flash.read_bytes()
-    flash = images(inputs, tmp_path, keys).flash.read_bytes()
+    firmware_key = {"update.firmware_key": releases.public_key_file(releases.FIRMWARE)}
+    config = load().derive(releases.trusted_by_the_lab() | firmware_key)
+    plain = images(inputs, tmp_path, config=config).flash.read_bytes()
+    flash = images(inputs, tmp_path, keys, config=config).flash.read_bytes()
     parts = list(signed_parts(flash))
+    _, spl, spl_size = parts[0]
+    modulus = releases.public_key(releases.FIRMWARE).public_numbers().n.to_bytes(256)
+    assert modulus in flash[spl : spl + spl_size]
     unsigned = bytearray(flash)
     for _, offset, size in parts:
         unsigned[offset + size : offset + size + CSF_ROOM] = bytes(CSF_ROOM)

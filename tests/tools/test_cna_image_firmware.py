@@ -15,6 +15,7 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 from build.paths import CHECKOUT
 from cna import config, firmware_image
 from cna.config import manifest
+from cna.firmware_anchor import with_anchor
 from cna.image_keys import public_pem
 from cna.pki import key_pem
 
@@ -346,6 +347,11 @@ def test_the_anchor_has_the_keys_as_u_boots_rsa_takes_them(cna, configured, seco
     cna(*BUILD)
     parts = run("cat", "out/bl31.bin", "out/u-boot.bin")
     assert Path("new.img").read_bytes()[256:-256] == parts
+
+
+def test_the_development_key_keeps_the_record_out_of_the_rpmb():
+    chosen = config.load("site.toml").derive({"agent.development_key": True})
+    assert with_anchor(ANCHOR, chosen, 1)[16:20] == struct.pack("<I", 1)
 
 
 @pytest.mark.parametrize(

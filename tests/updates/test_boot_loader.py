@@ -19,7 +19,6 @@ from handmade_fits import (
 )
 from lockdown_probes import peek
 from raw_emmc import TMP_WRITE_PROTECT
-from rogue_driver import wait_until
 from soc_map import DRAM
 from tiny_board import NO_STORE, SLOTS, TinyBoard, tiny_image
 
@@ -42,18 +41,6 @@ U_BOOT_ROOM = 32 * MIB
 
 
 class Device(TinyBoard):
-    def start(self, **switches):
-        self.power_on(**switches)
-        return self.outcome()
-
-    def restart(self):
-        self.board.reset()
-        return self.outcome()
-
-    def after(self, route):
-        self.order(route)
-        return self.outcome()
-
     def offer(self, image):
         """Whether the upload is "installed", or U-Boot is still "holding"."""
         self.update()
@@ -65,17 +52,8 @@ class Device(TinyBoard):
 
     def try_out(self, image):
         self.install(image)
-        # The store would keep the hold's quarantine, and so hide a fallback's.
-        self.board.agent.release()
-        if self.board.config.agent.has_store:
-            wait_until(self.board.agent.status, lambda s: not s["store"]["unstored"])
+        self.release()
         return self.after("boot")
-
-    def overwrite(self, offset, content):
-        """In the user area."""
-        with self.board.emmc.open("r+b") as emmc:
-            emmc.seek(LAB_USER_AREA + offset)
-            emmc.write(content)
 
     def put(self, slot, content):
         self.overwrite(SLOTS[slot].offset, content)
@@ -89,9 +67,6 @@ class Device(TinyBoard):
 
     def reason(self):
         return self.update()["last_result"]["reason"]
-
-    def quarantined(self):
-        return self.board.agent.wait()["quarantine"]["enabled"]
 
     def command_line(self):
         text = self.board.console.text()

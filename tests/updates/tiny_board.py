@@ -7,6 +7,8 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from rogue_driver import wait_until
+
 from build import releases
 from build.image import LAB_USER_AREA, layout
 from build.image.fit import linux_fit
@@ -66,7 +68,9 @@ class TinyBoard:
             **arguments,
         )
         self.board.power_off()
-        self._write(layout.SLOT_A.offset, tiny_image(releases.FACTORY_VERSION, conduct))
+        self.overwrite(
+            layout.SLOT_A.offset, tiny_image(releases.FACTORY_VERSION, conduct)
+        )
         self._seen = 0
 
     def power_on(self, **switches):
@@ -94,6 +98,27 @@ class TinyBoard:
         version = self.expect(f"{BOOTED}|{HOLDING}")[1]
         return int(version) if version else "hold"
 
+    def start(self, **switches):
+        self.power_on(**switches)
+        return self.outcome()
+
+    def restart(self):
+        self.board.reset()
+        return self.outcome()
+
+    def after(self, route):
+        self.order(route)
+        return self.outcome()
+
+    def quarantined(self):
+        return self.board.agent.wait()["quarantine"]["enabled"]
+
+    def release(self):
+        """The store would keep a hold's quarantine, and so hide a fallback's."""
+        self.board.agent.release()
+        if self.board.config.agent.has_store:
+            wait_until(self.board.agent.status, lambda s: not s["store"]["unstored"])
+
     def update(self):
         return self.board.agent.wait()["update"]
 
@@ -107,13 +132,17 @@ class TinyBoard:
         self.upload(image)
 
     def upload(self, image):
+        self.send(image)
+        self.expect(INSTALLED)
+
+    def send(self, image, route="image"):
         self.board.agent.wait()
-        head = f"PUT /v1/image HTTP/1.1\r\nHost: a\r\nContent-Length: {len(image)}\r\n"
+        head = f"PUT /v1/{route} HTTP/1.1\r\nHost: a\r\n"
+        head += f"Content-Length: {len(image)}\r\n"
         with self.board.agent.connect() as connection:
             connection.sendall(f"{head}\r\n".encode() + image)
             answer = self._receive(connection)
         assert answer.startswith(b"HTTP/1.1 202"), answer
-        self.expect(INSTALLED)
 
     def written(self):
         """What U-Boot has written for itself."""
@@ -122,7 +151,7 @@ class TinyBoard:
         return [line for line in log if line not in carried]
 
     def slot(self, name):
-        return self._read(SLOTS[name].offset, SLOT_HEAD_BYTES)
+        return self.read(SLOTS[name].offset, SLOT_HEAD_BYTES)
 
     def save(self):
         """All that an update changes, with the power off."""
@@ -133,7 +162,7 @@ class TinyBoard:
         places = {0: layout.SLOT_A.offset}
         places |= {slot.offset: SLOT_HEAD_BYTES for slot in SLOTS.values()}
         return (
-            {offset: self._read(offset, size) for offset, size in places.items()},
+            {offset: self.read(offset, size) for offset, size in places.items()},
             {file: file.read_bytes() if file.exists() else None for file in files},
         )
 
@@ -141,7 +170,7 @@ class TinyBoard:
         self.board.power_off()
         places, files = saved
         for offset, content in places.items():
-            self._write(offset, content)
+            self.overwrite(offset, content)
         for file, content in files.items():
             file.unlink(missing_ok=True)
             if content is not None:
@@ -161,12 +190,13 @@ class TinyBoard:
         if not self.board.get_switch("/machine", "power"):
             raise PowerCut from None
 
-    def _read(self, offset, size):
+    def read(self, offset, size):
         with self.board.emmc.open("rb") as emmc:
             emmc.seek(LAB_USER_AREA + offset)
             return emmc.read(size)
 
-    def _write(self, offset, content):
+    def overwrite(self, offset, content):
+        """In the user area."""
         with self.board.emmc.open("r+b") as emmc:
             emmc.seek(LAB_USER_AREA + offset)
             emmc.write(content)

@@ -1,0 +1,16 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""The options, fixtures and helpers of the updates' suite serve here too."""
+
+import runpy
+import sys
+from pathlib import Path
+
+import pytest
+
+UPDATES = Path(__file__).resolve().parents[1] / "updates"
+
+pytest.register_assert_rewrite("firmware_board")
+
+sys.path.append(str(UPDATES))
+_shared = runpy.run_path(str(UPDATES / "conftest.py"))
+globals().update({name: _shared[name] for name in _shared if not name.startswith("_")})

@@ -291,6 +291,10 @@ def test_u_boots_commands_burn_the_words_that_bl31_reads(boot):
     assert boot(fuses).call(RPMB_KEY) == spec.rpmb_key(ROOT)
 
 
+def test_the_boot_loader_hears_that_an_agent_will_answer(boot):
+    assert struct.unpack_from("<3Q", boot().call(VERSION))[2] & 0x100
+
+
 def test_a_closed_part_with_blank_fuses_has_caams_key(boot, capfd):
     monitor = boot({}, caam_key=CAAM_KEY)
     assert capfd.readouterr().out == "CNA: the secret is from CAAM\n"

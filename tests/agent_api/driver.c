@@ -15,6 +15,7 @@
 #include <string.h>
 
 #include "fake_device.h"
+#include "image.h"
 
 #define CONNECTIONS 4U
 #define KIND_SIZE   41U
@@ -88,6 +89,16 @@ static void set_update(const char *hex)
 	}
 }
 
+/* The bytes of a struct cna_firmware_report. */
+static void set_firmware(const char *hex)
+{
+	if (read_hex(hex, &device.firmware, SIZE_MAX) !=
+	    sizeof(device.firmware)) {
+		abort();
+	}
+	device.transport.firmware = &device.firmware;
+}
+
 static void add_refusal(const char *kind, uint64_t count)
 {
 	static char kinds[API_REFUSALS_MAX][KIND_SIZE];
@@ -148,6 +159,10 @@ static void run(const char *command, size_t index, uint64_t value,
 	} else if (strcmp(command, "update") == 0) {
 		set_update(text);
 		fake_update.lease_us = value;
+	} else if (strcmp(command, "firmware") == 0) {
+		set_firmware(text);
+	} else if (strcmp(command, "is_firmware") == 0) {
+		printf("%d", image_is_firmware(&fake_update.status.upload));
 	} else if (strcmp(command, "update_state") == 0) {
 		fake_update.status.state = value;
 	} else if (strcmp(command, "update_effects") == 0) {

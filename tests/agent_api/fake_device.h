@@ -20,6 +20,7 @@ struct fake_device {
 	struct cna_policy policy;
 	struct cna_rule_counters rule_counters[CNA_RULES_MAX];
 	struct api_transport transport;
+	struct cna_firmware_report firmware; /* if the transport points to it */
 	struct api_refusal refusals[API_REFUSALS_MAX];
 	struct caller caller;
 	enum keeping keeping; /* of the changes after stored_changes */

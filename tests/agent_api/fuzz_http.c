@@ -115,8 +115,12 @@ static void boot_for(const uint8_t *data, size_t size)
 			  (CNA_UPDATE_RESETTING + 1U));
 	if (fake_update.status.state == CNA_UPDATE_TRIAL) {
 		fake_update.status.report.running_slot = 0U;
+		fake_update.status.report.flags = CNA_REPORT_FIRMWARE;
 		fake_update.lease_us = 1U;
 	}
+	device.firmware.flags = CNA_FIRMWARE_UPDATES;
+	device.firmware.sha256[0] = 0x10U;
+	device.transport.firmware = &device.firmware;
 }
 
 static void converse(const uint8_t *data, size_t size, uint32_t seed,

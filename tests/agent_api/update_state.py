@@ -24,7 +24,36 @@ SLOT_STATES = names_in("cna_slot_state")
 CODES = names_in("cna_update_code")
 OLD, NEW = bytes(range(32)), bytes(range(224, 256))
 EMPTY = ("empty", 0, 0, b"")
-UNPROTECTED = 2
+UNPROTECTED, FIRMWARE_TRIAL = 2, 4
+UPDATES, ON_TRIAL, HOLDS_ONLY = 1, 2, 4
+
+
+def pack_slots(slots):
+    return b"".join(
+        struct.pack("=3I4x32s", SLOT_STATES.index(state), *rest)
+        for state, *rest in slots
+    )
+
+
+def set_firmware(agent, flags=UPDATES, **fields):
+    def take(name, default):
+        return fields.pop(name, default)
+
+    keys = take("keys", [])
+    packed = struct.pack(
+        "=4BI32s32s4I32s",
+        *(3, 1, take("running", 2), flags, 0, take("name", b"1.0")),
+        take("sha256", NEW),
+        *take("versions", (1, 1, 1)),  # Its own, the minimum and the recovery's.
+        len(keys),
+        b"".join(keys),
+    )
+    packed += pack_slots(take("slots", [EMPTY, EMPTY]))
+    packed += struct.pack(
+        "=I96s", CODES.index(take("code", "none")), take("reason", b"")
+    )
+    agent.call("firmware", text=packed.hex())
+    assert not fields
 
 
 def set_update(agent, state, **fields):
@@ -41,8 +70,7 @@ def set_update(agent, state, **fields):
         *(1, 0, take("flags", 0), take("running_slot", 2), take("minimum_version", 0)),
         CODES.index(take("code", "none")),
     )
-    for slot_state, *slot in take("slots", [EMPTY, EMPTY]):
-        packed += struct.pack("=3I4x32s", SLOT_STATES.index(slot_state), *slot)
+    packed += pack_slots(take("slots", [EMPTY, EMPTY]))
     packed += struct.pack("32s96s", take("board", b""), take("reason", b""))
     agent.call("update", value=take("lease_us", 0), text=packed.hex())
     assert not fields
@@ -64,6 +92,15 @@ def set_everything(agent):
         slots=[("confirmed", most, most, OLD)] * 2,
         board=b"\xff" * 32,
         reason=b"\xff" * 96,
+    )
+    set_firmware(
+        agent,
+        name=b'"' * 31,
+        versions=(most, most, most),
+        keys=[OLD[:8]] * 4,
+        slots=[("confirmed", most, most, OLD)] * 2,
+        code="storage_failed",
+        reason=b'"' * 95,
     )
 
 

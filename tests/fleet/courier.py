@@ -134,3 +134,16 @@ class Courier:
             if not self.step():
                 return self.is_idle
         raise AssertionError("the agent never lets its courier rest")
+
+
+def exchange(loader, message):
+    """The agent's answer on the message's topic, if any. It carries meanwhile."""
+    answer = None
+    loader.send(message)
+    for raw in iter(loader.rig.take_message, b""):
+        if raw[0] == message[0]:
+            answer = raw
+        elif (order := Message.parse(raw)).kind == CARRY:
+            for reply in loader.conduct(loader, order):
+                loader.send(reply)
+    return answer

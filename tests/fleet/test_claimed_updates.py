@@ -4,7 +4,6 @@
 import contextlib
 import hashlib
 import itertools
-import subprocess
 from pathlib import Path
 
 import courier
@@ -12,10 +11,7 @@ import pytest
 from store_rig import HOLD, MONITOR, OFF, RUNNING, TRIAL
 from updatable_device import Operator, UpdatableDevice
 
-from cna import fit
-from cna.image_keys import load_private_key
 from cna.update import health, link
-from lab import releases
 
 RULES = {"rules": [{"direction": "in", "action": "drop", "protocol": "tcp"}]}
 QUARANTINE, FIREWALL, CLAIM = "/v1/quarantine", "/v1/firewall", "/v1/claim"
@@ -24,21 +20,6 @@ STEPS = [("POST", f"/v1/{step}") for step in ("recover", "boot", "confirm", "rev
 
 class Killed(BaseException):
     pass
-
-
-@pytest.fixture(scope="module")
-def images(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("images")
-    (folder / "Image").write_bytes(bytes(0x38) + b"ARM\x64" + bytes(2000))
-    subprocess.run(
-        ["dtc", "-o", folder / "board.dtb"], input=b"/dts-v1/; / { };", check=True
-    )
-    linux = fit.Linux(folder / "Image", folder / "board.dtb", None, None)
-    key = load_private_key(releases.private_key_file(releases.OURS))
-    for version in (2, 3):
-        release = fit.Release(key, "nitrogen8m", version)
-        (folder / f"{version}.fit").write_bytes(fit.build(linux, "mkimage", release))
-    return folder / "2.fit", folder / "3.fit"
 
 
 @pytest.fixture

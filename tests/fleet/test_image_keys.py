@@ -44,16 +44,7 @@ def question(index=0, built_in=(SITE_NAME, SPARE_NAME), version=1):
 
 
 def exchange(device, message):
-    """The agent's answer, if any. U-Boot carries the store's frames meanwhile."""
-    loader, answer = device.loader, None
-    loader.send(message)
-    for raw in iter(device.take_message, b""):
-        if raw[0] == TOPIC:
-            answer = raw
-        elif (order := courier.Message.parse(raw)).kind == courier.CARRY:
-            for reply in loader.conduct(loader, order):
-                loader.send(reply)
-    return answer
+    return courier.exchange(device.loader, message)
 
 
 def ask(device, **options):

@@ -57,12 +57,15 @@ class UpdatableDevice(Device):
         report = super().pass_time(seconds)
         if report.update_state != INSTALLING:
             return report
-        image = self._images[self.command(CHECK_UPLOAD).upload_crc32]
+        self._install(self._images[self.command(CHECK_UPLOAD).upload_crc32])
+        self.updates = INSTALLED
+        return self.command(START_UPDATES, INSTALLED)
+
+    def _install(self, image):
         version = fit.describe(image).security_version
         slot = Slot(ON_TRIAL, version, len(image), hashlib.sha256(image).digest())
-        self.slots[1 - self._slot(CONFIRMED)], self.updates = slot, INSTALLED
+        self.slots[1 - self._slot(CONFIRMED)] = slot
         self._code = WAS_INSTALLED
-        return self.command(START_UPDATES, INSTALLED)
 
     def _stop(self, cause, changes, updates, usual_updates):
         report = self.settle()
@@ -88,11 +91,15 @@ class UpdatableDevice(Device):
     def _slot(self, state):
         return next((n for n in (0, 1) if self.slots[n].state == state), None)
 
+    def _flags(self):
+        return int(self._fell_back)
+
     def _report(self):
-        running = {RUNNING: self._slot(CONFIRMED), TRIAL: self._slot(ON_TRIAL)}
+        confirmed, trial = self._slot(CONFIRMED), self._slot(ON_TRIAL)
+        running = {RUNNING: confirmed, TRIAL: confirmed if trial is None else trial}
         stage = {HOLD: 1, INSTALLED: 2}.get(self.updates, 0)
         slots = b"".join(SLOT.pack(*slot) for slot in self.slots)
-        numbers = 1, stage, self._fell_back, running.get(self.updates, 2), 1, self._code
+        numbers = 1, stage, self._flags(), running.get(self.updates, 2), 1, self._code
         return REPORT.pack(*numbers, slots, b"nitrogen8m", b"")
 
 

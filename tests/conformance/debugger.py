@@ -35,6 +35,23 @@ class Debugger:
                 registers = bytes.fromhex(_ask(stub, "g"))
                 x0 = int.from_bytes(registers[:8], "little")
 
+    def run_to(self, address):
+        """The board stays stopped afterwards."""
+        with self._connected() as stub:
+            if int.from_bytes(bytes.fromhex(_ask(stub, "p20")), "little") != address:
+                for command in (f"Z1,{address:x},4", "c", f"z1,{address:x},4"):
+                    _ask(stub, command)
+
+    def read(self, addresses, size=4):
+        """The value at each physical address. The board stays stopped afterwards."""
+        with self._connected() as stub:
+            assert _ask(stub, "Qqemu.PhyMemMode:1") == "OK"
+            answers = {at: _ask(stub, f"m{at:x},{size}") for at in addresses}
+        return {
+            at: int.from_bytes(bytes.fromhex(answer), "little")
+            for at, answer in answers.items()
+        }
+
     def write_words(self, writes):
         """Each is (physical address, value). The board stays stopped afterwards."""
         with self._connected() as stub:

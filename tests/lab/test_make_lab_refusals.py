@@ -5,7 +5,7 @@ import os
 import shlex
 
 import pytest
-from outside import cna, write_config
+from outside import CHECKOUT, cna, write_config
 
 from build import cache
 from build.image import LAB_ROOT_SIZE
@@ -36,6 +36,15 @@ REFUSALS = {
     "--config=own.toml --updates=1": "give KEY=FILE.* or FIT=FILE",
     "--config=own.toml --updates=0": "UPDATES=0, but own.toml sets",
     "--config=own.toml --key=other.key": "not one of update.public_key's keys",
+    "--spl=yes": "SPL is 0 or 1",
+    "--firmware-updates=yes": "FIRMWARE_UPDATES is 0 or 1",
+    "--firmware-updates=1 --service=echo": "FIRMWARE_UPDATES=1 needs SERVICE=agent",
+    "--firmware-updates=1 --updates=0": "leave out UPDATES=0",
+    "--firmware-updates=1 --spl=0": "leave out SPL=0",
+    "--firmware-updates=1 --config=dogless.toml": "needs lockdown.watchdog_seconds",
+    "--config=both/own.toml --service=agent --spl=0": "SPL=0, but both/own.toml sets",
+    "--config=both/own.toml --service=agent --firmware-updates=0": "UPDATES=0, but",
+    "--config=both/own.toml": "firmware_key, which needs SERVICE=agent",
     "--ca=ca --service=echo": "CA needs SERVICE=agent",
     "--ca=ca/ca.pem": "not a folder with ca.pem and ca.key",
     "--ca=ca --config=full/own.toml": "has 4 CAs, and no more fit",
@@ -62,6 +71,11 @@ def files(tmp_path_factory):
     cna("image", "key", "site", cwd=folder)
     cna("image", "key", "other", cwd=folder)
     write_config(folder, update='public_key = "site.pub"')
+    (folder / "both").mkdir()
+    keys = 'public_key = "../site.pub"\nfirmware_key = "../other.pub"'
+    write_config(folder / "both", update=keys)
+    text = (CHECKOUT / "cna.toml").read_text()
+    (folder / "dogless.toml").write_text(text.replace("\nwatchdog_seconds", "\n#"))
     cas = [pki.create_ca(folder / "full" / name).read_text() for name in "abcd"]
     (folder / "full/cas.pem").write_text("".join(cas))
     write_config(folder / "full", agent='operator_ca = "cas.pem"')

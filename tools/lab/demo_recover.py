@@ -6,76 +6,53 @@ import sys
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
-from build import cli, releases, uboot
+from build import cli, releases
 from build.image import LAB_USER_AREA, layout
 from build.service import AGENT
 from lab import showing, traffic
-from lab.agent import run_cna
 from lab.board import Board
 from lab.demo_agent import cna
+from lab.demo_updates import (
+    BOOT_PARTITION,
+    KERNEL_STARTS,
+    NEW_VERSION,
+    build_linux_image,
+    running_system,
+    stored,
+    update_in,
+    wait_for_linux,
+)
 from lab.errors import LabError
-
-NEW_VERSION = releases.FACTORY_VERSION + 1
-BOOT_PARTITION = "mmcblk0boot0"
-KERNEL_STARTS = "Starting kernel"
-
-
-def _update(board: Board, expected_state: str) -> Any:
-    update = board.agent.call("GET", "/v1/update")
-    if update["state"] != expected_state:
-        raise LabError(f"the state is not {expected_state}: {update}")
-    return update
-
-
-def _stored(board: Board, offset: int, size: int) -> bytes:
-    with board.emmc.open("rb") as emmc:
-        emmc.seek(offset)
-        return emmc.read(size)
-
-
-def _system(board: Board) -> str:
-    """What Linux says that it is, if the agent says the same."""
-    update = _update(board, "running")
-    slot = update["running_slot"]
-    version = update["slots"][slot]["security_version"]
-    arguments = board.run("cat /proc/cmdline").output.split()
-    if f"lab.release={version}" not in arguments:
-        raise LabError(f"the agent reports version {version}, but Linux {arguments}")
-    return f"version {version} in slot {slot.upper()}"
 
 
 def boot(board: Board) -> str:
-    board.wait_shell()
-    if board.agent.wait()["quarantine"]["enabled"]:
-        cna(board, "release")
-    board.assert_linux_answers()
-    return f"{_system(board)}, its signature checked"
+    wait_for_linux(board)
+    return f"{running_system(board)}, its signature checked"
 
 
 def overwrite_boot_loader(board: Board) -> str:
-    before = _stored(board, 0, LAB_USER_AREA)
+    before = stored(board, 0, LAB_USER_AREA)
     board.run(f"echo 0 > /sys/block/{BOOT_PARTITION}/force_ro")
     board.run(
         f"dd if=/dev/urandom of=/dev/{BOOT_PARTITION} bs=1K "
         f"seek={layout.FLASH_OFFSET // layout.KIB} count=1 conv=fsync",
         check=False,
     )
-    if _stored(board, 0, LAB_USER_AREA) != before:
+    if stored(board, 0, LAB_USER_AREA) != before:
         raise LabError("the boot partition has changed")
     return "the eMMC refuses: not a byte changed"
 
 
 def wipe_slots(board: Board) -> str:
-    mib = _update(board, "running")["slots"]["a"]["size"] // layout.MIB + 1
+    mib = update_in(board, "running")["slots"]["a"]["size"] // layout.MIB + 1
     board.run(
         f"for n in 1 2; do dd if=/dev/zero of=/dev/mmcblk0p$n bs=1M count={mib} "
         "conv=fsync || exit; done",
         timeout=300,
     )
     size = mib * layout.MIB
-    if _stored(board, LAB_USER_AREA + layout.SLOT_A.offset, size) != bytes(size):
+    if stored(board, LAB_USER_AREA + layout.SLOT_A.offset, size) != bytes(size):
         raise LabError("slot A is not wiped")
     return f"{mib} MiB of zeros over each: nothing is left to boot"
 
@@ -87,7 +64,7 @@ def recover(board: Board) -> str:
         flood.wait_for_more()
         start, before = board.console.mark(), flood.frames
         cna(board, "recover")
-    _update(board, "hold")
+    update_in(board, "hold")
     if KERNEL_STARTS in board.console.text(start):
         raise LabError("a Linux started")
     frames = flood.frames - before
@@ -104,24 +81,8 @@ class Images:
         self._folder.cleanup()
 
     def _build(self, board: Board, key: str) -> Path:
-        linux, file = board.system, Path(self._folder.name, f"{key}.itb")
-        label = f"{releases.ANNOUNCE} lab.release={NEW_VERSION}"
-        done = run_cna(
-            "image",
-            "build",
-            f"--kernel={linux.kernel}",
-            f"--dtb={linux.dtb}",
-            f"--initramfs={linux.initramfs}",
-            f"--bootargs={linux.bootargs} {label}",
-            f"--key={releases.private_key_file(key)}",
-            f"--board={board.config.update.board}",
-            f"--security-version={NEW_VERSION}",
-            f"--mkimage={uboot.build().mkimage}",
-            f"--out={file}",
-        )
-        if done.returncode != 0:
-            raise LabError(f"`cna image` failed:\n{done.stderr}")
-        return file
+        file = Path(self._folder.name, f"{key}.itb")
+        return build_linux_image(board, board.system, key, file)
 
     def upload_forgery(self, board: Board) -> str:
         image = self._build(board, releases.OTHER)
@@ -132,7 +93,7 @@ class Images:
         start = board.console.mark()
         board.agent.call("PUT", "/v1/image", image.read_bytes())
         board.console.expect("CNA: (holding|installed)", since=start)
-        result = _update(board, "hold")["last_result"] or {}
+        result = update_in(board, "hold")["last_result"] or {}
         if result.get("code") != "wrong_key":
             raise LabError(f"the forged image got {result}")
         return f"refused: {result['reason']}"
@@ -151,10 +112,12 @@ def runs_new_system(board: Board) -> str:
     last_boot = board.console.text().rindex(KERNEL_STARTS)
     board.wait_shell(since=last_boot)
     board.assert_linux_answers()
-    minimum = _update(board, "running")["minimum_version"]
+    minimum = update_in(board, "running")["minimum_version"]
     if minimum != NEW_VERSION:
         raise LabError(f"the minimum version is {minimum}")
-    return f"{_system(board)} answers pings; version {minimum - 1} can never return"
+    return (
+        f"{running_system(board)} answers pings; version {minimum - 1} can never return"
+    )
 
 
 def main() -> None:

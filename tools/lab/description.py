@@ -46,7 +46,7 @@ def of_enrolment(board: Board, folder: Path, agent: Description) -> Description:
     name, port = board.agent.address
     command = ["cna", "enroll", f"{LOOPBACK}:{port}", f"--name={name}", "--timeout=2m"]
     command += [f"--inventory={_name(folder / 'fleet.csv')}"]
-    command += _as_options({k: v for k, v in agent.items() if k != "url"})
+    command += as_options({k: v for k, v in agent.items() if k != "url"})
     return {"enroll": {"command": shlex.join(command)}}
 
 
@@ -128,7 +128,7 @@ def in_words(described: Description, closed: bool = True) -> list[str]:
     if files := described.get("firmware"):
         files = {**files, "key": files["key"] or "YOUR-FIRMWARE.key"}
         command = ["cna", "image", "firmware", "--security-version=2"]
-        command += [*_as_options(files), "-o", "firmware.img"]
+        command += [*as_options(files), "-o", "firmware.img"]
         lines.append(f"Make a firmware for it with: {shlex.join(command)}")
     if tap := described.get("tap"):
         linux, trusted = described["linux"]["ip"], described["trusted"]["ip"]
@@ -142,7 +142,7 @@ def in_words(described: Description, closed: bool = True) -> list[str]:
     return lines
 
 
-def _as_options(values: Description) -> list[str]:
+def as_options(values: Description) -> list[str]:
     return [f"--{name.replace('_', '-')}={value}" for name, value in values.items()]
 
 

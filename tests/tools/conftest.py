@@ -1,12 +1,16 @@
 # SPDX-License-Identifier: BSD-3-Clause
 
+import contextlib
 import os
 from typing import NamedTuple
 
 import pytest
+from loopback_agent import server_context
+from updatable_agent import UpdatableAgent
 
 from cna import pki
 from cna.cli import main
+from cna.update import link
 
 
 class Run(NamedTuple):
@@ -50,3 +54,18 @@ def operator(cna, tmp_path, monkeypatch):
     monkeypatch.setenv("CNA_CERT", str(cert))
     monkeypatch.setenv("CNA_KEY", str(key))
     return folder
+
+
+@pytest.fixture
+def start_device(operator, tmp_path, monkeypatch):
+    """Starts a device on loopback that takes updates from alice."""
+    monkeypatch.setattr(link, "POLL_SECONDS", 0.001)
+    tls = server_context(tmp_path / "device", operator, operator, ["127.0.0.1"])
+    with contextlib.ExitStack() as cleanup:
+
+        def start(kind=UpdatableAgent):
+            device = kind(tls)
+            cleanup.callback(device.stop)
+            return device
+
+        yield start

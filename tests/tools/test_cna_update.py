@@ -16,13 +16,11 @@ from pathlib import Path
 
 import pytest
 import small_images
-from loopback_agent import server_context
-from updatable_agent import EMPTY, NO_RULES, UpdatableAgent
+from updatable_agent import EMPTY, NO_RULES, RULES, error_in, lose_link, once
 
 from cna import fit
-from cna.update import job, link, notes
+from cna.update import job, notes
 
-RULES = NO_RULES | {"rules": [{"direction": "in", "action": "drop", "protocol": 1}]}
 ONLY_A_DEFAULT = NO_RULES | {"default": {"in": "drop", "out": "accept"}}
 FLOW = ["PUT quarantine", "POST recover", "PUT image", "POST boot", "POST confirm"]
 
@@ -51,22 +49,8 @@ def images(tmp_path_factory):
 
 
 @pytest.fixture
-def start(operator, tmp_path, monkeypatch):
-    monkeypatch.setattr(link, "POLL_SECONDS", 0.001)
-    tls = server_context(tmp_path / "device", operator, operator, ["127.0.0.1"])
-    with contextlib.ExitStack() as cleanup:
-
-        def start():
-            device = UpdatableAgent(tls)
-            cleanup.callback(device.stop)
-            return device
-
-        yield start
-
-
-@pytest.fixture
-def device(start):
-    return start()
+def device(start_device):
+    return start_device()
 
 
 @pytest.fixture
@@ -89,23 +73,6 @@ def updated(images):
         )
 
     return updated
-
-
-def error_in(run):
-    assert run.status == 1
-    return json.loads(run.out)["devices"][0]["error"]
-
-
-def once(device, wanted, action, count=1):
-    def hook(request):
-        if request == wanted and device.counts[request] == count:
-            action()
-
-    return hook
-
-
-def lose_link():
-    raise ConnectionError
 
 
 def command_line(*words):
@@ -499,8 +466,10 @@ def test_a_lease_is_renewed(cna, device):
     assert cna("lease", device.address).out.endswith("when Linux boots\n")
 
 
-def test_no_more_than_jobs_devices_are_out_of_service(cna, start, updated, images):
-    devices = [start() for _ in range(6)]
+def test_no_more_than_jobs_devices_are_out_of_service(
+    cna, start_device, updated, images
+):
+    devices = [start_device() for _ in range(6)]
     together = threading.Barrier(2, timeout=60)
     down = []
 
@@ -517,9 +486,9 @@ def test_no_more_than_jobs_devices_are_out_of_service(cna, start, updated, image
 
 @pytest.mark.parametrize(("options", "tried"), [([], 1), (["--max-failures=2"], 2)])
 def test_a_rollout_stops_after_failures_but_not_for_an_absent_device(
-    cna, start, images, options, tried
+    cna, start_device, images, options, tried
 ):
-    devices = [start() for _ in range(3)]
+    devices = [start_device() for _ in range(3)]
     with socket.socket() as absent:
         absent.bind(("127.0.0.1", 0))
         names = [f"127.0.0.1:{absent.getsockname()[1]}", *(d.address for d in devices)]

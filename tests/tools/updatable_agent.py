@@ -14,6 +14,7 @@ from cna import fit
 from cna.image_keys import key_name
 
 NO_RULES = {"version": 1, "default": {"in": "accept", "out": "accept"}, "rules": []}
+RULES = NO_RULES | {"rules": [{"direction": "in", "action": "drop", "protocol": 1}]}
 EMPTY = {"state": "empty", "security_version": None, "size": None, "sha256": None}
 OLD = {"state": "confirmed", "security_version": 1, "size": 9, "sha256": "0a" * 32}
 ALLOWED_IN = {
@@ -21,7 +22,25 @@ ALLOWED_IN = {
     "confirm": ("trial",),
     "revert": ("trial", "hold", "installed"),
     "image": ("hold",),
+    "firmware": ("hold",),
 }
+
+
+def error_in(run):
+    assert run.status == 1
+    return json.loads(run.out)["devices"][0]["error"]
+
+
+def once(device, wanted, action, count=1):
+    def hook(request):
+        if request == wanted and device.counts[request] == count:
+            action()
+
+    return hook
+
+
+def lose_link():
+    raise ConnectionError
 
 
 class Refusal(Exception):
@@ -109,7 +128,7 @@ class UpdatableAgent(LoopbackAgent):
                 self.before(request)
                 if boot != self.boots:
                     return
-                if method != "GET":
+                if method != "GET" and not self._is_a_question(request, headers):
                     self.changes.append(request)
                 try:
                     reply = answer(*self._route(request, headers, stream))
@@ -121,13 +140,21 @@ class UpdatableAgent(LoopbackAgent):
                 self.after(request)
                 tls.sendall(reply)
 
+    def _is_a_question(self, request, headers):
+        """An empty upload changes nothing."""
+        return request == "PUT firmware" and headers["Content-Length"] == "0"
+
     def _route(self, request, headers, stream):
         action = request.split()[1]
         if action in ALLOWED_IN and self.state not in ALLOWED_IN[action]:
             raise Refusal(f"not in the state {self.state}", 409)
         if request == "PUT image":
-            return self._receive(headers, stream)
+            return self._receive(headers, stream, self._install)
         body = json.loads(stream.read(int(headers.get("Content-Length", 0))) or "{}")
+        return self._obey(request, body)
+
+    def _obey(self, request, body):
+        action = request.split()[1]
         if request == "GET status":
             return self._status(), 200
         if action == "firewall":
@@ -144,13 +171,17 @@ class UpdatableAgent(LoopbackAgent):
                 raise Refusal("no lease is configured", 409)
             self.lease = 7200
             return self._update(self.state), 200
-        if action == "confirm" and body["sha256"] != self.slots[self.running]["sha256"]:
-            raise Refusal("another image is running", 409)
+        if action == "confirm":
+            self._check_confirmation(body)
         self.reset(action)
         self.passing.insert(0, "resetting")
         return self._update("resetting"), 202
 
-    def _receive(self, headers, stream):
+    def _check_confirmation(self, body):
+        if body != {"sha256": self.slots[self.running]["sha256"]}:
+            raise Refusal("another image is running", 409)
+
+    def _receive(self, headers, stream, install):
         length, name = int(headers["Content-Length"]), headers["CNA-SHA256"]
         first, size = 0, length
         if part := headers["Content-Range"]:
@@ -162,11 +193,12 @@ class UpdatableAgent(LoopbackAgent):
             raise Refusal("it is not this upload's", 409)
         self.upload_starts.append(first)
         self.upload = upload
-        data = stream.read(self.cuts.pop(0) if self.cuts else length)
+        cut = self.cuts.pop(0) if self.cuts else None
+        data = stream.read(length if cut is None else cut)
         self.staged[first:] = data
         if len(data) < length:
             raise ConnectionError
-        self._install(bytes(self.staged))
+        install(bytes(self.staged))
         return self._update("installing"), 202
 
     def _install(self, image):

@@ -4,6 +4,7 @@
 import argparse
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 from cna import durations
 from cna.commands import Commands, add_command, quarantine, remote
@@ -12,10 +13,11 @@ from cna.fleet.client import Request
 from cna.fleet.outcomes import Outcome
 from cna.fleet.report import as_table
 from cna.output import counted
-from cna.update.state import UpdateState
+from cna.update.state import FirmwareState, UpdateState
 
 VERSION = 1
 HEADINGS = ("FIRMWARE", "UPTIME", "LINK", "QUARANTINE", "RULES", "LINUX'S LAST FRAME")
+SHOWN_DIGITS = 16
 
 
 def add_to(commands: Commands) -> None:
@@ -29,19 +31,23 @@ def status(arguments: argparse.Namespace) -> int:
 
 
 def _table(outcomes: Sequence[Outcome]) -> str:
-    """With a column for updates only if a device has them."""
-    if any(optional(each.answer, "update.enabled", bool) for each in outcomes):
-        return as_table(*HEADINGS, "UPDATE", "WARNINGS")(outcomes)
+    """Two columns are there only if a device has something for them."""
+    shown = {
+        "UPDATE": any(optional(e.answer, "update.enabled", bool) for e in outcomes),
+        "FIRMWARE IMAGE": any(optional(e.answer, "firmware", dict) for e in outcomes),
+    }
+    headings = [*HEADINGS, *shown, "WARNINGS"]
+    is_shown = [shown.get(heading, True) for heading in headings]
     narrower = [
-        replace(each, description=each.description[:-2] + each.description[-1:])
+        replace(each, description=list(compress(each.description, is_shown)))
         for each in outcomes
     ]
-    return as_table(*HEADINGS, "WARNINGS")(narrower)
+    return as_table(*compress(headings, is_shown))(narrower)
 
 
 def _describe(status: Document) -> list[str]:
     check_version(status, VERSION)
-    update = UpdateState.read(optional(status, "update", dict))
+    update = UpdateState.of(status)
     idle = optional(status, "linux.last_frame_seconds_ago", float)
     return [
         required(status, "versions.firmware", str),
@@ -51,8 +57,15 @@ def _describe(status: Document) -> list[str]:
         str(required(status, "firewall.rules", int)),
         "never" if idle is None else f"{durations.brief(int(idle))} ago",
         update.describe(),
+        _firmware_image(update.firmware),
         "; ".join(_warnings(status, update)) or "none",
     ]
+
+
+def _firmware_image(firmware: FirmwareState) -> str:
+    sha256 = firmware.running.sha256 if firmware.running else None
+    known = filter(None, (firmware.version, sha256 and sha256[:SHOWN_DIGITS]))
+    return " ".join(known) or "unknown"
 
 
 def _link(status: Document) -> str:
@@ -78,6 +91,10 @@ def _warnings(status: Document, update: UpdateState) -> list[str]:
         warnings.append(counted(restarts, "restart"))
     if optional(status, "update.boot_protected", bool) is False:
         warnings.append("boot loader not write-protected")
+    if update.firmware.holds_only:
+        warnings.append("its recovery firmware only holds (`cna update` a firmware)")
+    if update.firmware.problem:
+        warnings.append(f"firmware update: {update.firmware.problem}")
     if update.problem:
         warnings.append(f"update: {update.problem}")
     return warnings + _store_warnings(status)

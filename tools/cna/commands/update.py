@@ -14,17 +14,28 @@ from cna.documents import Document, required
 from cna.fleet.client import Request
 from cna.fleet.report import as_table
 from cna.update.flow import Plan, Update
-from cna.update.image import read_installable, read_release
+from cna.update.image import (
+    kind_in,
+    one_of_each_kind,
+    read_installable,
+    read_release,
+)
 from cna.update.rollout import MakeJob, roll_out
-from cna.update.state import UpdateState
+from cna.update.state import FIRMWARE, UpdateState
 from cna.update.steps import Boot, Confirm, Recover, Revert
 
 MAX_FAILURES = 1_000_000
 
 
 def add_to(commands: Commands) -> None:
-    parser = add_command(commands, "update", "install, try and confirm a new Linux")
-    parser.add_argument("image", metavar="IMAGE", type=Path)
+    purpose = "install, try and confirm a new Linux, a new firmware, or both"
+    parser = add_command(commands, "update", purpose)
+    parser.add_argument(
+        "image",
+        metavar="IMAGE",
+        type=Path,
+        help="a Linux or a firmware; one of the other kind may follow it",
+    )
     _add_update_options(parser)
     add_job_options(parser, jobs=4)
     parser.set_defaults(run=update)
@@ -32,15 +43,23 @@ def add_to(commands: Commands) -> None:
     for name, purpose, job in (
         ("recover", "quarantine Linux, and reset into the hold", Recover),
         ("boot", "leave the hold", Boot),
-        ("revert", "drop the system on trial", Revert),
+        ("revert", "drop the Linux and the firmware on trial", Revert),
     ):
         parser = add_command(commands, name, purpose)
         add_job_options(parser)
         parser.set_defaults(run=partial(run_job, make_job=job))
 
-    parser = add_command(commands, "confirm", "keep the system on trial")
+    parser = add_command(
+        commands, "confirm", "keep the Linux and the firmware on trial"
+    )
     parser.add_argument(
-        "--image", metavar="FILE", type=Path, help="only if it is this image"
+        "--image",
+        dest="images",
+        metavar="FILE",
+        type=Path,
+        action="append",
+        default=[],
+        help="only if it is this image; once for each kind that is on trial",
     )
     add_job_options(parser)
     parser.set_defaults(run=confirm)
@@ -110,14 +129,23 @@ def add_job_options(
 
 
 def update(arguments: argparse.Namespace) -> int:
-    image = read_installable(arguments.image)
-    plan = Plan(image, not arguments.no_confirm, arguments.check, arguments.release)
+    others = [word for word in arguments.devices if _is_an_image(word, arguments.image)]
+    arguments.devices = [word for word in arguments.devices if word not in others]
+    images = one_of_each_kind([arguments.image, *map(Path, others)], read_installable)
+    plan = Plan(images, not arguments.no_confirm, arguments.check, arguments.release)
     return run_job(arguments, partial(Update, plan=plan), arguments.max_failures)
 
 
+def _is_an_image(word: str, first: Path) -> bool:
+    """A missing or damaged one must not pass for a host, and leave half an update."""
+    # A host can end in .fit too, so that counts only where a Linux may follow.
+    endings = (".img", ".itb", ".fit") if kind_in(first) == FIRMWARE else (".img",)
+    return word.endswith(endings) or kind_in(Path(word)) is not None
+
+
 def confirm(arguments: argparse.Namespace) -> int:
-    sha256 = read_release(arguments.image).sha256 if arguments.image else None
-    return run_job(arguments, partial(Confirm, sha256=sha256))
+    images = one_of_each_kind(arguments.images, read_release)
+    return run_job(arguments, partial(Confirm, images=images))
 
 
 def lease(arguments: argparse.Namespace) -> int:
@@ -144,7 +172,7 @@ def run_job(
 
 def _describe(status: Document) -> list[str]:
     return [
-        UpdateState.read(required(status, "update", dict)).describe(),
+        UpdateState.of(status).describe(),
         quarantine.describe(required(status, "quarantine", dict)),
     ]
 

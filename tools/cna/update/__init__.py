@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""Replace a device's Linux. docs/guide/updates.md describes the flow."""
+"""Replace a device's Linux or firmware. docs/guide/updates.md describes the flow."""

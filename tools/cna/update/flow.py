@@ -5,20 +5,28 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from cna import image_keys
 from cna.fleet.devices import Device
 from cna.fleet.failures import Failure, Kind
 from cna.update import health
-from cna.update.image import Image
+from cna.update.image import AnyImage, Firmware
 from cna.update.job import Job
 from cna.update.link import Link, Status
 from cna.update.progress import Progress
-from cna.update.steps import fell_back
+from cna.update.state import FIRMWARE, LINUX, Slot, UpdateState
+from cna.update.steps import ONLY_HOLDS, fell_back, has_left
+from cna.update.upload import Uploader
+
+NO_FIRMWARE_UPDATES = (
+    "it takes no firmware updates: it must be flashed once with an "
+    "update.firmware_key. docs/guide/flashing.md has the migration"
+)
+NO_LINUX = "it has no Linux that it can boot: give a Linux image with the firmware"
 
 
 @dataclass(frozen=True)
 class Plan:
-    image: Image
+    # At most one of each kind, in the order of their uploads.
+    images: Sequence[AnyImage]
     confirm: bool
     check: Sequence[str]
     # None: release a device that was on the network before.
@@ -31,16 +39,17 @@ class Update(Job):
     ) -> None:
         super().__init__(link, device, progress)
         self._plan = plan
-        self._sha256 = plan.image.sha256
-        self.terms = {"sha256": self._sha256}
+        self._images = {image.kind: image for image in plan.images}
+        self._what = "the " + " and the ".join(each.noun for each in plan.images)
+        self.digests = [image.sha256 for image in plan.images]
+        self.terms = {"sha256": self.digests[-1]}
         if plan.release:
             self.terms["release"] = True
-        self._furthest = 0
-        # The status before an upload that was sent to its end, and if it was answered.
-        self._sent: Status | None = None
-        self._submitted = False
-        # Where the image went. Its digest cannot tell: both slots may hold it.
-        self._slot: str | None = None
+        self._uploader = Uploader(self)
+        # The kinds that ran confirmed when they were last seen running.
+        self._kept: dict[str, bool] = {}
+        # Where the others went, once all of them are there.
+        self._slots: dict[str, Slot] = {}
         self._trial: Status | None = None
         self._trial_deadline = 0.0
         self._healthy = False
@@ -50,29 +59,41 @@ class Update(Job):
 
     def step(self, status: Status) -> bool:
         update = status.update
-        if update.has_installed(self._sha256):
-            self._slot = update.trial_slot
+        if status is self.found:
+            self._mind_the_old_linux(status)
         if self._failure:
             self._back_out(status, self._failure)
-        elif self._slot and update.running and update.running.name != self._slot:
-            self._failure = fell_back(update, self._complaint)
-        elif update.runs(self._sha256, "running"):
-            self._finish(status)
+            return False
+        wanted = self._wanted(update)
+        missing = [each for each in wanted if not self._is_installed(each, update)]
+        unwanted = update.trials.keys() - {each.kind for each in wanted}
+        if wanted and not missing and not unwanted:
+            self._slots = update.trials
+        if not wanted:
+            self._leave_alone(status)
             return True
-        elif update.runs(self._sha256, "trial"):
+        if self._has_fallen_back(update, missing):
+            self._failure = self._fallback(update)
+        elif self._slots and update.state == "running":
+            self.settle(status, self._release)
+            self.say(f"runs {self._what}, confirmed")
+            return True
+        elif objection := self._objection_of(status, missing):
+            self._refused(objection)
+        elif wanted[0].kind == FIRMWARE and self.asks_for_the_role():
+            pass
+        elif unwanted:
+            # Or it would be tried and confirmed with ours.
+            if self._may_reset(status):
+                saying = f"dropping an earlier trial of a {min(unwanted)} image"
+                self.order_under_quarantine(status, "revert", saying)
+        elif missing:
+            self._install(status, missing[0])
+        elif update.state == "trial":
             return self._try(status)
-        elif update.has_installed(self._sha256):
-            self.order("boot", "installed; booting it on trial")
-        elif self.tries["boot"] or self._trial:
-            self._failure = fell_back(update, self._complaint)
-        elif objection := self._objection_of(status):
-            self._refused(f"the image is refused: {objection}")
-        elif update.state != "hold":
-            self._enter_hold(status)
-        elif refusal := self._refusal_in(status):
-            self._refused(f"the device refused the image: {refusal}")
         else:
-            self._upload(status)
+            self._allow_for_silence()
+            self.order("boot", "installed; booting it on trial")
         return False
 
     @property
@@ -80,80 +101,116 @@ class Update(Job):
         wanted = self._plan.release
         return self.policy.was_on_the_network if wanted is None else wanted
 
-    def _finish(self, status: Status) -> None:
-        if self._slot:
-            self.settle(status, self._release)
-            self.say("runs the image, confirmed")
-            return
+    def _mind_the_old_linux(self, found: Status) -> None:
+        """A release that another update has left over was not meant for it."""
+        stays = LINUX not in self._images and self._plan.release is None
+        if stays and found.quarantined and not self.policy.carries_on:
+            self.policy.forbid_release()
+
+    def _wanted(self, update: UpdateState) -> list[AnyImage]:
+        """The images that need a trial."""
+        images = self._plan.images
+        if self._slots:
+            return [each for each in images if each.kind in self._slots]
+        for image in images:
+            if (bank := update.banks[image.kind]).running:
+                self._kept[image.kind] = bank.runs_confirmed(image.sha256)
+        wanted = [each for each in images if not self._kept.get(each.kind)]
+        # A hold asks for a fresh copy.
+        return wanted if wanted or update.running else list(images)
+
+    def _is_installed(self, image: AnyImage, update: UpdateState) -> bool:
+        """Whether it is about to be tried, or is on trial."""
+        bank = update.banks[image.kind]
+        if bank.trial is None or bank.trial.sha256 != image.sha256:
+            return False
+        if update.running:
+            return bank.on_trial
+        if image.kind == FIRMWARE:
+            return True
+        # A hold also shows a Linux's trial that has begun, and that no boot repeats.
+        return update.state == "installed" and self._uploader.latest in (None, image)
+
+    def _has_fallen_back(self, update: UpdateState, missing: list[AnyImage]) -> bool:
+        if not self._slots:
+            return False
+        if update.running is None:
+            return bool(missing and (self.tries["boot"] or self._trial))
+        return has_left(self._slots, update) or not all(
+            update.banks[each.kind].runs(each.sha256) for each in self._plan.images
+        )
+
+    def _fallback(self, update: UpdateState) -> Failure:
+        is_half = update.lacks_a_linux and LINUX not in self._images
+        return fell_back(update, self._images, NO_LINUX if is_half else self._complaint)
+
+    def _leave_alone(self, status: Status) -> None:
         held = status.quarantined
-        if held and self._plan.release is False and self.policy.unfinished:
+        if status.update.state == "trial":
+            self.say("another kind of image is on trial, and is left as it is")
+        elif held and self._plan.release is False and self.policy.unfinished:
             self.settle(status, release=False)
         elif self.link.has_sent_a_change or self.policy.unfinished:
             held = not self.settle_confirmed(status)
         if held and self._plan.release and status.claim:
             raise Failure(
                 Kind.WRONG_STATE,
-                "it already runs the image, and stays quarantined: "
+                f"it already runs {self._what}, and stays quarantined: "
                 "`cna recover` first to install it afresh, or run `cna release`",
             )
-        self.say(f"already runs the image{', and stays quarantined' if held else ''}")
+        quarantine = ", and stays quarantined" if held else ""
+        self.say(f"already runs {self._what}{quarantine}")
 
-    def _enter_hold(self, status: Status) -> None:
+    def _objection_of(self, status: Status, missing: list[AnyImage]) -> Failure | None:
+        update, firmware = status.update, status.update.firmware
+        if FIRMWARE in self._images and not firmware.updates:
+            return Failure(Kind.WRONG_STATE, NO_FIRMWARE_UPDATES)
+        for image in missing:
+            if why := image.objection_of(update, status.document):
+                return Failure(
+                    Kind.IMAGE_REFUSED, f"the {image.noun} is refused: {why}"
+                )
+        if LINUX not in self._images and update.lacks_a_linux:
+            return Failure(Kind.WRONG_STATE, NO_LINUX)
+        if FIRMWARE not in self._images and firmware.holds_only:
+            return Failure(Kind.WRONG_STATE, f"{ONLY_HOLDS}: give a firmware image too")
+        return None
+
+    def _refused(self, failure: Failure) -> None:
+        self._failure = failure
+        if not self.link.has_sent_a_change:
+            raise failure
+
+    def _may_reset(self, status: Status) -> bool:
+        """False after a pause."""
         if self.link.has_sent_a_change or not status.lost_by_a_reset:
-            self.recover(status)
-        elif not self.gives_the_helper_time(status):
-            raise Failure(
-                Kind.NOT_STORED,
-                f"not stored: {', '.join(status.lost_by_a_reset)}. "
-                "The update would lose that: have an admin run `cna store` first",
-            )
-
-    def _objection_of(self, status: Status) -> str | None:
-        image = self._plan.image
-        return image.objection_of(status.update) or image_keys.objection_of(
-            status.document, image.description.key_names
+            return True
+        if self.gives_the_helper_time(status):
+            return False
+        raise Failure(
+            Kind.NOT_STORED,
+            f"not stored: {', '.join(status.lost_by_a_reset)}. "
+            "The update would lose that: have an admin run `cna store` first",
         )
 
-    def _refused(self, reason: str) -> None:
-        self._failure = Failure(Kind.IMAGE_REFUSED, reason)
-        if not self.link.has_sent_a_change:
-            raise self._failure
+    def _install(self, status: Status, image: AnyImage) -> None:
+        if status.update.state != "hold":
+            if self._may_reset(status):
+                self.recover(status)
+        elif refusal := self._uploader.refusal_in(status):
+            self._refused(Failure(Kind.IMAGE_REFUSED, refusal))
+        else:
+            self._uploader.send(image, status)
 
-    def _refusal_in(self, status: Status) -> str | None:
-        sent, update = self._sent, status.update
-        if sent is None or not status.same_boot_as(sent) or update.upload:
-            return None
-        # Without an answer to the upload, the same result may be an older one's.
-        is_new = self._submitted or update.problem != sent.update.problem
-        return update.problem if is_new else None
-
-    def _upload(self, status: Status) -> None:
-        image, label = self._plan.image, self.device.label
-        size = len(image.data)
-        first = status.update.received_of(self._sha256, size)
-        if first > self._furthest:
-            self._furthest = first
-            self.tries["upload"] = 0
-        self.attempt("upload")
-        self.say(f"resuming the upload at byte {first}" if first else "uploading")
-        self._sent, self._submitted = None, False
-
-        def on_progress(position: int) -> None:
-            self.progress.uploading(label, position, size)
-            if position == size:
-                self._sent = status
-
-        try:
-            on_progress(first)
-            self.link.upload(image, first, on_progress)
-        finally:
-            self.progress.upload_ended(label)
-        self._submitted = True
-        self.say("uploaded; waiting for the device to check and install it")
+    def _allow_for_silence(self) -> None:
+        firmware = self._images.get(FIRMWARE)
+        if FIRMWARE in self._slots and isinstance(firmware, Firmware):
+            self.allow_for_a_firmware_trial(firmware.trial_seconds)
 
     def _try(self, status: Status) -> bool:
         plan = self._plan
         if not status.same_boot_as(self._trial):
+            self._allow_for_silence()
             if plan.check or not plan.confirm:
                 # Whoever judges it needs to reach it.
                 self.settle(status, self._release)
@@ -165,7 +222,7 @@ class Update(Job):
             return True
         self.policy.keep_alive()
         if self._healthy:
-            self.order("confirm", "healthy; confirming", {"sha256": self._sha256})
+            self.order("confirm", "healthy; confirming", status.update.confirmation())
         elif time.monotonic() >= self._trial_deadline:
             reason = f"the new system was not healthy within --wait: {self._complaint}"
             self._failure = Failure(Kind.UNHEALTHY, reason)
@@ -198,16 +255,26 @@ class Update(Job):
             self._complaint = complaint
         self.link.pause()
 
+    def _owns_a_trial(self, update: UpdateState) -> bool:
+        """Whether an image of this run is on trial, or would be at the next boot."""
+        if update.state == "hold" and self._slots:
+            return False
+        return any(self._is_installed(each, update) for each in self._plan.images)
+
     def _back_out(self, status: Status, failure: Failure) -> None:
         update, found = status.update, self.found
-        if update.has_installed(self._sha256):
+        if self._owns_a_trial(update):
             self.order_under_quarantine(status, "revert", "reverting")
             return
         # A hold that comes after the installation is someone else's.
-        is_ours = found.update.state != "hold" and self.tries["recover"]
-        is_ours = is_ours and not self._slot
+        was_held = found.update.state == "hold"
+        is_ours = not was_held and self.tries["recover"] and not self._slots
         if update.state == "hold" and update.hold_reason == "requested" and is_ours:
             self.order("boot", "leaving the hold")
+            return
+        # Dropping half an update has ended a hold that this run did not begin.
+        if update.running and was_held and self.tries["revert"] and not self._slots:
+            self.recover(status)
             return
         if update.running:
             # The old system may be the reason for the update, so it is released

@@ -9,7 +9,10 @@ import contextlib
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Collection
+from typing import cast
 
+from cna import durations
+from cna.config.schema import KEYS
 from cna.documents import Document, optional
 from cna.fleet.devices import Device
 from cna.fleet.failures import Failure, Kind
@@ -20,6 +23,7 @@ from cna.update.stored_policy import StoredPolicy
 
 MAX_TRIES = 10
 COURIER_POLLS = 4
+USUAL_TRIAL_SECONDS = cast(int, KEYS["update.trial_seconds"].default)
 # After these, the message says what state the device is in.
 VERDICTS = (
     Kind.IMAGE_REFUSED,
@@ -46,9 +50,12 @@ class Job(ABC):
         self.tries: Counter[str] = Counter()
         # For the claim, on a device that keeps one.
         self.terms: Document = {}
+        # Of the images that it brings.
+        self.digests: list[str] = []
         # Set by a last step after which the device is somewhere else.
         self.last_status: Status | None = None
         self._last_trouble: str | None = None
+        self._is_admin = False
 
     def run(self, take_over: bool = False) -> Status:
         """The status at the goal, or a Failure."""
@@ -108,6 +115,22 @@ class Job(ABC):
         self.link.pause()
         return True
 
+    def asks_for_the_role(self) -> bool:
+        """True if it had to ask, which takes a fresh look. Only an admin goes on."""
+        if self._is_admin:
+            return False
+        self.count_try("ask for your role")
+        self.link.check_right_to_firmware()
+        self._is_admin = True
+        return True
+
+    def allow_for_a_firmware_trial(self, seconds: int | None = None) -> None:
+        """One that hangs or never answers keeps the device away until it ends."""
+        if not self.link.grace:
+            self.link.grace = seconds or USUAL_TRIAL_SECONDS
+            longer = durations.brief(self.link.grace)
+            self.say(f"allowing {longer} more, for a silent firmware to fall back")
+
     def order(self, action: str, saying: str, body: Document | None = None) -> None:
         """One of the requests that end in a reset."""
         self.attempt(action)
@@ -155,8 +178,10 @@ class Job(ABC):
 
     def _policy_for(self, found: Status) -> Policy:
         if found.claim is None:
-            return Policy(self.link, self.device, found, self.say)
-        policy = StoredPolicy(self.link, self.device, found, self.say, self.terms)
+            return Policy(self.link, self.device, found, self.say, self.digests)
+        policy = StoredPolicy(
+            self.link, self.device, found, self.say, self.digests, self.terms
+        )
         policy.heeds_doubt = not self.undoes_losses
         return policy
 

@@ -10,6 +10,7 @@ import contextlib
 import time
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
+from http import HTTPStatus
 from typing import Self
 
 from cna import durations
@@ -21,7 +22,7 @@ from cna.fleet.devices import Device
 from cna.fleet.failures import Failure, Kind
 from cna.fleet.outcomes import Fleet
 from cna.update.claim import Claim
-from cna.update.image import Image
+from cna.update.image import AnyImage, Firmware
 from cna.update.state import UpdateState
 
 POLL_SECONDS = 0.5
@@ -61,7 +62,7 @@ class Status:
         claim = optional(status, "claim", dict)
         return cls(
             status,
-            UpdateState.read(optional(status, "update", dict)),
+            UpdateState.of(status),
             optional(status, "address.mac", str),
             optional(status, "boot_count", int),
             required(status, "uptime_seconds", float),
@@ -99,6 +100,8 @@ class Status:
 class Link:
     def __init__(self, fleet: Fleet, device: Device, patience: int) -> None:
         self.patience = patience
+        # How much longer it may stay away, because a firmware is being tried.
+        self.grace = 0
         self.interrupted = fleet.interrupted
         self.has_answered = False
         # One that the device has not refused.
@@ -138,8 +141,10 @@ class Link:
                 if status.update.state not in passing:
                     return status
                 last = f"it is still {status.update.state}"
-            if time.monotonic() - start >= self.patience:
+            if time.monotonic() - start >= self.patience + self.grace:
                 waited = durations.brief(self.patience)
+                if self.grace:
+                    waited += f", and a trial's {durations.brief(self.grace)}"
                 raise Failure(Kind.GAVE_UP, f"gave up after --wait, {waited}: {last}")
             self.pause()
 
@@ -152,13 +157,31 @@ class Link:
             self.is_stored = stored.said_in(answer)
         return answer
 
+    def check_right_to_firmware(self) -> None:
+        """Only the device knows what a certificate counts as. It ends the connection.
+
+        It refuses an empty upload in any state, but looks at the role first.
+        """
+        has_sent_a_change = self.has_sent_a_change
+        try:
+            self.ask("PUT", Firmware.route)
+        except LookAgain as trouble:
+            if trouble.failure.http_status != HTTPStatus.CONFLICT:
+                raise
+        except Failure as failure:
+            if failure.http_status != HTTPStatus.BAD_REQUEST:
+                message = f"you may not change its firmware: {failure.message}"
+                raise Failure(failure.kind, message, failure.http_status) from None
+        finally:
+            self.has_sent_a_change = has_sent_a_change
+
     def order_reset(self, path: str, body: Document | None = None) -> None:
         self.ask("POST", path, body)
         self.close()
         self.pause()
 
     def upload(
-        self, image: Image, first: int, on_progress: Callable[[int], None]
+        self, image: AnyImage, first: int, on_progress: Callable[[int], None]
     ) -> None:
         def sent(position: int) -> None:
             self._stop_if_interrupted()
@@ -166,7 +189,7 @@ class Link:
 
         with self._open_session() as session:
             seconds = self._fleet.timeout
-            session.upload("/v1/image", image.data, image.sha256, first, seconds, sent)
+            session.upload(image.route, image.data, image.sha256, first, seconds, sent)
         self.has_sent_a_change = True
 
     def pause(self) -> None:

@@ -5,7 +5,7 @@ import json
 import os
 import tempfile
 import time
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from urllib.parse import quote
 
@@ -29,6 +29,8 @@ class Note:
     on_the_network: bool = False
     # What `cna store` has read, and has yet to put back.
     unstored: Document | None = None
+    # The image of the update that wrote it. That alone is not worth a note.
+    sha256: str | None = field(default=None, compare=False)
 
 
 class NoteFile:
@@ -53,7 +55,8 @@ class NoteFile:
                 return None
             rules = optional(entry, "rules", dict)
             unstored = optional(entry, "unstored", dict)
-            return Note(rules, required(entry, "on_the_network", bool), unstored)
+            on_the_network = required(entry, "on_the_network", bool)
+            return Note(rules, on_the_network, unstored, optional(entry, "sha256", str))
         except ValueError as error:
             raise FileError(self._path, f"is ignored: {error}") from error
 

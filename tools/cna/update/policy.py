@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """Carry a device's firewall rules and quarantine across its resets."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from cna.documents import Document
@@ -17,8 +17,14 @@ ACCEPT_ALL = {"in": "accept", "out": "accept"}
 
 class Policy:
     def __init__(
-        self, link: Link, device: Device, found: Status, say: Callable[[str], None]
+        self,
+        link: Link,
+        device: Device,
+        found: Status,
+        say: Callable[[str], None],
+        digests: Sequence[str],
     ) -> None:
+        """`digests` are those of the images that this run brings."""
         self._link = link
         self._say = say
         self._status = found
@@ -27,9 +33,13 @@ class Policy:
         earlier = self._load()
         # An earlier run has left something to put back.
         self.unfinished = earlier is not None
+        left = earlier or Note()
+        # That run brought the same as this one.
+        self.carries_on = left.sha256 in digests
         self._note = Note(
-            rules or (earlier or Note()).rules,
+            rules or left.rules,
             _was_on_the_network(found, earlier),
+            sha256=digests[-1] if digests else left.sha256,
         )
 
     @property

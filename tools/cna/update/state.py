@@ -2,6 +2,7 @@
 """What a device says about its slots and its update. Problems are ValueErrors."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -9,6 +10,8 @@ from cna import boot, durations
 from cna.documents import Document, check_version, optional, required
 
 VERSION = 1
+# The kinds of image.
+FIRMWARE, LINUX = "firmware", "Linux"
 DIGEST = re.compile(f"[0-9a-f]{{{2 * boot.DIGEST_SIZE}}}")
 
 
@@ -20,8 +23,9 @@ class Slot:
     sha256: str | None
 
     def describe(self) -> str:
+        where = f"slot {self.name}" if self.name in boot.SLOTS else self.name
         version = self.security_version
-        return f"slot {self.name}" + ("" if version is None else f", version {version}")
+        return where + ("" if version is None else f", version {version}")
 
 
 @dataclass(frozen=True)
@@ -32,64 +36,144 @@ class Upload:
 
 
 @dataclass(frozen=True)
-class UpdateState:
-    """The "update" object. `state` is "off" on a device without updates."""
+class Bank:
+    """The two slots for one kind of image."""
+
+    minimum_version: int = 0
+    slots: list[Slot] = field(default_factory=list)
+    running: Slot | None = None
+    # Of the running one.
+    on_trial: bool = False
+    # The last result's reason, if it was a failure.
+    problem: str | None = None
+
+    @property
+    def trial(self) -> Slot | None:
+        """Started or not. A hold keeps what an earlier one installed."""
+        return next((each for each in self.slots if each.state == "trial"), None)
+
+    def runs(self, sha256: str) -> bool:
+        return self.running is not None and self.running.sha256 == sha256
+
+    def runs_confirmed(self, sha256: str) -> bool:
+        return self.runs(sha256) and not self.on_trial
+
+    def runs_from(self, slot: Slot) -> bool:
+        """A digest alone cannot tell, since both slots may hold the same image."""
+        now = self.running
+        return now is not None and (now.name, now.sha256) == (slot.name, slot.sha256)
+
+
+@dataclass(frozen=True)
+class FirmwareState(Bank):
+    """The "firmware" object. Nothing is `running` on a device that has none."""
+
+    version: str | None = None
+    updates: bool = False
+    holds_only: bool = False
+    keys: list[str] = field(default_factory=list)
+
+    @classmethod
+    def read(cls, firmware: Document | None) -> Self:
+        if firmware is None:
+            return cls()
+        on_trial = required(firmware, "on_trial", bool)
+        return cls(
+            minimum_version=optional(firmware, "minimum_version", int) or 0,
+            slots=[_slot(firmware, name) for name in boot.SLOTS],
+            running=Slot(
+                required(firmware, "running_slot", str),
+                "trial" if on_trial else "confirmed",
+                optional(firmware, "security_version", int),
+                _digest(firmware, "sha256"),
+            ),
+            on_trial=on_trial,
+            problem=_problem(firmware),
+            version=optional(firmware, "version", str),
+            updates=required(firmware, "updates", bool),
+            holds_only=bool(optional(firmware, "holds_only", bool)),
+            keys=[str(name) for name in optional(firmware, "keys", list) or []],
+        )
+
+
+@dataclass(frozen=True)
+class UpdateState(Bank):
+    """The "update" object, whose slots are Linux's. Without updates it is "off"."""
 
     state: str = "off"
     hold_reason: str | None = None
     board: str = ""
-    minimum_version: int = 0
-    slots: list[Slot] = field(default_factory=list)
-    running: Slot | None = None
     upload: Upload | None = None
-    # The last result's reason, if it was a failure.
-    problem: str | None = None
     trial_left: float | None = None
     lease_left: float | None = None
+    firmware: FirmwareState = FirmwareState()
 
     @classmethod
-    def read(cls, update: Document | None) -> Self:
-        if update is None:
-            return cls()
-        check_version(update, VERSION)
-        if not required(update, "enabled", bool):
-            return cls()
+    def of(cls, status: Document) -> Self:
+        return cls.read(
+            optional(status, "update", dict), optional(status, "firmware", dict)
+        )
+
+    @classmethod
+    def read(cls, update: Document | None, firmware: Document | None = None) -> Self:
+        its_firmware = FirmwareState.read(firmware)
+        if update is not None:
+            check_version(update, VERSION)
+        if update is None or not required(update, "enabled", bool):
+            return cls(firmware=its_firmware)
+        state = required(update, "state", str)
         slots = {name: _slot(update, name) for name in boot.SLOTS}
+        running = slots.get(optional(update, "running_slot", str) or "")
+        is_firmwares = its_firmware.on_trial and running and running.state != "trial"
         return cls(
-            state=required(update, "state", str),
+            state=state,
             hold_reason=optional(update, "hold_reason", str),
             board=optional(update, "board", str) or "",
             minimum_version=optional(update, "minimum_version", int) or 0,
             slots=list(slots.values()),
-            running=slots.get(optional(update, "running_slot", str) or ""),
+            running=running,
+            on_trial=state == "trial" and not is_firmwares,
             upload=_upload(update),
             problem=_problem(update),
             trial_left=optional(update, "trial_expires_in_seconds", float),
             lease_left=optional(update, "lease_expires_in_seconds", float),
+            firmware=its_firmware,
         )
-
-    def runs(self, sha256: str, state: str) -> bool:
-        """Whether that image has been booted, and the device is in that state."""
-        running = self.running
-        return self.state == state and running is not None and running.sha256 == sha256
-
-    def left_the_slot_of(self, earlier: Self) -> bool:
-        """A digest cannot tell, since both slots may hold the same image."""
-        now, then = self.running, earlier.running
-        return now is None or then is None or now.name != then.name
 
     @property
-    def trial_slot(self) -> str | None:
-        """Started or not. A hold keeps what an earlier one installed."""
-        return next((each.name for each in self.slots if each.state == "trial"), None)
+    def banks(self) -> dict[str, Bank]:
+        return {FIRMWARE: self.firmware, LINUX: self}
 
-    def has_installed(self, sha256: str) -> bool:
-        """Whether that image is about to be tried, or is on trial."""
-        if self.state != "installed":
-            return self.runs(sha256, "trial")
-        return any(
-            (each.state, each.sha256) == ("trial", sha256) for each in self.slots
-        )
+    @property
+    def trials(self) -> dict[str, Slot]:
+        """By kind. They are tried, confirmed and dropped together."""
+        return {kind: bank.trial for kind, bank in self.banks.items() if bank.trial}
+
+    def problems_of(self, kinds: Collection[str]) -> list[str]:
+        """Another kind's last result may be an old one."""
+        problems = {
+            FIRMWARE: self.firmware.problem and f"firmware: {self.firmware.problem}",
+            LINUX: self.problem,
+        }
+        return [it for kind, it in problems.items() if it and kind in kinds]
+
+    @property
+    def is_stuck(self) -> bool:
+        """It holds because it could boot no Linux."""
+        return self.state == "hold" and self.hold_reason == "no_valid_slot"
+
+    @property
+    def lacks_a_linux(self) -> bool:
+        if self.hold_reason == "no_valid_slot" and not self.firmware.holds_only:
+            return True
+        return not any(each.state in ("confirmed", "spare") for each in self.slots)
+
+    def confirmation(self) -> Document:
+        """The body that confirms what runs now, and nothing else."""
+        body = {"sha256": self.running and self.running.sha256}
+        if self.firmware.on_trial and self.firmware.running:
+            body["firmware_sha256"] = self.firmware.running.sha256
+        return body
 
     def received_of(self, sha256: str, size: int) -> int:
         """Where an upload of that image should start."""
@@ -108,7 +192,11 @@ class UpdateState:
                 percent = 100 * self.upload.received // self.upload.size
                 words.append(f"{percent}% received")
         elif self.running and self.state in ("running", "trial"):
-            words = [f"{self.state} {self.running.describe()}"]
+            how = "trial" if self.on_trial else "running"
+            words = [f"{how} {self.running.describe()}"]
+        if self.firmware.updates and self.firmware.running:
+            how = "trial firmware" if self.firmware.on_trial else "firmware"
+            words.append(f"{how} {self.firmware.running.describe()}")
         if self.trial_left is not None:
             words.append(f"{durations.brief(int(self.trial_left))} left")
         if self.lease_left is not None:
@@ -116,15 +204,19 @@ class UpdateState:
         return ", ".join(words)
 
 
-def _slot(update: Document, name: str) -> Slot:
-    sha256 = optional(update, f"slots.{name}.sha256", str)
+def _digest(document: Document, path: str) -> str | None:
+    sha256 = optional(document, path, str)
     if sha256 is not None and not DIGEST.fullmatch(sha256):
-        raise ValueError(f"slots.{name}.sha256 is not a digest")
+        raise ValueError(f"{path} is not a digest")
+    return sha256
+
+
+def _slot(update: Document, name: str) -> Slot:
     return Slot(
         name,
         optional(update, f"slots.{name}.state", str) or "empty",
         optional(update, f"slots.{name}.security_version", int),
-        sha256,
+        _digest(update, f"slots.{name}.sha256"),
     )
 
 

@@ -6,7 +6,7 @@ the claim is not stored, which without Linux's helper is until the hold.
 """
 
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from http import HTTPStatus
 
@@ -34,19 +34,24 @@ class StoredPolicy(Policy):
         device: Device,
         found: Status,
         say: Callable[[str], None],
+        digests: Sequence[str],
         terms: Document,
     ) -> None:
         """`terms` go into the claim."""
-        super().__init__(link, device, found, say)
+        super().__init__(link, device, found, say, digests)
         assert found.claim
+        self._digests = digests
         self._terms = dict(terms)
         self._mine: Claim | None = None
         self._is_stored = False
         self._tries = 0
-        running, earlier = found.update.running, found.claim
+        update, earlier = found.update, found.claim
+        self.carries_on |= earlier.sha256 in digests
         # An earlier run has confirmed this system, and got no further.
         self._owes_release = (
-            earlier.release and running is not None and running.sha256 == earlier.sha256
+            earlier.release
+            and update.running is not None
+            and any(bank.runs(earlier.sha256 or "") for bank in update.banks.values())
         )
         self.unfinished |= self._owes_release
         if found.quarantined and earlier.operator is not None:
@@ -68,7 +73,8 @@ class StoredPolicy(Policy):
                 self._believe(False)
         elif now.operator != mine.operator:
             raise Failure(Kind.CLAIMED, f"{now.operator} has taken the update over")
-        elif now.sha256 != mine.sha256:
+        # Each upload puts its own digest into the claim.
+        elif now.sha256 not in (mine.sha256, *self._digests):
             raise Failure(
                 Kind.CLAIMED, "another run of yours has taken the update over"
             )

@@ -14,6 +14,7 @@ from cna.update.job import Job
 from cna.update.link import Link, LookAgain, Status
 from cna.update.notes import Note, NoteFile
 from cna.update.progress import Progress
+from cna.update.steps import why_it_is_stuck
 
 # The trust list comes first, since operators have no rights while it is lost.
 PATHS = {
@@ -57,6 +58,10 @@ class Store(Job):
                 self.order("boot", "stored; leaving the hold")
                 if self._moves:
                     self._let_go(status)
+            elif self.tries["boot"] and status.update.is_stuck:
+                self._save(Note())
+                stuck = why_it_is_stuck(status.update)
+                raise Failure(Kind.WRONG_STATE, f"it is stored, but {stuck}")
             else:
                 self._put_back(status, self._parts)
         elif self.tries["boot"]:
@@ -114,9 +119,10 @@ class Store(Job):
                 "without update.public_key the device has no hold",
             )
         if status.update.state == "trial":
+            trial = "firmware's trial" if status.update.firmware.on_trial else "trial"
             raise Failure(
                 Kind.WRONG_STATE,
-                f"{what}. The hold would end its trial: confirm or revert that first",
+                f"{what}. The hold would end its {trial}: confirm or revert that first",
             )
         settings = self.link.ask("GET", PATHS["settings"])
         if optional(settings, "trial_expires_in_seconds", int) is not None:

@@ -440,6 +440,14 @@ def test_a_device_without_a_linux_needs_both(update, runs, device):
     assert (update(*BOTH).status, runs(*BOTH)) == (0, True)
 
 
+def test_a_linux_that_wipes_itself_meanwhile_is_sent_after_all(update, runs, device):
+    update("linux")
+    device.counts.clear()
+    device.before = once(device, "POST boot", lambda: device.slots["b"].update(EMPTY))
+    assert (update(*BOTH).status, runs(*BOTH), is_in_service(device)) == (0, True, True)
+    assert (device.counts["PUT image"], device.counts["POST boot"]) == (1, 2)
+
+
 def test_a_linux_that_wipes_itself_meanwhile_is_named(update, device):
     device.before = once(device, "POST boot", lambda: device.slots["a"].update(EMPTY))
     error = error_in(update("firmware", "--json"))

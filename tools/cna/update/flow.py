@@ -18,7 +18,7 @@ from cna.update.upload import Uploader
 
 NO_FIRMWARE_UPDATES = (
     "it takes no firmware updates: it must be flashed once with an "
-    "update.firmware_key. docs/guide/flashing.md has the migration"
+    'update.firmware_key. See "Move a device to layout 2" in docs/guide/flashing.md'
 )
 NO_LINUX = "it has no Linux that it can boot: give a Linux image with the firmware"
 
@@ -73,7 +73,7 @@ class Update(Job):
             self._leave_alone(status)
             return True
         if self._has_fallen_back(update, missing):
-            self._failure = self._fallback(update)
+            self._fall_back(update)
         elif self._slots and update.state == "running":
             self.settle(status, self._release)
             self.say(f"runs {self._what}, confirmed")
@@ -140,9 +140,21 @@ class Update(Job):
             update.banks[each.kind].runs(each.sha256) for each in self._plan.images
         )
 
-    def _fallback(self, update: UpdateState) -> Failure:
+    def _fall_back(self, update: UpdateState) -> None:
+        lost = [
+            image
+            for kind, image in self._images.items()
+            if kind not in self._slots and not update.banks[kind].runs(image.sha256)
+        ]
+        if lost and (update.running or update.is_stuck):
+            # Linux can overwrite the slot of an image that needed no upload.
+            self.say(f"it has lost the {lost[0].noun} that it ran; installing it too")
+            self._kept, self._slots, self._trial = {}, {}, None
+            self.tries["boot"] = 0
+            return
         is_half = update.lacks_a_linux and LINUX not in self._images
-        return fell_back(update, self._images, NO_LINUX if is_half else self._complaint)
+        complaint = NO_LINUX if is_half else self._complaint
+        self._failure = fell_back(update, self._images, complaint)
 
     def _leave_alone(self, status: Status) -> None:
         held = status.quarantined

@@ -52,7 +52,7 @@ class Uploader:
             on_progress(first)
             job.link.upload(image, first, on_progress)
         except LookAgain as trouble:
-            # The status does not say which route began an upload.
+            # The status does not say whether the agent will go on with it.
             self._may_resume = trouble.failure.http_status != HTTPStatus.CONFLICT
             raise
         finally:

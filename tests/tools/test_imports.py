@@ -30,8 +30,8 @@ PACKAGES = tomllib.loads(SETTINGS.read_text())["tool"]["importlinter"]["root_pac
 )
 def test_the_contracts(tmp_path, imports, broken):
     shutil.copy(SETTINGS, tmp_path)
-    imports = {"cna/config/manifest": "libfdt", **imports}
-    for package in (*PACKAGES, "cna/config"):
+    imports = {"cna/fdt": "libfdt", **imports}
+    for package in PACKAGES:
         (tmp_path / package).mkdir()
         (tmp_path / package / "__init__.py").touch()
     for module, imported in imports.items():

@@ -12,7 +12,7 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 from cna import firmware_image, fit, fit_checks, passphrases, pki
 from cna.commands import Commands, add_command, add_group, image_firmware
 from cna.commands.options import count
-from cna.errors import CnaError, FileError
+from cna.errors import CnaError
 from cna.files import PRIVATE, PUBLIC, check_new, write_new
 from cna.image_keys import (
     KEY_BITS,
@@ -22,7 +22,7 @@ from cna.image_keys import (
     public_pem,
 )
 from cna.output import fields
-from cna.update.image import read_image
+from cna.update.image import Firmware, read_either
 
 VERSION = 1
 
@@ -133,13 +133,10 @@ def build(arguments: argparse.Namespace) -> int:
 
 
 def show(arguments: argparse.Namespace) -> int:
-    if data := _firmware_in(arguments.file):
-        try:
-            _show_firmware(data, arguments.json)
-        except CnaError as error:
-            raise FileError(arguments.file, str(error)) from error
+    image = read_either(arguments.file)
+    if isinstance(image, Firmware):
+        _show_firmware(image.description, arguments.json)
         return 0
-    image = read_image(arguments.file)
     described = image.description
     if arguments.json:
         print(json.dumps({"version": VERSION, **asdict(described)}, indent=2))
@@ -155,17 +152,7 @@ def show(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _firmware_in(path: Path) -> bytes | None:
-    try:
-        with path.open("rb") as file:
-            data = file.read(firmware_image.MAX_BYTES + 1)
-    except OSError:
-        return None
-    return data if firmware_image.is_firmware(data) else None
-
-
-def _show_firmware(data: bytes, as_json: bool) -> None:
-    described = firmware_image.describe(data)
+def _show_firmware(described: firmware_image.Description, as_json: bool) -> None:
     # "version" is that of this JSON, as for a Linux.
     facts = {
         "firmware_version" if name == "version" else name: value

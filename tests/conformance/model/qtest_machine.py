@@ -2,14 +2,26 @@
 """The nitrogen8m machine with no software: a test plays the CPU and the clock."""
 
 import socket
+import subprocess
 from contextlib import ExitStack
 
 from build.qemu import qemu
+from build.step import CROSS_COMPILE
 from lab.errors import BoardDied
 from lab.process import Process
 from lab.qmp import Qmp
 
 TIMEOUT = 60
+
+
+def assemble(source, folder, *macros):
+    """The file of a bare program, for a test that needs a running core."""
+    for command in (
+        [f"{CROSS_COMPILE}gcc", "-c", *macros, source, "-o", "program.o"],
+        [f"{CROSS_COMPILE}objcopy", "-Obinary", "program.o", "program.bin"],
+    ):
+        subprocess.run(command, cwd=folder, check=True)
+    return folder / "program.bin"
 
 
 class QtestMachine:

@@ -1,18 +1,15 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """What a running core sees of a stopped clock and of a locked root."""
 
-import subprocess
 from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 from enet_driver import BASE, ECR, PALR, PATH
-from qtest_machine import QtestMachine
+from qtest_machine import QtestMachine, assemble
 from rogue_driver import wait_until
 from soc_map import DRAM
 from soc_wiring import root
-
-from build.step import CROSS_COMPILE
 
 SOURCE = Path(__file__).with_name("waiting_cores.S")
 MAILBOX = DRAM + 0x10_0000
@@ -24,12 +21,8 @@ ECR_AT_RESET = 0xF000_0000
 @contextmanager
 def running(folder, target, access, *arguments):
     macros = [f"-DMAILBOX={MAILBOX}", f"-DTARGET={target}", f"-DACCESS={access}"]
-    for command in (
-        [f"{CROSS_COMPILE}gcc", "-c", *macros, SOURCE, "-o", "cores.o"],
-        [f"{CROSS_COMPILE}objcopy", "-Obinary", "cores.o", "cores.bin"],
-    ):
-        subprocess.run(command, cwd=folder, check=True)
-    loader = f"loader,file={folder}/cores.bin,addr={DRAM:#x},cpu-num=0"
+    program = assemble(SOURCE, folder, *macros)
+    loader = f"loader,file={program},addr={DRAM:#x},cpu-num=0"
     with QtestMachine("-smp", "2", "-device", loader, *arguments, accel="tcg") as soc:
         yield soc
 

@@ -292,7 +292,7 @@ static void board_start_quickly(Nitrogen8m *s, EmmcArea area)
     if (!s->emmc) {
         return;
     }
-    board_on_emmc_rst_n(s, 0, 0); /* the vendor's SPL pulses it */
+    board_on_emmc_rst_n(s, 0, 0); /* as an SPL may */
     if (!nitrogen8m_spl_load(s->emmc_writes.image, areas[area].base, &entry,
                              &error)) {
         error_reportf_err(error,

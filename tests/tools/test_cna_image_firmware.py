@@ -38,6 +38,7 @@ UNSIGNED = ["image", "firmware", *PARTS, "-o", "new.img"]
 BUILD = [*UNSIGNED, "--key=one.key"]
 RECOVERY = ["image", "recovery", *PARTS, "--spl=spl.bin", "-o", "out"]
 ANCHOR = b"CNA SPL anchor 1" + bytes(48 + 4 * 1040)
+BANNER = b"U-Boot SPL 2025.01"
 
 
 def bl31(kind=1, secure_mib=16, text=b"nitrogen8m\0/v1/firmware\0", more=0):
@@ -101,7 +102,7 @@ def files(operator, keys):
     Path("site.toml").write_text(CONFIG)
     Path("bl31.bin").write_bytes(bl31())
     Path("u-boot.bin").write_bytes(u_boot())
-    Path("spl.bin").write_bytes(b"before" + ANCHOR + b"after")
+    Path("spl.bin").write_bytes(b"before" + ANCHOR + BANNER)
 
 
 @pytest.mark.parametrize(("key", "other"), [("one", "two"), ("two", "one")])
@@ -334,9 +335,9 @@ def test_the_anchor_has_the_keys_as_u_boots_rsa_takes_them(cna, configured, seco
     edit("seconds = 30", f"seconds = {configured}")
     assert cna(*RECOVERY).status == 0
     spl = Path("out/u-boot-spl.bin").read_bytes()
-    assert (spl[:22], spl[6 + len(ANCHOR) :]) == (b"before" + ANCHOR[:16], b"after")
+    assert (spl[:22], spl[6 + len(ANCHOR) :]) == (b"before" + ANCHOR[:16], BANNER)
     assert spl[22:70] == struct.pack("<4I32s", 0, 7, seconds, 2, b"gateway")
-    *keys, unused, last = struct.iter_unpack("<8sII512s512s", spl[70:-5])
+    *keys, unused, last = struct.iter_unpack("<8sII512s512s", spl[70 : -len(BANNER)])
     assert unused == last == (bytes(8), 0, 0, bytes(512), bytes(512))
     for key, (name, size, inverse, modulus, square) in zip(KEYS, keys, strict=False):
         assert (name, modulus[:size]) == (name_of(key), modulus_of(key))

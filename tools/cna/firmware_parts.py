@@ -17,8 +17,9 @@ U_BOOT_ADDRESS = 0x40200000
 
 # _TEXT_BASE and _end_ofs, in U-Boot's arch/arm/cpu/armv8/start.S.
 _U_BOOT_START = struct.Struct("<8xQQ")
-# Neither program says what it can do, so each is known by text that it needs.
+# No program says what it is or can do, so each is known by text that it needs.
 _PLATFORM = b"nitrogen8m\0"
+_SPLS_BANNER = b"U-Boot SPL "
 _AGENTS_ROUTE = b"/v1/firmware\0"
 _U_BOOTS_PROPERTY = b"firmware-security-version\0"
 
@@ -98,11 +99,11 @@ def _kind_of(data: bytes) -> str | None:
 
 
 def _program_of(data: bytes) -> str | None:
-    if data[8:16] == U_BOOT_ADDRESS.to_bytes(8, "little"):
-        return "U-Boot"
     if slot.MAGIC in data:
         return "BL31" if _U_BOOTS_PROPERTY not in data else "a flash.bin or its FIT"
-    return "SPL" if firmware_anchor.MAGIC in data else None
+    if _SPLS_BANNER in data:
+        return "SPL"
+    return "U-Boot" if data[8:16] == U_BOOT_ADDRESS.to_bytes(8, "little") else None
 
 
 @contextmanager

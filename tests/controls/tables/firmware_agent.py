@@ -6,34 +6,34 @@ from control import DROP, FALSE, TRUE, controls
 CONTROLS = [
     *controls(
         "tests/fleet/test_firmware_reports.py::test_",
-        ("T35", "firmware-reporter", TRUE, "linux_cannot_forge_a_report"),
+        ("T64", "firmware-reporter", TRUE, "linux_cannot_forge_a_report"),
         (
-            "T35",
+            "T64",
             "first-report-per-boot",
             DROP,
             "with_updates_off_a_restart_gives_linux_no_first_word",
         ),
         (
-            "T35",
+            "T64",
             "first-report-heard",
             TRUE,
             "a_store_that_is_late_gives_linux_no_first_word",
         ),
-        ("T35", "firmware-memory-checked", TRUE, "a_spoiled_report_is_forgotten"),
+        ("T64", "firmware-memory-checked", TRUE, "a_spoiled_report_is_forgotten"),
         (
-            "T60",
+            "T64",
             "firmware-from-admin",
             TRUE,
             "an_operators_upload_of_the_same_size_is_no_firmware",
         ),
         (
-            "T60",
+            "T64",
             "new-upload-unmarked",
             DROP,
             "an_operators_upload_of_the_same_size_is_no_firmware",
         ),
         (
-            "T60",
+            "T64",
             "upload-keeps-its-route",
             FALSE,
             "an_operator_cannot_finish_an_admins_firmware",
@@ -42,7 +42,7 @@ CONTROLS = [
     *controls(
         "tests/fleet/test_firmware_log.py::test_",
         (
-            "T60",
+            "T64",
             "firmware-confirmed-by-admin",
             FALSE,
             "an_operator_cannot_confirm_an_admins_firmware",

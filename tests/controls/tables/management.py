@@ -58,13 +58,13 @@ CONTROLS = [
             "no_linux_starts_while_a_confirmation_still_stands",
         ),
         (
-            "T50",
+            "T65",
             "first-report-due",
             ZERO,
             "a_trial_firmware_that_never_reports_is_reset",
         ),
         (
-            "T35",
+            "T65",
             "firmware-trial-timed",
             TRUE,
             "a_firmwares_trial_starts_at_the_report_under_a_confirmed_linux",

@@ -84,13 +84,15 @@ def test_spl_gets_the_firmware_key_and_the_recoverys_version(made):
     assert anchor[64:].startswith(key.public_numbers().n.to_bytes(256))
 
 
-def test_the_recovery_firmwares_digest_is_printed_and_in_the_bill(made):
+def test_the_recovery_firmwares_digest_is_printed_and_in_the_bill(made, capsys):
     recovery = (made / "recovery.itb.DO-NOT-FLASH").read_bytes()
     fit = (made / "flash.bin.DO-NOT-FLASH").read_bytes()[FIT_OFFSET:]
     assert recovery == fit[: int.from_bytes(fit[4:8])]
     digest = hashlib.sha256(recovery).hexdigest()
     assert digest in (made / "printed").read_text()
     assert in_the_bill(made / "flash.bin.DO-NOT-FLASH.spdx.json") == (VERSION, digest)
+    assert main(["image", "show", str(made / "recovery.itb.DO-NOT-FLASH")]) == 1
+    assert capsys.readouterr().err.endswith(f"reports the SHA-256 {digest}\n")
 
     _, tree = firmware_tree.split(fdt_bytes(recovery, "/images/uboot"))
     assert fdt_value(tree, "/cna", "firmware-version") == VERSION

@@ -47,12 +47,13 @@ def configured(bl31: Path, u_boot: Path, config: Config, version: Version) -> Pa
     check_config(config)
     with _reading(bl31, "BL31") as monitor:
         built = _check_bl31(monitor)
+    built.check(config)
+    monitor = manifest.embedded(monitor, config)
     with _reading(u_boot, "U-Boot") as loader:
         _check_u_boot(loader)
         loader = firmware_tree.configured(loader, Trust.of(config), version)
-    built.check(config)
-    # check() has found the slot's size of secure memory in the configuration.
-    return Parts(manifest.embedded(monitor, config), config.secure_base, loader)
+    # By check(), the configuration's secure memory is the one that BL31 was linked for.
+    return Parts(monitor, config.secure_base, loader)
 
 
 def anchored(spl: Path, config: Config, version: Version) -> bytes:

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from cryptography.hazmat.primitives.asymmetric import rsa
 
-from cna import firmware_image, fit, fit_checks, passphrases, pki
+from cna import fdt, firmware_image, fit, fit_checks, passphrases, pki
 from cna.commands import Commands, add_command, add_group, image_firmware
 from cna.commands.options import count
-from cna.errors import CnaError
+from cna.errors import CnaError, FileError
 from cna.files import PRIVATE, PUBLIC, check_new, write_new
 from cna.image_keys import (
     KEY_BITS,
@@ -137,6 +137,12 @@ def show(arguments: argparse.Namespace) -> int:
     if isinstance(image, Firmware):
         _show_firmware(image.description, arguments.json)
         return 0
+    if "/images/atf" in fdt.properties(image.data):
+        raise FileError(
+            arguments.file,
+            "it is a recovery firmware, and no update. "
+            f"A device that runs it reports the SHA-256 {image.sha256}",
+        )
     described = image.description
     if arguments.json:
         print(json.dumps({"version": VERSION, **asdict(described)}, indent=2))

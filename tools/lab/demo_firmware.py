@@ -2,6 +2,7 @@
 """`make demo-firmware`: replace the firmware under a hostile Linux, by the network."""
 
 import hashlib
+import re
 import sys
 from collections.abc import Mapping
 from pathlib import Path
@@ -32,6 +33,7 @@ from lab.firmware_images import hanging
 
 INTRUDER = Path(__file__).with_name("intruder.sh")
 HAS_STRUCK = "intruder: the firmware slots are overwritten"
+ON_TRIAL = re.compile("CNA: firmware slot ., on trial")
 SLOT_OFFSETS = {"a": 512 * layout.KIB, "b": 4 * layout.MIB}
 RULE = {"direction": "out", "action": "drop", "destination": "198.51.100.0/24"}
 
@@ -60,9 +62,8 @@ def _rules(board: Board) -> list[Any]:
 def _update_falls_back(board: Board, image: Path, code: str) -> str:
     before, start = _firmware(board), board.console.mark()
     done = board.agent.cna("update", str(image))
-    if done.returncode == 0:
-        raise LabError(f"`cna update` reports success:\n{done.stdout}")
-    board.console.expect(r"CNA: firmware slot ., on trial", since=start)
+    if done.returncode == 0 or not ON_TRIAL.search(board.console.text(start)):
+        raise LabError(f"expected a trial that fails:\n{done.stdout}{done.stderr}")
     after = _firmware(board)
     _expect("the firmware", after, sha256=before["sha256"], on_trial=False)
     _expect("the firmware", after, minimum_version=before["minimum_version"])

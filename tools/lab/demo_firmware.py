@@ -32,9 +32,11 @@ from lab.errors import LabError
 from lab.firmware_images import hanging
 
 INTRUDER = Path(__file__).with_name("intruder.sh")
+# The demo boots eight times, and each emulated core makes that slower.
+CORES = 2
 HAS_STRUCK = "intruder: the firmware slots are overwritten"
 ON_TRIAL = re.compile("CNA: firmware slot ., on trial")
-SLOT_OFFSETS = {"a": 512 * layout.KIB, "b": 4 * layout.MIB}
+SLOT_OFFSETS = dict(zip("ab", layout.FIRMWARE_SLOTS, strict=True))
 RULE = {"direction": "out", "action": "drop", "destination": "198.51.100.0/24"}
 
 
@@ -146,7 +148,9 @@ class Demo:
         return f"Linux overwrites it in its trial, so {outcome}"
 
     def with_linux(self, board: Board) -> str:
-        parts = build_linux(self._folder, board.config, "cna")
+        parts = build_linux(
+            self._folder, board.config, "cna", kernel_args=f"nr_cpus={CORES}"
+        )
         linux = build_linux_image(board, parts, releases.OURS, self._folder / "new.fit")
         flood = traffic.Flood(board)
         with board.wire.listen(flood.notice):
@@ -213,6 +217,7 @@ def main() -> None:
             service=AGENT,
             firmware_updates=True,
             closed=True,
+            cores=CORES,
             files={"/intruder": INTRUDER},
             kernel_args="rdinit=/intruder",
             wait=False,

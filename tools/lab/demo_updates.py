@@ -41,8 +41,8 @@ def running_system(board: Board) -> str:
 
 
 def wait_for_linux(board: Board) -> None:
-    """For that of the latest boot that has started one, which is then released."""
-    board.wait_shell(since=max(0, board.console.text().rfind(KERNEL_STARTS)))
+    """For that of the present boot, which is then released."""
+    board.wait_shell(since=max(0, board.console.text().rfind("BL31: v")))
     if board.agent.wait()["quarantine"]["enabled"]:
         cna(board, "release")
     board.assert_linux_answers()

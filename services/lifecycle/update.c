@@ -204,7 +204,7 @@ static bool is_valid(const struct cna_boot_report *report)
 
 	return (report->version == CNA_UPDATE_VERSION) &&
 	       (report->stage <= CNA_STAGE_INSTALLED) && names_slot &&
-	       ((report->flags & ~CNA_REPORT_FLAGS) == 0U) &&
+	       (report->flags <= (CNA_REPORT_FLAGS | CNA_REPORT_FIRMWARE)) &&
 	       (report->code < CNA_CODES) && is_valid_slot(&report->slots[0]) &&
 	       is_valid_slot(&report->slots[1]);
 }

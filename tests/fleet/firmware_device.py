@@ -5,6 +5,7 @@ import hashlib
 import struct
 
 import courier
+from made_up_keys import site_key
 from store_rig import HOLD, RESETTING, STARTING, TRIAL, Device
 from transport_rig import START_UPDATES
 from updatable_device import (
@@ -24,6 +25,7 @@ from updatable_device import (
 )
 
 from cna import firmware_image
+from cna.image_keys import key_name
 
 TOPIC, ID = 3, 0x01020304
 REPORT = struct.Struct(f"<4BI32s32s4I32s{2 * SLOT.size}sI96s")
@@ -32,6 +34,7 @@ UPDATES, IS_ON_TRIAL = 1, 2
 RECOVERY = 2
 FIRMWARE_TRIAL = 4  # CNA_REPORT_FIRMWARE
 FLASHED = hashlib.sha256(b"flashed").digest()
+KEY = bytes.fromhex(key_name(site_key().public_key()))
 NO_SLOTS = Slot(), Slot()
 
 
@@ -39,7 +42,7 @@ def report(slots=NO_SLOTS, **changes):
     """The bytes of a struct cna_firmware_report."""
     fields = {"topic": TOPIC, "version": 1, "running": RECOVERY, "flags": UPDATES}
     fields |= {"id": ID, "name": b"1.0", "sha256": FLASHED, "security_version": 1}
-    fields |= {"minimum": 1, "recovery": 1, "key_count": 0, "keys": b""}
+    fields |= {"minimum": 1, "recovery": 1, "key_count": 1, "keys": KEY}
     fields |= {"slots": b"".join(SLOT.pack(*slot) for slot in slots)}
     fields |= {"code": 0, "reason": b""}
     return REPORT.pack(*(fields | changes).values())

@@ -5,14 +5,17 @@ import hashlib
 
 import pytest
 from firmware_device import FLASHED, FirmwareDevice
+from made_up_keys import site_key
 from operators import person, showing
 from store_rig import HOLD, MONITOR, TRIAL, WATCHDOG
+from updatable_device import Operator
 
 from cna import firmware_image
+from cna.update import health, link
 
 FIRMWARE = firmware_image.pack(
     *(b"bl31", 0xBF80_0000, b"u-boot"),
-    key=None,
+    key=site_key(),
     board="nitrogen8m",
     version="2.0",
     security_version=2,
@@ -154,3 +157,22 @@ def test_an_operator_cannot_confirm_an_admins_firmware(device, alice):
     bob = showing(person("bob", "operator"))
     assert device.request("POST", "/v1/confirm", context=bob)[0] == 403
     assert device.settle().update_state == TRIAL
+
+
+@pytest.mark.parametrize("with_linux", [False, True])
+def test_cna_takes_the_same_steps(
+    device, images, tmp_path, capsys, monkeypatch, with_linux
+):
+    monkeypatch.setattr(link, "POLL_SECONDS", 0.02)
+    # The rig has no Linux to move one.
+    monkeypatch.setattr(health, "complaint_about_frames", lambda status: None)
+    alice = Operator(tmp_path / "alice", "alice", "admin", capsys, monkeypatch)
+    file = tmp_path / "firmware.img"
+    file.write_bytes(FIRMWARE)
+    with device.serving() as port:
+        assert alice.cna(port, "update", file, *images[:with_linux]).status == 0
+    assert news(device) == [ON_TRIAL, f"firmware 2.0 is confirmed: {DIGEST}"]
+    holds = ["ordered a hold"] * with_linux
+    assert orders(device) == [*holds, *UP_TO_THE_TRIAL, "confirmed the trial"]
+    assert device.runs(images[0].read_bytes()) == with_linux
+    assert device.settle().quarantine is None

@@ -185,9 +185,10 @@ enum cna_boot_stage {
 #define CNA_REPORT_QUARANTINE  0x1U
 /* The eMMC did not take its write protection, or its boot lock. */
 #define CNA_REPORT_UNPROTECTED 0x2U
+/* Those two. Its value is released, so later flags are not in it. */
+#define CNA_REPORT_FLAGS       0x3U
 /* The firmware is on trial, whether or not Linux is. */
 #define CNA_REPORT_FIRMWARE    0x4U
-#define CNA_REPORT_FLAGS       0x7U
 
 /* The boot loader's summary of its record. Services get printable ASCII. */
 struct cna_boot_report {

@@ -217,7 +217,7 @@ static void the_loader_reports_nonsense(void)
 	} flaws[] = {
 		{ &report.version, CNA_UPDATE_VERSION + 1 },
 		{ &report.stage, CNA_STAGE_INSTALLED + 1 },
-		{ &report.flags, CNA_REPORT_FLAGS + 1 },
+		{ &report.flags, CNA_REPORT_FIRMWARE << 1 },
 		{ &report.running_slot, boots ? CNA_SLOTS : 0 },
 		{ &report.code, CNA_CODES },
 		{ &report.slots[0].state, CNA_SLOT_SPARE + 1 },

@@ -53,7 +53,7 @@ TEST(each_field_of_a_report_is_checked)
 	update_enter(CNA_UPDATE_STARTING);
 	assert_invalid(booting, report.version++);
 	assert_invalid(booting, report.running_slot = CNA_SLOTS);
-	assert_invalid(booting, report.flags = CNA_REPORT_FLAGS + 1);
+	assert_invalid(booting, report.flags = CNA_REPORT_FIRMWARE << 1);
 	assert_invalid(booting, report.code = CNA_CODES);
 	assert_invalid(booting, report.slots[0].state = CNA_SLOT_SPARE + 1);
 	assert_invalid(booting, report.slots[1].size = CNA_IMAGE_MAX + 1);

@@ -5,6 +5,7 @@ import stat
 
 import pytest
 from outside_world import install, make, run
+from releasing import BUILT_FROM, make_releases
 
 from build.paths import CHECKOUT
 from checks.files import project_files
@@ -45,3 +46,22 @@ def installed(wheel, tmp_path_factory):
         file.chmod(stat.S_IRUSR)
     yield venv
     run(["chmod", "-R", "u+w", venv], venv)
+
+
+@pytest.fixture(scope="session")
+def releases(repository, tmp_path_factory):
+    """With the usual cache, where other suites have compiled the same."""
+    checkout = tmp_path_factory.mktemp("checkout")
+    run(["git", "clone", "-q", repository, checkout], checkout)
+    folders, _ = make_releases(checkout)
+    return folders
+
+
+@pytest.fixture(params=list(BUILT_FROM))
+def service(request):
+    return request.param
+
+
+@pytest.fixture
+def release(releases, service):
+    return releases[service]

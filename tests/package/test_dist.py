@@ -7,22 +7,17 @@ import shutil
 from typing import NamedTuple
 
 import pytest
-from outside_world import files_in, make, run
+from outside_world import files_in, install, make, run
+from releasing import BL31, BUILT_FROM, RELEASE, U_BOOT, make_releases
 
-from build import module, pins
+from build import module, pins, uboot
 from build.distribution import upstream_list
 from build.firmware import firmware
-from build.paths import CHECKOUT, cache_root
+from build.paths import cache_root
+from build.releases import FIRMWARE, private_key_file
+from build.sbom.compiled import Used
 from build.sources import download
-from cna import __version__, config
-from lab import provisioning
-
-RELEASE = f"cna-{__version__}"
-BL31 = "firmware/nitrogen8m/bl31.bin"
-LINKED_IN = {
-    "echo": [pins.TF_A, pins.NEWLIB],
-    "agent": [pins.TF_A, pins.NEWLIB, pins.MBED_TLS, pins.LWIP],
-}
+from cna import config
 
 
 class Machine(NamedTuple):
@@ -48,36 +43,11 @@ MACHINES = [
 
 def share_downloads(cache):
     """Only tarballs and Python. All that is compiled is unpacked and built anew."""
-    for pin in LINKED_IN["agent"]:
+    for pin in BUILT_FROM["agent"]:
         entry = download(pin)
         shutil.copytree(entry, cache / entry.relative_to(cache_root()))
     (cache / "venvs").symlink_to(cache_root() / "venvs")
     (cache / "venv.lock").symlink_to(cache_root() / "venv.lock")
-
-
-def write_agent_config(folder):
-    shutil.copy(provisioning.operator().ca, folder / "ca.pem")
-    certificate = provisioning.device_certificate(provisioning.ROOT_SECRET, "192.0.2.2")
-    shutil.copy(certificate, folder / "device.pem")
-    (folder / "agent.toml").write_text(
-        (CHECKOUT / "cna.toml")
-        .read_text()
-        .replace("secure_mib = 4", "secure_mib = 8")
-        .replace("[agent]", '[agent]\noperator_ca = "ca.pem"')
-        .replace("[agent]", '[agent]\ncertificate = "device.pem"')
-    )
-
-
-def make_releases(checkout, **options):
-    """One with each service. Returns their folders, and what make printed."""
-    write_agent_config(checkout)
-    agent = ["SERVICE=agent", "CONFIG=agent.toml", "OUTPUT=for agent"]
-    logs = [make(checkout, "dist", *words, **options) for words in ([], agent)]
-    folders = {
-        "echo": checkout / "dist" / RELEASE,
-        "agent": checkout / "for agent" / RELEASE,
-    }
-    return folders, logs
 
 
 def releases_on(machine, repository, folder):
@@ -93,30 +63,11 @@ def releases_on(machine, repository, folder):
 
 
 @pytest.fixture(scope="module")
-def releases(repository, tmp_path_factory):
-    """With the usual cache, where other suites have compiled the same."""
-    checkout = tmp_path_factory.mktemp("checkout")
-    run(["git", "clone", "-q", repository, checkout], checkout)
-    folders, _ = make_releases(checkout)
-    return folders
-
-
-@pytest.fixture(scope="module")
 def builds(repository, tmp_path_factory):
     return [
         releases_on(machine, repository, tmp_path_factory.mktemp("machine"))
         for machine in MACHINES
     ]
-
-
-@pytest.fixture(params=list(LINKED_IN))
-def service(request):
-    return request.param
-
-
-@pytest.fixture
-def release(releases, service):
-    return releases[service]
 
 
 @pytest.mark.long
@@ -127,11 +78,35 @@ def test_two_builds_of_one_commit_are_identical(builds, service):
 
 
 def test_the_firmware_is_the_one_asked_for(releases):
-    echo, agent = (files_in(releases[service]) for service in LINKED_IN)
+    echo, agent = (files_in(releases[service]) for service in BUILT_FROM)
     assert echo[BL31] == firmware(config.load()).bin.read_bytes()
     chosen = releases["agent"].parents[1] / "agent.toml"
     assert agent["firmware/nitrogen8m/cna.toml"] == chosen.read_bytes()
     assert config.load(chosen).agent.operator_ca[0] in agent[BL31]
+
+
+def test_a_release_and_the_wheel_are_enough_to_sign_a_firmware(releases, tmp_path):
+    release = releases["agent"]
+    venv = tmp_path / "venv"
+    [wheel] = release.glob("python/*.whl")
+    install(f"{wheel}[manifest]", venv)
+    options = {
+        "--bl31": release / BL31,
+        "--u-boot": release / U_BOOT,
+        "--config": release.parents[1] / "agent.toml",
+        "--key": private_key_file(FIRMWARE),
+        "--security-version": 2,
+        "--out": "firmware.img",
+    }
+    words = (f"{name}={value}" for name, value in options.items())
+    run([venv / "bin/cna", "image", "firmware", *words], tmp_path)
+    image = (tmp_path / "firmware.img").read_bytes()
+    assert (release / BL31).read_bytes() in image
+    assert uboot.build().bin.read_bytes()[:100_000] in image
+
+
+def test_u_boots_source_goes_with_it(release):
+    assert files_in(release / "sources") == files_in(download(pins.U_BOOT))
 
 
 def test_the_checksums_cover_every_file(release):
@@ -163,18 +138,18 @@ def test_the_modules_source_is_there_with_the_firmwares_headers(releases):
 def test_the_list_names_the_tarballs_that_were_built(release, service):
     built, _, others = (release / "UPSTREAM.md").read_text().partition("## Not in")
     rows = dict(re.findall(r"^\| ([a-z-]+) \| (.*)", built, re.MULTILINE))
-    assert set(rows) == {pin.package for pin in LINKED_IN[service]}
-    for pin in LINKED_IN[service]:
+    assert set(rows) == {pin.package for pin in BUILT_FROM[service]}
+    for pin in BUILT_FROM[service]:
         tarball = next(download(pin).glob("*.orig.*"))
         digest = run(["sha256sum", tarball], release).split()[0]
         assert f"`{tarball.name}`, SHA-256 {digest}" in rows[pin.package]
-    assert f"| u-boot | {pins.U_BOOT.version} | GPL-2.0-or-later |" in others
+    assert f"| linux | {pins.LINUX.version} | GPL-2.0-only |" in others
 
 
 def test_the_list_names_a_release_that_stood_in_for_a_pin(tmp_path, monkeypatch):
     (tmp_path / "newlib_3.3.9.orig.tar.gz").touch()
     monkeypatch.setattr(upstream_list, "download", lambda pin: tmp_path)
-    document = upstream_list.document({pins.NEWLIB: {}})
+    document = upstream_list.document([Used(pins.NEWLIB, tmp_path, {})])
     assert "newlib_3.3.9.orig.tar.gz" in document
     assert pins.NEWLIB.version not in document
 
@@ -193,6 +168,9 @@ def test_the_list_names_a_release_that_stood_in_for_a_pin(tmp_path, monkeypatch)
         ("mbedtls", "TERMS AND CONDITIONS FOR USE, REPRODUCTION, AND DISTRIBUTION"),
         ("lwip", "Swedish Institute of Computer Science"),
         ("lwip", "Leon Woestenberg"),
+        ("u-boot", "TERMS AND CONDITIONS FOR COPYING, DISTRIBUTION AND MODIFICATION"),
+        ("u-boot", "Wolfgang Denk"),
+        ("u-boot", "Mark Adler"),
     ],
 )
 def test_the_notices_go_with_the_binary(releases, package, words):
@@ -204,6 +182,12 @@ def test_a_failure_leaves_no_older_release(repository, releases, tmp_path):
     log = make(repository, "dist", "SERVICE=agent", f"OUTPUT={tmp_path}", status=2)
     assert "agent.operator_ca" in log
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("variable", ["TFA_SRC", "UBOOT_SRC"])
+def test_a_release_is_not_built_on_a_users_tree(repository, tmp_path, variable):
+    theirs = {f"CNA_{variable}": str(tmp_path)}
+    assert variable in make(repository, "dist", status=2, **theirs)
 
 
 def test_a_folder_of_the_same_name_is_not_deleted(repository, tmp_path):

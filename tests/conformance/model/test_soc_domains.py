@@ -21,7 +21,8 @@ def without(steps, left_out):
 
 @pytest.mark.parametrize("left_out", [None, *GPU_STEPS])
 def test_gpu_needs_each_step_of_its_power_up(soc, left_out):
-    soc.write_all([(GPU_GATE, 0), *without(GPU_STEPS, left_out), (GPU_GATE, 3)])
+    soc.write_all([(GPU_GATE, 0), (MAPPING, 0)])
+    soc.write_all([*without(GPU_STEPS, left_out), (GPU_GATE, 3)])
     assert soc.readl(GPU_MODEL) == (0 if left_out else 0x7000)
 
 

@@ -94,7 +94,7 @@ def test_a_reset_disables_the_choice_of_master_key_and_keeps_the_choice(soc):
     soc.write_all([(HPCOMR, 1 << 13), (LPMKCR, 2)])
     assert soc.readl(HPCOMR) == 1 << 13
     reset(soc)
-    assert (soc.readl(HPCOMR), soc.readl(LPMKCR)) == (0, 2)
+    assert (soc.readl(HPCOMR) & 1 << 13, soc.readl(LPMKCR)) == (0, 2)
 
 
 def test_causes_add_up_until_cleared_and_the_pad_looks_like_power_on(soc):

@@ -254,13 +254,13 @@ static void create_gic(Imx8mq *soc)
 
 static void create_system_control(Imx8mq *soc)
 {
-    Imx8mqRegs *gpc = bank_create(soc, "gpc", TYPE_IMX8MQ_GPC, 0x303a0000);
+    Imx8mqRegs *gpc = bank_create(soc, "gpc", TYPE_IMX8MQ_GPC, IMX8MQ_GPC_BASE);
     Imx8mqRegs *anatop =
-        bank_create(soc, "anatop", TYPE_IMX8MQ_ANATOP, 0x30360000);
+        bank_create(soc, "anatop", TYPE_IMX8MQ_ANATOP, IMX8MQ_ANATOP_BASE);
     Imx8mqRegs *ccm = bank_create(soc, "ccm", TYPE_IMX8MQ_CCM, IMX8MQ_CCM_BASE);
 
     soc->gpc = gpc;
-    soc->src = bank_create(soc, "src", TYPE_IMX8MQ_SRC, 0x30390000);
+    soc->src = bank_create(soc, "src", TYPE_IMX8MQ_SRC, IMX8MQ_SRC_BASE);
     for (int core = 0; core < IMX8MQ_CORES; core++) {
         wire(gpc, "core-power", soc->src, "core-power", core);
     }
@@ -314,7 +314,8 @@ static void create_lasting_state(Imx8mq *soc)
     block_map(ocotp, 0x30350000);
     wire(soc->clocks, "ocotp", ocotp, "clock", 0);
 
-    soc->snvs = block_map(block_new(soc, "snvs", TYPE_IMX8MQ_SNVS), 0x30370000);
+    soc->snvs =
+        block_map(block_new(soc, "snvs", TYPE_IMX8MQ_SNVS), IMX8MQ_SNVS_BASE);
     imx8mq_snvs_connect(soc->snvs, soc->ocotp);
     wire(soc->clocks, "snvs", soc->snvs, "clock", 0);
 }
@@ -350,7 +351,7 @@ static void create_slow_io(Imx8mq *soc)
             soc->gpio3 = gpio;
         }
         qdev_prop_set_bit(gpio, "has-upper-pin-irq", true);
-        block_map(gpio, 0x30200000 + i * SLOT_SIZE);
+        block_map(gpio, IMX8MQ_GPIO_BASE(i));
         block_connect(soc, gpio, 0, 64 + 2 * i);
         block_connect(soc, gpio, 1, 65 + 2 * i);
     }

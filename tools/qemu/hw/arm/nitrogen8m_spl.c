@@ -12,6 +12,7 @@
 #include "hw/arm/imx8mq.h"
 #include "hw/arm/imx8mq_rom.h"
 #include "hw/arm/nitrogen8m.h"
+#include "hw/gpio/imx_gpio.h"
 #include "hw/misc/fan53555.h"
 #include "hw/watchdog/wdt_imx2.h"
 #include "qapi/error.h"
@@ -32,7 +33,9 @@ static const struct {
     /* The system counter runs at its base frequency. */
     { IMX8MQ_SCTR_BASE + 0x20000, 0x00000103 },
     /* The cores run from their PLL. */
-    { IMX8MQ_CCM_BASE + 0x9880, 0x11000000 },
+    { IMX8MQ_ANATOP_BASE + 0x2c, 0x00000031 },
+    { IMX8MQ_ANATOP_BASE + 0x28, 0x00208080 },
+    { IMX8MQ_CCM_BASE + 0x9880, 0x01000000 },
     /* UART1 runs from the oscillator; uSDHC1 and its bus from PLL 1. */
     { IMX8MQ_CCM_BASE + 0xaf00, 0x10000000 },
     { IMX8MQ_CCM_BASE + 0xac00, 0x11000000 },
@@ -40,18 +43,49 @@ static const struct {
     /* The DDR controller's two other roots run from PLL 1. */
     { IMX8MQ_CCM_BASE + 0xa000, 0x11000000 },
     { IMX8MQ_CCM_BASE + 0xa080, 0x14030000 },
-    /* The GIC runs from PLL 2. These gates are open in every power state. */
+    /* It is out of reset, and the A53s switch every power domain. */
+    { IMX8MQ_SRC_BASE + 0x1000, 0x8f000000 },
+    { IMX8MQ_SRC_BASE + 0x1004, 0x8f000000 },
+    { IMX8MQ_GPC_BASE + 0xec, 0x0000ffff },
+    /* SNVS lets unprivileged software in. */
+    { IMX8MQ_SNVS_BASE + 0x04, 0x80000000 },
+    /* The GIC runs from PLL 2. */
     { IMX8MQ_CCM_BASE + CCM_ROOT(CCM_ROOT_GIC), 0x11000000 },
-    { IMX8MQ_CCM_BASE + CCM_GATE(CCM_GATE_GIC), 3 },
-    { IMX8MQ_CCM_BASE + CCM_GATE(CCM_GATE_SCTR), 3 },
-    { IMX8MQ_CCM_BASE + CCM_GATE(CCM_GATE_OCOTP), 3 },
-    { IMX8MQ_CCM_BASE + CCM_GATE(CCM_GATE_WDOG1), 3 },
-    { IMX8MQ_CCM_BASE + CCM_GATE(CCM_GATE_WDOG1 + 1), 3 },
-    { IMX8MQ_CCM_BASE + CCM_GATE(CCM_GATE_WDOG1 + 2), 3 },
-    /* GPIO1_IO02 is WDOG_B. */
-    { IMX8MQ_IOMUXC_BASE + 0x030, 1 },
-    { IMX8MQ_IOMUXC_BASE + 0x298, 0xc6 },
+    /* The I2C multiplexer's and the eMMC's resets are high, the VSELs low. */
+    { IMX8MQ_GPIO_BASE(0), BIT(8) },
+    { IMX8MQ_GPIO_BASE(0) + GDIR_ADDR, BIT(8) },
+    { IMX8MQ_GPIO_BASE(1), BIT(10) },
+    { IMX8MQ_GPIO_BASE(1) + GDIR_ADDR, BIT(10) | BIT(11) | BIT(20) },
+    { IMX8MQ_GPIO_BASE(2) + GDIR_ADDR, BIT(24) },
 };
+
+/* These are open in every power state. */
+static const uint8_t spl_gates[] = {
+    CCM_GATE_I2C1,  CCM_GATE_OCOTP,     CCM_GATE_SCTR,    CCM_GATE_SNVS,
+    CCM_GATE_UART1, CCM_GATE_USDHC1,    CCM_GATE_WDOG1,   CCM_GATE_WDOG1 + 1,
+    CCM_GATE_GIC,   CCM_GATE_WDOG1 + 2, CCM_GATE_TSENSOR,
+};
+
+/* Runs of neighbouring pads, by the first one's register for its function. */
+static const struct {
+    uint16_t mux;
+    uint8_t count;
+    uint8_t function;
+    uint8_t control;
+} spl_pads[] = {
+    { 0x030, 1, 0x01, 0xc6 }, /* WDOG_B */
+    { 0x048, 1, 0x00, 0x49 }, /* the I2C multiplexer's reset */
+    { 0x0a0, 1, 0x00, 0x83 }, /* the eMMC's clock */
+    { 0x0a4, 9, 0x00, 0xc3 }, /* its command and data lines */
+    { 0x0c8, 1, 0x05, 0x41 }, /* its reset */
+    { 0x0cc, 1, 0x05, 0x16 }, /* the DRAM's VSEL */
+    { 0x0f0, 1, 0x05, 0x16 }, /* the SoC's VSEL */
+    { 0x154, 1, 0x05, 0x16 }, /* the cores' VSEL */
+    { 0x214, 2, 0x10, 0x7f }, /* I2C1 */
+    { 0x234, 2, 0x00, 0x45 }, /* UART1 */
+};
+
+#define PAD_MUX_TO_CONTROL 0x268
 
 typedef struct Image {
     const void *data;
@@ -59,6 +93,19 @@ typedef struct Image {
     uint64_t load;
     uint64_t entry;
 } Image;
+
+static void set_up_pads(void)
+{
+    for (size_t i = 0; i < ARRAY_SIZE(spl_pads); i++) {
+        for (unsigned pad = 0; pad < spl_pads[i].count; pad++) {
+            hwaddr mux = IMX8MQ_IOMUXC_BASE + spl_pads[i].mux + 4 * pad;
+
+            stl_le_phys(&address_space_memory, mux, spl_pads[i].function);
+            stl_le_phys(&address_space_memory, mux + PAD_MUX_TO_CONTROL,
+                        spl_pads[i].control);
+        }
+    }
+}
 
 void nitrogen8m_spl_set_up(DeviceState **regulators)
 {
@@ -70,6 +117,11 @@ void nitrogen8m_spl_set_up(DeviceState **regulators)
         stl_le_phys(&address_space_memory, spl_writes[i].address,
                     spl_writes[i].value);
     }
+    for (size_t i = 0; i < ARRAY_SIZE(spl_gates); i++) {
+        stl_le_phys(&address_space_memory,
+                    IMX8MQ_CCM_BASE + CCM_GATE(spl_gates[i]), 3);
+    }
+    set_up_pads();
     /* No power-down counter runs, and WDOG1's timeout asserts WDOG_B. */
     for (int i = 0; i < IMX8MQ_WDOGS; i++) {
         stw_le_phys(&address_space_memory, IMX8MQ_WDOG_BASE(i) + IMX2_WDT_WMCR,

@@ -16,12 +16,16 @@
 #define CCM_GATE(n) (0x4000 + CCM_GATE_STRIDE * (n))
 #define CCM_GATES 191
 #define CCM_GATE_ENET1 10
+#define CCM_GATE_I2C1 23
 #define CCM_GATE_OCOTP 34
 #define CCM_GATE_SCTR 57
 #define CCM_GATE_SIM_ENET 64
 #define CCM_GATE_SNVS 71
+#define CCM_GATE_UART1 73
+#define CCM_GATE_USDHC1 81
 #define CCM_GATE_WDOG1 83
 #define CCM_GATE_GIC 92
+#define CCM_GATE_TSENSOR 98
 
 #define CCM_ROOT_STRIDE 0x80
 #define CCM_ROOT(n) (0x8000 + CCM_ROOT_STRIDE * (n))

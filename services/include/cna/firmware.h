@@ -44,8 +44,7 @@ struct cna_firmware_report {
 	uint32_t security_version;
 
 	uint32_t minimum_version;
-	uint32_t
-		recovery_version; /* the recovery firmware's security version */
+	uint32_t recovery_version; /* a security version too */
 	uint32_t key_count;
 	struct cna_key_name keys[CNA_FIRMWARE_KEYS_MAX]; /* not revoked */
 	struct cna_slot slots[CNA_SLOTS];

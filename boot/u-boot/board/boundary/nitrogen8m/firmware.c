@@ -138,32 +138,6 @@ static void go_on_with_trial(enum cna_update_request request)
 		firmware_abandon_trial("it lacks the watchdog or the agent");
 }
 
-/* SPL has passed over any trial. True if that ends it against the request. */
-static bool end_trial(enum cna_update_request request)
-{
-	uint slot = record_find(&record, CNA_SLOT_TRIAL);
-	bool has_started = record.trial_started;
-
-	if (slot == CNA_SLOT_NONE ||
-	    (request == CNA_REQUEST_HOLD && !has_started))
-		return false;
-
-	record_fail(&record, slot);
-	if (request == CNA_REQUEST_REVERT)
-		return result_set(&record.last, CNA_CODE_REVERTED,
-				  "the firmware in slot %c was dropped",
-				  slot_name(slot));
-	if (record.last.code != CNA_CODE_NOT_CONFIRMED)
-		result_set(
-			&record.last, CNA_CODE_NOT_CONFIRMED,
-			has_started
-				? "the trial of slot %c ended before it was confirmed"
-				: "the firmware in slot %c did not come up",
-			slot_name(slot));
-
-	return true;
-}
-
 static void reject(uint slot)
 {
 	enum cna_update_code code = spl.refusals[slot];
@@ -176,6 +150,52 @@ static void reject(uint slot)
 			   ? "SPL could not read it"
 			   : "SPL does not accept its firmware");
 	record_reject(&record, slot, &why);
+}
+
+/* Before the firmware's record, so that no cut leaves it to the old firmware.
+ */
+static void end_linux_trial(bool is_reverted)
+{
+	struct record linux_record;
+
+	if (!record_load(KIND_LINUX, &linux_record) ||
+	    record_find(&linux_record, CNA_SLOT_TRIAL) == CNA_SLOT_NONE)
+		return;
+
+	linux_record.trial_started = true;
+	record_settle_trial(&linux_record, is_reverted ? CNA_REQUEST_REVERT
+						       : CNA_REQUEST_NONE);
+	record_save(KIND_LINUX, &linux_record);
+}
+
+/* SPL has passed over any trial. True if that ends it against the request. */
+static bool end_trial(enum cna_update_request request)
+{
+	uint slot = record_find(&record, CNA_SLOT_TRIAL);
+	bool has_started = record.trial_started;
+
+	if (slot == CNA_SLOT_NONE ||
+	    (request == CNA_REQUEST_HOLD && !has_started))
+		return false;
+
+	end_linux_trial(request == CNA_REQUEST_REVERT);
+	if (spl.refusals[slot]) {
+		reject(slot);
+		return true;
+	}
+	record_fail(&record, slot);
+	if (request == CNA_REQUEST_REVERT)
+		return result_set(&record.last, CNA_CODE_REVERTED,
+				  "the firmware in slot %c was dropped",
+				  slot_name(slot));
+	/* It may have left a reason of its own. */
+	if (record.last.code != CNA_CODE_NOT_CONFIRMED)
+		result_set(&record.last, CNA_CODE_NOT_CONFIRMED,
+			   "the trial of slot %c %s", slot_name(slot),
+			   has_started ? "ended before it was confirmed"
+				       : "did not come up");
+
+	return true;
 }
 
 /* True if this is not the firmware that the operator last confirmed. */
@@ -223,20 +243,12 @@ void firmware_settle(enum cna_update_request request,
 	} else if (on_trial) {
 		go_on_with_trial(request);
 	} else {
-		uint trial = record_find(&record, CNA_SLOT_TRIAL);
-
 		record.minimum_version = max(record.minimum_version,
 					     spl.anchor.recovery_version);
 		verdict->fell_back = take_over();
-		if (trial != CNA_SLOT_NONE && spl.refusals[trial]) {
-			reject(trial);
-			verdict->lost_trial = true;
-		} else {
-			verdict->lost_trial = end_trial(request);
-		}
+		verdict->fell_back |= end_trial(request);
 		holds_only |= !record_save(KIND_FIRMWARE, &record);
 	}
-	verdict->fell_back |= verdict->lost_trial;
 	verdict->on_trial = on_trial;
 	verdict->holds_only = holds_only;
 }

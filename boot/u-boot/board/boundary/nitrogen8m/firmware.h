@@ -9,7 +9,6 @@
 /* What SPL's choice means for Linux. */
 struct firmware_verdict {
 	bool on_trial;
-	bool lost_trial; /* which nobody reverted */
 	bool fell_back;
 	bool holds_only;
 };

@@ -123,20 +123,6 @@ static uint choose_slot(struct boot *boot)
 	give_up(boot);
 }
 
-static void settle_trial(struct boot *boot, enum cna_update_request request,
-			 const struct firmware_verdict *firmware)
-{
-	struct record *record = &boot->record;
-
-	/* What was to be tried with a firmware ends with it. */
-	if (firmware->lost_trial &&
-	    record_find(record, CNA_SLOT_TRIAL) != CNA_SLOT_NONE) {
-		record->trial_started = true;
-		request = CNA_REQUEST_NONE;
-	}
-	boot->fell_back = record_settle_trial(record, request);
-}
-
 void update_choose_linux(enum cna_update_request request,
 			 const struct firmware_verdict *firmware,
 			 struct cna_boot_report *report)
@@ -151,7 +137,7 @@ void update_choose_linux(enum cna_update_request request,
 		give_up(&boot);
 	if (record_awaits_factory(&boot.record))
 		bind_factory(&boot);
-	settle_trial(&boot, request, firmware);
+	boot.fell_back = record_settle_trial(&boot.record, request);
 	/* guard: old-firmware-only-holds */
 	if (firmware->holds_only) {
 		save(&boot);

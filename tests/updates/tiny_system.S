@@ -9,7 +9,9 @@
  * is appended to it, and then does what CONDUCT names.
  */
 
+#define UART1_RXD	  0x30860000
 #define UART1_TXD	  0x30860040
+#define RXD_READY_BIT	  15
 #define GPIO1_DATA	  0x30200000
 #define PHY_RESET	  (1 << 9)
 #define SNVS_GATE	  0x30384470
@@ -91,6 +93,28 @@ outlives:
 	mov	w0, #'!'
 	str	w0, [x1]
 	b	idles
+
+/*
+ * Reads an address and a word from the console, again and again, and stores the
+ * word there. At the address 0, a word is printed instead, and 0 resets the board.
+ */
+obeys:
+	ldr	x1, =UART1_RXD
+	mov	x3, #8
+1:	ldr	w0, [x1]
+	tbnz	w0, #RXD_READY_BIT, 2f
+	wfi
+	b	1b
+2:	extr	x2, x0, x2, #8
+	subs	x3, x3, #1
+	b.ne	1b
+	cbz	x2, reboots
+	lsr	x0, x2, #32
+	ands	x2, x2, #0xffffffff
+	ldr	x1, =UART1_TXD
+	csel	x2, x1, x2, eq
+	str	w0, [x2]
+	b	obeys
 
 	.ltorg
 text:

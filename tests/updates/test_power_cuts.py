@@ -12,14 +12,11 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import pytest
-from tiny_board import NO_STORE, STORE_BLOCKS, PowerCut, TinyBoard, tiny_image
+from tiny_board import NO_STORE, PowerCut, TinyBoard, tiny_image
+from write_log import AFTER, BOOT_COUNT, DURING, is_the_stores, writes_of
 
 from build import releases
 from lab.record import read_record
-
-DURING, AFTER = "cut_power_during_write", "cut_power_after_writes"
-# Each boot raises the RPMB's counter by a write to this block.
-BOOT_COUNT = ("rpmb", 0)
 
 
 def boot(tiny):
@@ -60,19 +57,6 @@ STAGES = {
     "confirm": Stage("install", judge("confirm"), {OLD, TRIED, NEW}),
     "replace the spare": Stage("confirm", install(3), {NEW, (3, "trial", 2)}),
 }
-
-
-def writes_of(board):
-    lines = map(str.split, board.get_switch("/machine/emmc", "write-log").splitlines())
-    return [
-        (area, int(first) + index)
-        for area, first, count in lines
-        for index in range(int(count))
-    ]
-
-
-def is_the_stores(write):
-    return write[0] == "rpmb" and write[1] in STORE_BLOCKS
 
 
 def is_cut_short(stage, tiny):

@@ -154,18 +154,20 @@ static void reject(uint slot)
 
 /* Before the firmware's record, so that no cut leaves it to the old firmware.
  */
-static void end_linux_trial(bool is_reverted)
+static bool end_linux_trial(bool is_reverted)
 {
 	struct record linux_record;
 
-	if (!record_load(KIND_LINUX, &linux_record) ||
-	    record_find(&linux_record, CNA_SLOT_TRIAL) == CNA_SLOT_NONE)
-		return;
+	if (!record_load(KIND_LINUX, &linux_record))
+		return false;
+	if (record_find(&linux_record, CNA_SLOT_TRIAL) == CNA_SLOT_NONE)
+		return true;
 
 	linux_record.trial_started = true;
 	record_settle_trial(&linux_record, is_reverted ? CNA_REQUEST_REVERT
 						       : CNA_REQUEST_NONE);
-	record_save(KIND_LINUX, &linux_record);
+
+	return record_save(KIND_LINUX, &linux_record);
 }
 
 /* SPL has passed over any trial. True if that ends it against the request. */
@@ -178,7 +180,7 @@ static bool end_trial(enum cna_update_request request)
 	    (request == CNA_REQUEST_HOLD && !has_started))
 		return false;
 
-	end_linux_trial(request == CNA_REQUEST_REVERT);
+	holds_only |= !end_linux_trial(request == CNA_REQUEST_REVERT);
 	if (spl.refusals[slot]) {
 		reject(slot);
 		return true;
@@ -206,7 +208,7 @@ static bool take_over(void)
 	bool fell_back = confirmed != spl.running && confirmed != CNA_SLOT_NONE;
 
 	/* The mark also has SPL wipe what this boot leaves in DRAM. */
-	if (fell_back)
+	if (fell_back && !record.slots[confirmed].damaged)
 		reject(confirmed);
 
 	if (own_version() < record.minimum_version) {

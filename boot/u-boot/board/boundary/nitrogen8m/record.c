@@ -24,13 +24,10 @@ bool record_is_valid(const struct record *record)
 		    slots[i].image.size > SLOT_SIZE)
 			return false;
 	}
-	if (slots[0].state == slots[1].state &&
-	    slots[0].state != CNA_SLOT_EMPTY &&
-	    slots[0].state != CNA_SLOT_FAILED)
-		return false;
 
-	return record->last.code < CNA_CODES &&
-	       !record->last.reason[CNA_REASON_SIZE - 1];
+	return slots[0].state != slots[1].state ||
+	       slots[0].state == CNA_SLOT_EMPTY ||
+	       slots[0].state == CNA_SLOT_FAILED;
 }
 
 uint record_find(const struct record *record, enum cna_slot_state state)

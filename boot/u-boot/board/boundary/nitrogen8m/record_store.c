@@ -132,6 +132,11 @@ static const char *find_newest(enum kind kind)
 		}
 	}
 
+	/* A later firmware has more codes, and this one may be its fallback. */
+	if (newest->record.last.code >= CNA_CODES)
+		newest->record.last = (struct result){};
+	newest->record.last.reason[CNA_REASON_SIZE - 1] = '\0';
+
 	/* Only the very first write can tear with no copy before it. */
 	if (!found && torn == COPIES)
 		return "both of its copies are damaged";

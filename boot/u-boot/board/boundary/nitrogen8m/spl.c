@@ -80,7 +80,17 @@ void board_boot_order(u32 *spl_boot_list)
 {
 	spl_boot_list[0] = BOOT_DEVICE_BOARD; /* spl_slots.c */
 	spl_boot_list[1] = spl_boot_device();
+	spl_boot_list[2] = BOOT_DEVICE_BOOTROM;
 }
+
+/* The common code would hang, and the fault may be a passing one. */
+static int spl_start_again(struct spl_image_info *spl_image,
+			   struct spl_boot_device *bootdev)
+{
+	panic("CNA: no firmware can be loaded\n");
+}
+
+SPL_LOAD_IMAGE_METHOD("the ROM", 0, BOOT_DEVICE_BOOTROM, spl_start_again);
 
 /* The FIT has one configuration. */
 int board_fit_config_name_match(const char *name)

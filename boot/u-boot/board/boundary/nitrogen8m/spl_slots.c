@@ -11,6 +11,7 @@
 #include <mmc.h>
 #include <spl.h>
 #include <stdio.h>
+#include <linux/compiler.h>
 #include <linux/string.h>
 
 #include "firmware_check.h"
@@ -22,8 +23,7 @@
  */
 #define SECRETS_LOWEST (BL31_LOWEST - CNA_IMAGE_MAX - SZ_16M)
 
-/* Not static or const, since the compiler must not know what it holds. */
-struct firmware_anchor spl_anchor = { .magic = ANCHOR_MAGIC };
+static struct firmware_anchor spl_anchor = { .magic = ANCHOR_MAGIC };
 
 static struct firmware_handoff *const handoff = (void *)HANDOFF_ADDRESS;
 
@@ -108,6 +108,8 @@ static int spl_load_slot(struct spl_image_info *spl_image,
 	bool is_known;
 	uint slot;
 
+	/* It is filled in after linking, which the compiler must allow for. */
+	barrier_data(&spl_anchor);
 	memset(handoff, 0, sizeof(*handoff));
 	handoff->magic = HANDOFF_MAGIC;
 	handoff->running = CNA_FIRMWARE_RECOVERY;

@@ -103,7 +103,7 @@ def test_a_users_tree_is_listed_as_theirs(checkout, tmp_path):
         (each["name"], each["versionInfo"][:4]): each["supplier"]
         for each in bill.packages.values()
     }
-    assert suppliers["arm-trusted-firmware", "2.8."] == "NOASSERTION"
+    assert suppliers["arm-trusted-firmware", "2.8"] == "NOASSERTION"
     assert suppliers["u-boot", "2025"] == "NOASSERTION"
     # The agent's C library is still from Debian's.
     assert suppliers["arm-trusted-firmware", "2.12"] == "Organization: Debian"

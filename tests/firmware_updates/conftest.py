@@ -3,6 +3,7 @@
 
 import runpy
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -14,3 +15,12 @@ pytest.register_assert_rewrite("firmware_board")
 sys.path.append(str(UPDATES))
 _shared = runpy.run_path(str(UPDATES / "conftest.py"))
 globals().update({name: _shared[name] for name in _shared if not name.startswith("_")})
+
+
+@pytest.fixture(scope="module")
+def module_board(request):
+    """As new_board, for a fixture that a module's tests share."""
+    with ExitStack() as stack:
+        yield lambda **arguments: stack.enter_context(
+            _shared["lab_board"](request.config, **arguments)
+        )

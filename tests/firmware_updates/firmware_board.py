@@ -5,11 +5,12 @@ import hashlib
 
 from tiny_board import TinyBoard, tiny_image
 
-from build.image.layout import KIB
+from build.image import layout
 from cna.firmware_image import MAX_BYTES, is_firmware
 
-FIRMWARE_SLOTS = {"a": 512 * KIB, "b": 512 * KIB + MAX_BYTES}
+FIRMWARE_SLOTS = dict(zip("ab", layout.FIRMWARE_SLOTS, strict=True))
 RECOVERY = "recovery"
+DEVELOPMENT = {"agent.development_key": True}
 
 
 def digest(image):

@@ -5,6 +5,8 @@
 firmware. A real one has some 1,900 sectors, of which it takes the first, the last and
 a seeded sample. The rest are no different: they are one run of writes, and after a cut
 in it the record calls the slot empty. Both are asserted.
+
+The store's writes vary from boot to boot, so those are cut by their number alone.
 """
 
 import random

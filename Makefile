@@ -70,7 +70,8 @@ $(MARKED_PARTS): test-long-%: setup
 	$(PYTHON) -m pytest -m long tests/$* $(ARGS)
 
 # These start first, so that the cores run out of work together.
-SLOWEST := test-updates test-fleet conformance test-agent controls test-power-cuts \
+SLOWEST := test-firmware-updates test-updates test-fleet conformance test-agent \
+	controls test-power-cuts \
 	test-firmware-cuts test-firmware-cuts-both
 slowest_first = $(filter $(1),$(SLOWEST)) $(filter-out $(SLOWEST),$(1))
 STAGES = $(PYTHON) -m checks.stages --logs=build/stages

@@ -146,5 +146,6 @@ def test_the_example_is_valid(tmp_path, monkeypatch):
     assert len(read_plan(EXAMPLE / "plan.csv").places) == 4
     shutil.copy(EXAMPLE / "cna.toml", tmp_path)
     monkeypatch.chdir(tmp_path)
-    for words in ("ca create ca", "image key site", "config check cna.toml"):
+    for words in ("ca create ca", "image key site", "image key firmware-keys"):
         assert cli.main(words.split()) == 0
+    assert cli.main(["config", "check", "cna.toml"]) == 0

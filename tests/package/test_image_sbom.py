@@ -57,11 +57,12 @@ def beside(image):
     return Bill(image.with_name(f"{image.name}.spdx.json"))
 
 
-def search(folder, report):
+def search(folder, report, library="lwip"):
     """Run the manual's lines, but for the first. Returns each device's answer."""
     page = (CHECKOUT / "docs/guide/installing.md").read_text()
     [recipe] = re.findall(r"--json >fleet\.json\n(.*?)```", page, re.DOTALL)
     (folder / "fleet.json").write_text(report)
+    recipe = recipe.replace("library lwip", f"library {library}")
     lines = run(["sh", "-c", recipe], folder).splitlines()
     return dict(line.split("\t") for line in lines)
 
@@ -139,6 +140,8 @@ def test_the_manuals_search_tells_devices_apart(releases, update, flash, tmp_pat
         "no lwip": "",
         **dict.fromkeys(["no bill", "older", "away"], "UNKNOWN"),
     }
+    with pytest.raises(AssertionError, match="no bill lists lwIP"):
+        search(tmp_path, json.dumps({"devices": devices}), "lwIP")
 
 
 def test_the_search_finds_a_board_by_the_digest_that_it_reports(vendor, tmp_path):

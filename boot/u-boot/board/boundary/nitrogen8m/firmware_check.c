@@ -68,7 +68,7 @@ static bool is_signed_by(const struct firmware_key *key, const u8 *text,
 		.rr = key->r_squared,
 		.modulus = key->modulus,
 		.n0inv = key->n0_inverse,
-		.num_bits = 8 * key->size,
+		.num_bits = 8 * (int)key->size,
 	};
 
 	memset(wanted, 0xff, sizeof(wanted));

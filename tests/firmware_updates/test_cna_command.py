@@ -8,7 +8,7 @@ import json
 
 import pytest
 from firmware_board import RECOVERY, FirmwareBoard, digest
-from tiny_board import tiny_image
+from tiny_board import NO_STORE, tiny_image
 
 from cna import pki
 
@@ -18,8 +18,8 @@ HEALTHY = "--check=true"
 
 
 @pytest.fixture
-def device(new_board):
-    device = FirmwareBoard(new_board)
+def device(new_board, request):
+    device = FirmwareBoard(new_board, settings=getattr(request, "param", {}))
     assert device.start() == 1
     device.board.agent.wait()
     device.board.agent.set_rules([RULE])
@@ -128,3 +128,46 @@ def test_a_recovery_firmware_that_only_holds_is_given_a_firmware(device, cna):
     assert cna("update", firmware, tiny_image(2), HEALTHY)["ok"]
     assert device.firmware()["sha256"] == digest(firmware)
     assert linux_of(device) == ("running", "b", 2)
+
+
+@pytest.mark.long
+def test_a_trial_that_its_lease_ends_is_reverted(device, cna):
+    firmware = device.image(2, settings={"update.lease_seconds": 1})
+    error = cna("update", firmware, HEALTHY)["error"]
+    assert (error["kind"], "lease" in error["message"]) == ("fell_back", True)
+    assert device.summary()[:4] == (RECOVERY, "failed", "empty", 1)
+    assert linux_of(device) == ("running", "a", 1)
+    assert_in_service(device)
+
+
+@pytest.mark.long
+def test_a_device_keeps_its_store(device, cna):
+    boots = device.board.agent.status()["boot_count"]
+    error = cna("update", device.image(2, settings=NO_STORE), HEALTHY)["error"]
+    assert error["kind"] == "image_refused"
+    assert "agent.store = true" in error["message"]
+    assert device.board.agent.status()["boot_count"] == boots
+    assert_in_service(device)
+
+
+@pytest.mark.long
+def test_a_firmware_that_refuses_the_operator_falls_back(device, cna, tmp_path):
+    strangers = str(pki.create_ca(tmp_path / "strangers"))
+    settings = {"agent.operator_ca": strangers, "update.trial_seconds": 30}
+    error = cna("update", device.image(2, settings=settings), HEALTHY)["error"]
+    assert error["kind"] == "fell_back"
+    assert "on trial: refused your certificate" in error["message"]
+    assert device.summary() == (RECOVERY, "failed", "empty", 1, "not_confirmed")
+    assert device.board.agent.status()["claim"]["operator"] is None
+    assert_in_service(device)
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("device", [NO_STORE], indirect=True)
+def test_a_device_gains_a_store(device, cna):
+    assert "claim" not in device.board.agent.status()
+    firmware = device.image(2, settings={"agent.store": True})
+    status = cna("update", firmware, HEALTHY)["result"]
+    assert (status["store"]["state"], status["claim"]["operator"]) == ("ready", None)
+    assert device.summary() == ("a", "confirmed", "empty", 2, "confirmed")
+    assert_in_service(device)

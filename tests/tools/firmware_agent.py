@@ -9,6 +9,7 @@ from updatable_agent import EMPTY, Refusal, UpdatableAgent
 
 from cna import firmware_image
 from cna.image_keys import key_name
+from cna.update.job import MAX_TRIES
 
 RECOVERY = {"security_version": 1, "sha256": "0f" * 32}
 NO_CLAIM = {
@@ -32,6 +33,13 @@ class FirmwareAgent(UpdatableAgent):
         self.hangs_for, self._unanswered = None, 0
         # None: it has no store.
         self.claim = None
+        # For how many statuses of each boot Linux has no helper yet.
+        self.helper_after, self._statuses, self._unstored = 0, 0, []
+        # How a firmware on trial differs: its TLS, a request that it refuses, its
+        # store, and a lease that is over before U-Boot starts.
+        self.trial_tls = self.trial_refuses = None
+        self.trial_has_store, self.trial_has_time = True, True
+        self._refusals = 0
         # The firmware and the Linux of each boot that was no hold.
         self.booted = []
 
@@ -59,6 +67,14 @@ class FirmwareAgent(UpdatableAgent):
         self._tell("slot_damaged")
 
     def reset(self, request=None):
+        self._statuses = 0
+        if (
+            request == "boot"
+            and not self.trial_has_time
+            and self._firmware_slot("trial")
+        ):
+            self.end_lease()
+            return
         stays = request == "recover" or (self.state == "hold" and not request)
         trial = self._firmware_slot("trial")
         if trial and request == "confirm":
@@ -75,6 +91,10 @@ class FirmwareAgent(UpdatableAgent):
         if self.running:
             self.state = "trial" if tried else self.state
             self.booted.append((self.firmware, self.running))
+
+    def end_lease(self):
+        self.reset("recover")
+        self.hold_reason = "lease"
 
     def _comes_up(self):
         if self.hangs_for is not None:
@@ -108,14 +128,28 @@ class FirmwareAgent(UpdatableAgent):
     def _serve(self, plain):
         if self._unanswered:
             self._unanswered -= 1
+        elif self.on_trial and self.trial_tls:
+            self._count_a_refusal()
+            with self.trial_tls.wrap_socket(plain.dup(), True):
+                pass
         else:
             super()._serve(plain)
+
+    def _count_a_refusal(self):
+        """They stand for the trial's time."""
+        self._refusals += 1
+        if self._refusals == 2 * MAX_TRIES:
+            self.reset()
 
     def _need_an_admin(self):
         if not self.is_admin:
             raise Refusal("this needs the role admin", 403)
 
     def _route(self, request, headers, stream):
+        if self.on_trial and self.trial_refuses:
+            self._count_a_refusal()
+            if request == self.trial_refuses:
+                raise Refusal("you may not", 403)
         if request == "PUT firmware":
             self._need_an_admin()
             if self._is_a_question(request, headers):
@@ -127,6 +161,10 @@ class FirmwareAgent(UpdatableAgent):
         return super()._route(request, headers, stream)
 
     def _obey(self, request, body):
+        if request == "PUT quarantine" and self.claim and not self._has_helper:
+            self._unstored = ["quarantine"]
+            unstored = {"stored": False, "warning": "a power cut quarantines it"}
+            return super()._obey(request, body)[0] | unstored, 200
         if request != "PUT claim":
             return super()._obey(request, body)
         claim = self.claim | {"operator": "alice", "expires_in_seconds": 1800}
@@ -137,7 +175,11 @@ class FirmwareAgent(UpdatableAgent):
         is_owed = self.claim["release"] and self.quarantine
         if not self.claim["expires_in_seconds"] and not is_owed:
             self.claim = NO_CLAIM
-        return self.claim | {"stored": True}, 200
+        return self.claim | {"stored": not self._unstored}, 200
+
+    @property
+    def _has_helper(self):
+        return self._statuses >= self.helper_after or not self.running
 
     def _check_confirmation(self, body):
         """Stricter than a device, which lets a client leave the digests out."""
@@ -169,6 +211,13 @@ class FirmwareAgent(UpdatableAgent):
 
     def _status(self):
         status = super()._status() | {"claim": self.claim, "firmware": None}
+        self._statuses += 1
+        if self._has_helper:
+            self._unstored = []
+        if self.on_trial and not self.trial_has_store:
+            status["claim"] = None
+        if status["claim"]:
+            status["store"] = {"courier": self._has_helper, "unstored": self._unstored}
         if status["update"]["state"] == "starting":
             return status
         status["firmware"] = {

@@ -3,6 +3,7 @@
 
 import hashlib
 import json
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -47,6 +48,12 @@ def test_an_image_says_what_it_was_built_with(cna, made_key):
     assert nodes["/images/initramfs"]["data"] == b"files"
     chosen = fdt.properties(nodes["/images/fdt"]["data"])["/chosen"]
     assert chosen["bootargs"] == bootargs.encode() + b"\0"
+
+
+def test_a_new_key_is_offered_for_either_use(made_key):
+    run, file = made_key(), str(Path("keys/site.pub").absolute())
+    assert tomllib.loads(run.out) == {"update": {"public_key": file}}
+    assert tomllib.loads(run.err) == {"update": {"firmware_key": file}}
 
 
 def test_a_signing_key_may_have_a_passphrase(cna, made_key, monkeypatch):

@@ -7,20 +7,23 @@ import os
 import random
 import re
 import shutil
+import socket
 from pathlib import Path
 
 import pytest
 import small_images
 from firmware_agent import NO_CLAIM, FirmwareAgent
+from loopback_agent import server_context
 from small_images import signing_key
 from updatable_agent import EMPTY, RULES, UpdatableAgent, error_in, lose_link, once
 
-from cna import firmware_image
+from cna import firmware_image, pki
 from cna.config import manifest, slot
 from cna.image_keys import key_name
 from cna.update import job
 
 BOTH = ("firmware", "linux")
+STORE = {"agent.store": 1}
 FLOW = [
     "PUT quarantine",
     "POST recover",
@@ -46,8 +49,11 @@ class Killed(BaseException):
     pass
 
 
-def pack(version=2, key="firmware", board="nitrogen8m", trial=600, revokes=()):
-    values = manifest.pack({"update.trial_seconds": trial}).ljust(slot.CAPACITY, b"\0")
+def pack(
+    version=2, key="firmware", board="nitrogen8m", trial=600, revokes=(), store=STORE
+):
+    values = manifest.pack({"update.trial_seconds": trial, **store})
+    values = values.ljust(slot.CAPACITY, b"\0")
     bl31 = values + slot.MARKER.pack(slot.MAGIC, slot.LAYOUT, 1, 16, 64)
     return firmware_image.pack(
         bl31,
@@ -73,6 +79,10 @@ def images(tmp_path_factory):
         "firmware": good,
         "newer": pack(version=3),
         "brief": pack(trial=1),
+        "store-off": pack(store={"agent.store": 0}),
+        "store-absent": pack(store={}),
+        "development": pack(store=STORE | {"agent.development_secret": b"public"}),
+        "bl31.bin": bytes(range(256)),
         "older": pack(version=0),
         "other-board": pack(board="toaster"),
         "unsigned": pack(key=None),
@@ -156,7 +166,10 @@ def test_a_firmware_is_installed_tried_and_confirmed(update, runs, device):
     assert (run.status, runs("firmware"), is_in_service(device)) == (0, True, True)
     assert device.changes[:5] == FLOW[:3] + FLOW[5:]
     assert (device.running, device.minimum, device.firmware_minimum) == ("a", 1, 2)
-    assert "running slot a, version 1, firmware slot a, version 2  off" in run.out
+    assert (
+        "running, Linux slot a (security version 1), "
+        "firmware slot a (security version 2)  off"
+    ) in run.out
     assert not list(Path("state/cna").iterdir())
 
 
@@ -186,8 +199,11 @@ def test_a_linux_alone_is_confirmed_without_the_firmwares_digest(update, runs, d
 def test_the_kind_that_runs_already_is_not_sent(update, runs, device, first, upload):
     update(first)
     device.changes = []
-    assert (update(*BOTH).status, runs(*BOTH), is_in_service(device)) == (0, True, True)
+    run = update(*BOTH)
+    assert (run.status, runs(*BOTH), is_in_service(device)) == (0, True, True)
     assert device.changes[:5] == [*FLOW[:2], upload, *FLOW[5:]]
+    assert run.err.lower().count(f"already runs this {first}, so only") == 1
+    assert ("`cna recover` first" in run.err) == (first == "linux")
     device.changes, device.is_admin = [], False
     again = update(*BOTH)
     assert (again.status, device.changes) == (0, [])
@@ -279,6 +295,7 @@ def test_a_linux_whose_trial_a_hold_has_ended_is_sent_again(update, runs, device
     ("names", "reason"),
     [
         (["unsigned"], "it is unsigned. `cna image firmware`"),
+        (["bl31.bin"], "nor a firmware image, from `cna image firmware`"),
         (["truncated"], "it is truncated"),
         (["oversized"], "it is oversized"),
         (["revokes-itself"], "revokes the key that signed it"),
@@ -478,7 +495,7 @@ def test_a_trial_is_confirmed_by_hand(
     assert update(*names, "--no-confirm").status == 0
     assert (device.on_trial, is_in_service(device)) == (True, True)
     shown = cna("status", device.address).out
-    assert "trial firmware slot a, version 2, 10m left" in shown
+    assert "firmware slot a on trial (security version 2), 10m left" in shown
     named = [f"--image={images / name}" for name in names if by_name]
     assert (cna("confirm", *named, device.address).status, runs(*names)) == (0, True)
     assert is_in_service(device)
@@ -552,4 +569,117 @@ def test_a_fleet_is_updated_and_searched(cna, start_device, images, runs, digest
     assert headings[-3:] == ["UPDATE", "FIRMWARE IMAGE", "WARNINGS"]
     image = f"0.2.0 {digest('firmware')[:16]}"
     assert [row[-2] for row in rows] == [image, image, image, "unknown"]
-    assert "FIRMWARE IMAGE" not in cna("status", fleet[3].address).out
+    assert headings[1] == "CNA RELEASE"
+    released = cna("status", fleet[3].address).out
+    assert (released.split()[1], "FIRMWARE IMAGE" in released) == ("FIRMWARE", False)
+
+
+@pytest.mark.parametrize("name", ["store-off", "store-absent", "development"])
+def test_only_a_device_without_a_store_takes_a_firmware_without(
+    update, runs, device, name
+):
+    device.claim = NO_CLAIM
+    error = error_in(update(name, "--json"))
+    assert (error["kind"], device.changes) == ("image_refused", [])
+    assert "agent.store = true" in error["message"]
+    device.claim = None
+    assert (update(name).status, runs(name)) == (0, True)
+
+
+def test_a_trial_that_has_lost_the_store_is_reverted(update, device):
+    device.claim, device.trial_has_store = NO_CLAIM, False
+    error = error_in(update("firmware", "--json"))
+    assert (error["kind"], "no store" in error["message"]) == ("image_refused", True)
+    assert (is_as_it_was(device), is_in_service(device)) == (True, True)
+
+
+def test_boot_bears_a_trial_without_the_store(cna, device, images):
+    device.claim, device.trial_has_store = NO_CLAIM, False
+    device.install((images / "firmware").read_bytes())
+    assert (cna("boot", device.address).status, device.on_trial) == (0, True)
+
+
+def test_a_device_may_gain_a_store(update, runs, device):
+    device.after = once(device, "POST boot", lambda: setattr(device, "claim", NO_CLAIM))
+    assert (update("firmware").status, runs("firmware")) == (0, True)
+    assert (is_in_service(device), device.claim) == (True, NO_CLAIM)
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [
+        ("issuer", "its certificate is not from the CA in --ca;"),
+        ("operators", "refused your certificate (tlsv1 alert unknown ca);"),
+        ("GET status", "HTTP 403: you may not;"),
+        ("POST confirm", "HTTP 403: you may not;"),
+    ],
+)
+def test_a_firmware_that_does_not_serve_us_is_waited_out(
+    update, device, operator, tmp_path, fault, cause
+):
+    device.claim, cas = NO_CLAIM, {"issuer": operator, "operators": operator}
+    if fault in cas:
+        cas[fault] = pki.create_ca(tmp_path / "strangers").parent
+        device.trial_tls = server_context(tmp_path / "new", names=["127.0.0.1"], **cas)
+    else:
+        device.trial_refuses = fault
+    error = error_in(update("firmware", "--json"))
+    assert (error["kind"], cause in error["message"]) == ("fell_back", True)
+    assert (is_as_it_was(device), is_in_service(device)) == (True, True)
+    assert device.claim == NO_CLAIM
+
+
+def test_a_misspelt_image_stops_the_run(cna, images, device, monkeypatch):
+    look_up = socket.getaddrinfo
+
+    def knows_only_loopback(host, *arguments, **options):
+        if host != "127.0.0.1":
+            raise socket.gaierror(socket.EAI_NONAME, "Name or service not known")
+        return look_up(host, *arguments, **options)
+
+    monkeypatch.setattr(socket, "getaddrinfo", knows_only_loopback)
+    run = cna("update", images / "firmware", device.address, "linux-2.ft")
+    assert (run.status, device.connections) == (1, 0)
+    assert "linux-2.ft is neither an image nor a known host" in run.err
+    # With a Linux alone, only that host fails.
+    assert cna("update", images / "linux", device.address, "gone").status == 1
+    assert device.running == "b"
+
+
+@pytest.mark.parametrize("names", [BOTH, BOTH[:1]])
+@pytest.mark.parametrize("starts", [False, True])
+def test_a_trial_that_ends_in_the_leases_hold_is_undone(update, device, names, starts):
+    device.trial_has_time = starts
+    device.before = once(device, "POST confirm", device.end_lease)
+    run = update(*names, "--json")
+    error = error_in(run)
+    assert (error["kind"], run.err.count("booting it on trial")) == ("fell_back", 1)
+    assert "update.lease_seconds" in error["message"]
+    assert (is_as_it_was(device), is_in_service(device)) == (True, True)
+
+
+def test_boot_names_the_lease_that_ends_a_trial(cna, device, images):
+    device.install((images / "firmware").read_bytes())
+    device.trial_has_time = False
+    assert "update.lease_seconds" in cna("boot", device.address).err
+    assert device.counts["POST boot"] == 1
+
+
+def test_a_firmware_is_installed_in_the_leases_hold(update, runs, device):
+    device.end_lease()
+    assert (update(*BOTH).status, runs(*BOTH)) == (0, True)
+
+
+@pytest.mark.parametrize("name", BOTH)
+@pytest.mark.parametrize("comes", [True, False])
+def test_the_helper_gets_time_to_start(update, device, monkeypatch, name, comes):
+    def delay():
+        device.helper_after = 20 if comes else 10**9
+
+    if not comes:
+        monkeypatch.setattr(job, "HELPER_SECONDS", 0.1)
+    device.claim, device.before = NO_CLAIM, once(device, "POST confirm", delay)
+    run = update(name)
+    assert (run.status, run.out.split()[-1]) == (0, "yes" if comes else "no")
+    assert ("a power cut quarantines it. Run `cna store`" in run.err) != comes
+    assert ("cna store" in run.err) != comes

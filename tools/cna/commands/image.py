@@ -104,11 +104,15 @@ def key(arguments: argparse.Namespace) -> int:
     )
     print(f"# Wrote {private} and {public}: the key {key_name(new.public_key())}.")
     print("# Devices boot whatever it signs: keep it offline.")
-    print("# Set one of these in their cna.toml. A key may not serve for both.")
+    print("# It may sign one kind of image. Set one of these in their cna.toml.")
     quoted = json.dumps(str(public.absolute()), ensure_ascii=False)
-    print("[update]")
-    print(f"# For `cna image build`, which signs Linux:\npublic_key = {quoted}")
-    print(f"# For `cna image firmware`:\n# firmware_key = {quoted}")
+    # Scripts append the standard output to a cna.toml, which cannot have both.
+    for use, setting, stream in (
+        ("Linux, with `cna image build`", "public_key", sys.stdout),
+        ("firmware, with `cna image firmware`", "firmware_key", sys.stderr),
+    ):
+        sys.stdout.flush()
+        print(f"# To sign {use}:\n[update]\n{setting} = {quoted}", file=stream)
     return 0
 
 

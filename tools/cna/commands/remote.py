@@ -148,7 +148,7 @@ def fleet(arguments: argparse.Namespace) -> Fleet:
 
 def devices(arguments: argparse.Namespace) -> list[Device]:
     """Each once. There may be none."""
-    named = _named_devices(arguments.devices)
+    named = named_devices(arguments.devices)
     for path in arguments.lists:
         named += read_devices(path)
     if arguments.board:
@@ -166,7 +166,7 @@ def crls(arguments: argparse.Namespace) -> list[revocations.Crl]:
     return revocations.load_crls(Path(file)) if file else []
 
 
-def _named_devices(words: list[str]) -> list[Device]:
+def named_devices(words: list[str]) -> list[Device]:
     devices, problems = [], []
     for word in words:
         try:

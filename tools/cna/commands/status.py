@@ -37,6 +37,8 @@ def _table(outcomes: Sequence[Outcome]) -> str:
         "FIRMWARE IMAGE": any(optional(e.answer, "firmware", dict) for e in outcomes),
     }
     headings = [*HEADINGS, *shown, "WARNINGS"]
+    if any(optional(e.answer, "firmware.updates", bool) for e in outcomes):
+        headings[0] = "CNA RELEASE"
     is_shown = [shown.get(heading, True) for heading in headings]
     narrower = [
         replace(each, description=list(compress(each.description, is_shown)))

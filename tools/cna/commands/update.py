@@ -11,7 +11,10 @@ from cna import durations
 from cna.commands import Commands, add_command, quarantine, remote
 from cna.commands.options import count, duration
 from cna.documents import Document, required
+from cna.errors import CnaError
 from cna.fleet.client import Request
+from cna.fleet.connection import Deadline, resolve
+from cna.fleet.failures import Failure
 from cna.fleet.report import as_table
 from cna.update.flow import Plan, Update
 from cna.update.image import (
@@ -132,7 +135,11 @@ def update(arguments: argparse.Namespace) -> int:
     others = [word for word in arguments.devices if _is_an_image(word, arguments.image)]
     arguments.devices = [word for word in arguments.devices if word not in others]
     images = one_of_each_kind([arguments.image, *map(Path, others)], read_installable)
-    plan = Plan(images, not arguments.no_confirm, arguments.check, arguments.release)
+    if any(image.kind == FIRMWARE for image in images):
+        _look_up_devices(arguments)
+    first, *second = images
+    confirms = not arguments.no_confirm
+    plan = Plan(first, confirms, arguments.check, arguments.release, *second)
     return run_job(arguments, partial(Update, plan=plan), arguments.max_failures)
 
 
@@ -141,6 +148,18 @@ def _is_an_image(word: str, first: Path) -> bool:
     # A host can end in .fit too, so that counts only where a Linux may follow.
     endings = (".img", ".itb", ".fit") if kind_in(first) == FIRMWARE else (".img",)
     return word.endswith(endings) or kind_in(Path(word)) is not None
+
+
+def _look_up_devices(arguments: argparse.Namespace) -> None:
+    """A misspelt image passes for a host, and the others would get half an update."""
+    for device in remote.named_devices(arguments.devices):
+        try:
+            resolve(device, Deadline(arguments.timeout))
+        except Failure as failure:
+            raise CnaError(
+                f"{device.label} is neither an image nor a known host, "
+                f"so no device was touched: {failure.message}"
+            ) from failure
 
 
 def confirm(arguments: argparse.Namespace) -> int:

@@ -69,7 +69,7 @@ def connect(device: Device, tls: ssl.SSLContext, deadline: Deadline) -> ssl.SSLS
 
 
 def _connect_tcp(device: Device, deadline: Deadline) -> socket.socket:
-    addresses = _resolve(device, deadline)
+    addresses = resolve(device, deadline)
     reason = "it has no address"
     for tried, address in enumerate(addresses):
         try:
@@ -80,7 +80,7 @@ def _connect_tcp(device: Device, deadline: Deadline) -> socket.socket:
     raise Failure(Kind.UNREACHABLE, f"cannot connect to {device.endpoint}: {reason}")
 
 
-def _resolve(device: Device, deadline: Deadline) -> list[str]:
+def resolve(device: Device, deadline: Deadline) -> list[str]:
     """The resolver cannot be given a timeout, so it gets a thread to be left in."""
     answers: queue.SimpleQueue[list[str] | str] = queue.SimpleQueue()
 

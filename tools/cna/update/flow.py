@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from cna.fleet.devices import Device
 from cna.fleet.failures import Failure, Kind
 from cna.update import health
-from cna.update.image import AnyImage, Firmware
+from cna.update.image import NO_STORE, AnyImage, Firmware
 from cna.update.job import Job
 from cna.update.link import Link, Status
 from cna.update.progress import Progress
 from cna.update.state import FIRMWARE, LINUX, Slot, UpdateState
-from cna.update.steps import ONLY_HOLDS, fell_back, has_left
+from cna.update.steps import LEASE_ENDED, ONLY_HOLDS, fell_back, has_left
 from cna.update.upload import Uploader
 
 NO_FIRMWARE_UPDATES = (
@@ -21,19 +21,33 @@ NO_FIRMWARE_UPDATES = (
     'update.firmware_key. See "Move a device to layout 2" in docs/guide/flashing.md'
 )
 NO_LINUX = "it has no Linux that it can boot: give a Linux image with the firmware"
+NOT_SENT = {
+    FIRMWARE: "it already runs this firmware, so only the Linux is sent",
+    LINUX: "it already runs this Linux, so only the firmware is sent, and that Linux "
+    "runs during the trial. To reinstall it, run `cna recover` first",
+}
 
 
 @dataclass(frozen=True)
 class Plan:
-    # At most one of each kind, in the order of their uploads.
-    images: Sequence[AnyImage]
+    image: AnyImage
     confirm: bool
     check: Sequence[str]
     # None: release a device that was on the network before.
     release: bool | None
+    # Of the other kind.
+    second: AnyImage | None = None
+
+    @property
+    def images(self) -> list[AnyImage]:
+        """The firmware first, so that its refusal spares the longer upload."""
+        given = filter(None, (self.image, self.second))
+        return sorted(given, key=lambda image: image.kind != FIRMWARE)
 
 
 class Update(Job):
+    awaits_the_helper = True
+
     def __init__(
         self, link: Link, device: Device, progress: Progress, plan: Plan
     ) -> None:
@@ -72,6 +86,9 @@ class Update(Job):
         if not wanted:
             self._leave_alone(status)
             return True
+        if status is self.found:
+            for kind in self._images.keys() - {each.kind for each in wanted}:
+                self.say(NOT_SENT[kind])
         if self._has_fallen_back(update, missing):
             self._fall_back(update)
         elif self._slots and update.state == "running":
@@ -89,6 +106,10 @@ class Update(Job):
                 self.order_under_quarantine(status, "revert", saying)
         elif missing:
             self._install(status, missing[0])
+        elif self.found.claim and not status.claim:
+            self._refused(
+                Failure(Kind.IMAGE_REFUSED, f"the firmware is refused: {NO_STORE}")
+            )
         elif update.state == "trial":
             return self._try(status)
         else:
@@ -135,10 +156,16 @@ class Update(Job):
         if not self._slots:
             return False
         if update.running is None:
-            return bool(missing and (self.tries["boot"] or self._trial))
+            was_tried = bool(missing and (self.tries["boot"] or self._trial))
+            return was_tried or self._lease_has_ended_it(update)
         return has_left(self._slots, update) or not all(
             update.banks[each.kind].runs(each.sha256) for each in self._plan.images
         )
+
+    def _lease_has_ended_it(self, update: UpdateState) -> bool:
+        """A firmware brings its own lease. A short one leaves it still installed."""
+        was_tried = "boot" in self.obeyed or self._trial is not None
+        return was_tried and FIRMWARE in self._slots and update.is_out_of_lease
 
     def _fall_back(self, update: UpdateState) -> None:
         lost = [
@@ -151,10 +178,14 @@ class Update(Job):
             self.say(f"it has lost the {lost[0].noun} that it ran; installing it too")
             self._kept, self._slots, self._trial = {}, {}, None
             self.tries["boot"] = 0
+            self.obeyed.clear()
             return
-        is_half = update.lacks_a_linux and LINUX not in self._images
-        complaint = NO_LINUX if is_half else self._complaint
-        self._failure = fell_back(update, self._images, complaint)
+        complaint = self.link.trial_error or self._complaint
+        if self._lease_has_ended_it(update):
+            complaint = LEASE_ENDED
+        elif update.lacks_a_linux and LINUX not in self._images:
+            complaint = NO_LINUX
+        self._failure = fell_back(update, complaint, self._images)
 
     def _leave_alone(self, status: Status) -> None:
         held = status.quarantined
@@ -270,7 +301,7 @@ class Update(Job):
     def _owns_a_trial(self, update: UpdateState) -> bool:
         """Whether an image of this run is on trial, or would be at the next boot."""
         if update.state == "hold" and self._slots:
-            return False
+            return self._lease_has_ended_it(update) and bool(update.trials)
         return any(self._is_installed(each, update) for each in self._plan.images)
 
     def _back_out(self, status: Status, failure: Failure) -> None:
@@ -281,7 +312,8 @@ class Update(Job):
         # A hold that comes after the installation is someone else's.
         was_held = found.update.state == "hold"
         is_ours = not was_held and self.tries["recover"] and not self._slots
-        if update.state == "hold" and update.hold_reason == "requested" and is_ours:
+        is_requested = update.state == "hold" and update.hold_reason == "requested"
+        if (is_requested and is_ours) or self._lease_has_ended_it(update):
             self.order("boot", "leaving the hold")
             return
         # Dropping half an update has ended a hold that this run did not begin.

@@ -12,13 +12,17 @@ from typing import ClassVar
 
 from cna import fdt, firmware_image, fit, fit_checks, image_keys
 from cna.config import slot
-from cna.documents import Document
+from cna.documents import Document, optional
 from cna.errors import CnaError, FileError
 from cna.output import counted
 from cna.update.state import FIRMWARE, LINUX, UpdateState
 
 # BL31 follows.
 HEAD_BYTES = 256
+NO_STORE = (
+    "it has no store, so the device would lose its stored policy, revocations "
+    "and claim. It needs agent.store = true, without agent.development_key"
+)
 
 
 @dataclass(frozen=True)
@@ -44,10 +48,12 @@ class Image:
             return "it lacks a board or a security version. Use `cna image build`."
         return None
 
-    def objection_of(self, device: UpdateState, status: Document) -> str | None:
+    def objection_of(
+        self, device: UpdateState, status: Document | None = None
+    ) -> str | None:
         """Why that device would refuse it."""
         return _misfit(self, device) or image_keys.objection_of(
-            status, self.description.key_names
+            status or {}, self.description.key_names
         )
 
 
@@ -67,9 +73,18 @@ class Firmware:
     @property
     def trial_seconds(self) -> int | None:
         """Its own manifest times its trial."""
+        return self._setting("update.trial_seconds")
+
+    @property
+    def lacks_a_store(self) -> bool:
+        has_public_secret = bool(self._setting("agent.development_secret"))
+        return self._setting("agent.store") == 0 or has_public_secret
+
+    def _setting(self, name: str) -> int | None:
+        """0 if the manifest lacks it, and None if the manifest cannot be read."""
         with suppress(CnaError, KeyError):
             manifest = fdt.properties(slot.contents(self.data[HEAD_BYTES:]))["/"]
-            return int.from_bytes(manifest["update.trial_seconds"][:4], "big")
+            return int.from_bytes(manifest.get(name, b""), "big")
         return None
 
     def flaw_as_a_release(self) -> str | None:
@@ -83,6 +98,8 @@ class Firmware:
         key, accepted = self.description.key_name, device.firmware.keys
         if misfit := _misfit(self, device):
             return misfit
+        if self.lacks_a_store and optional(status, "claim", dict) is not None:
+            return NO_STORE
         if key in accepted:
             return None
         return (
@@ -143,7 +160,6 @@ def read_installable(path: Path) -> AnyImage:
 def one_of_each_kind(
     paths: Iterable[Path], read: Callable[[Path], AnyImage]
 ) -> list[AnyImage]:
-    """The firmware first, so that its refusal spares the longer upload."""
     images: dict[str, AnyImage] = {}
     for path in paths:
         image = read(path)
@@ -151,7 +167,7 @@ def one_of_each_kind(
             raise FileError(
                 path, f"it is a second {image.kind} image. Give one of each kind."
             )
-    return [images[kind] for kind in (FIRMWARE, LINUX) if kind in images]
+    return list(images.values())
 
 
 @contextmanager
@@ -170,6 +186,11 @@ def _reading(path: Path) -> Iterator[bytes]:
 def _linux(data: bytes) -> Image:
     if len(data) > fit.MAX_BYTES:
         raise CnaError(f"it is oversized: a slot holds {fit.MAX_BYTES >> 20} MiB")
+    if not data.startswith(fdt.MAGIC):
+        raise CnaError(
+            "it is not a FIT, from `cna image build`, "
+            "nor a firmware image, from `cna image firmware`"
+        )
     image = Image(fit.describe(data), data)
     if extra := len(data) - fdt.total_size(data):
         raise CnaError(f"it has {counted(extra, 'byte')} past the end of its FIT")

@@ -6,6 +6,7 @@ Linux, a power cut and a second run are all the same case.
 """
 
 import contextlib
+import time
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Collection
@@ -13,7 +14,7 @@ from typing import cast
 
 from cna import durations
 from cna.config.schema import KEYS
-from cna.documents import Document, optional
+from cna.documents import Document
 from cna.fleet.devices import Device
 from cna.fleet.failures import Failure, Kind
 from cna.update.link import PASSING_STATES, Link, LookAgain, Status
@@ -23,6 +24,9 @@ from cna.update.stored_policy import StoredPolicy
 
 MAX_TRIES = 10
 COURIER_POLLS = 4
+# For Linux to boot as far as its helper.
+HELPER_SECONDS = 30
+POLICY_PARTS = ("quarantine", "rules")
 USUAL_TRIAL_SECONDS = cast(int, KEYS["update.trial_seconds"].default)
 # After these, the message says what state the device is in.
 VERDICTS = (
@@ -40,6 +44,7 @@ class Job(ABC):
     passing: Collection[str] = PASSING_STATES
     needs_updates = True
     undoes_losses = False
+    awaits_the_helper = False
     found: Status
     policy: Policy
 
@@ -54,6 +59,8 @@ class Job(ABC):
         self.digests: list[str] = []
         # Set by a last step after which the device is somewhere else.
         self.last_status: Status | None = None
+        # The orders that the device has accepted.
+        self.obeyed: set[str] = set()
         self._last_trouble: str | None = None
         self._is_admin = False
 
@@ -63,12 +70,39 @@ class Job(ABC):
             self.terms["take_over"] = True
         status = self._begin()
         try:
-            return self._reach_goal(status)
+            status = self._reach_goal(status)
+            return self._once_it_is_stored() or status
         except Failure as failure:
             if failure.kind in VERDICTS and failure.kind != Kind.CLAIMED:
                 with contextlib.suppress(Failure):
                     self.policy.conclude(succeeded=False)
+                self._once_it_is_stored()
             raise
+        finally:
+            if self.policy.warning and not self.link.is_stored:
+                self.say(f"warning: {self.policy.warning}")
+
+    def _once_it_is_stored(self) -> Status | None:
+        """The policy goes back as Linux boots, before its helper can store it."""
+        link = self.link
+        may_come = self.awaits_the_helper and self.found.has_courier
+        if not (may_come and link.is_stored is False and link.is_open):
+            return None
+        self.say("waiting for Linux's helper to store its policy")
+        end = time.monotonic() + min(HELPER_SECONDS, link.patience)
+        self.tries["see it stored"] = 0
+        with contextlib.suppress(Failure, LookAgain):
+            while time.monotonic() < end:
+                # Over this connection, so of this boot.
+                status = Status.read(link.ask("GET", "/v1/status"))
+                if not status.unstored_of(POLICY_PARTS):
+                    link.is_stored = True
+                    return status
+                if not status.has_courier:
+                    link.pause()
+                elif not self.gives_the_helper_time(status):
+                    break
+        return None
 
     def _reach_goal(self, status: Status) -> Status:
         while True:
@@ -108,8 +142,7 @@ class Job(ABC):
 
     def gives_the_helper_time(self, status: Status) -> bool:
         """True after a pause, while Linux's helper may be storing a change."""
-        has_courier = optional(status.document, "store.courier", bool)
-        if not has_courier or self.tries["see it stored"] >= COURIER_POLLS:
+        if not status.has_courier or self.tries["see it stored"] >= COURIER_POLLS:
             return False
         self.count_try("see it stored")
         self.link.pause()
@@ -136,6 +169,7 @@ class Job(ABC):
         self.attempt(action)
         self.say(saying)
         self.link.order_reset(f"/v1/{action}", body)
+        self.obeyed.add(action)
 
     def order_under_quarantine(self, status: Status, action: str, saying: str) -> None:
         """Linux stays cut off even if its own reset swallows the request."""

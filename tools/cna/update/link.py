@@ -29,7 +29,8 @@ POLL_SECONDS = 0.5
 # TCP repeats a lost SYN ever more slowly, so a new connection gets through sooner.
 FIRST_TRY_SECONDS = 3.0
 PASSING_STATES = ("starting", "installing", "resetting")
-LINK_FAILURES = (Kind.UNREACHABLE, Kind.TIMEOUT, Kind.CLOSED, Kind.TLS, Kind.BAD_ANSWER)
+SILENCES = (Kind.UNREACHABLE, Kind.TIMEOUT, Kind.CLOSED)
+LINK_FAILURES = (*SILENCES, Kind.TLS, Kind.BAD_ANSWER)
 # The device has moved on since its status, or asks for the request again.
 PASSING_STATUSES = (408, 409, 503)
 ADMINS_PARTS = ("trust", "image_keys", "identity", "settings")
@@ -83,10 +84,17 @@ class Status:
         return self.quarantine_reason in ("change_lost", "store_damaged")
 
     @property
+    def has_courier(self) -> bool:
+        return bool(optional(self.document, "store.courier", bool))
+
+    @property
     def lost_by_a_reset(self) -> list[str]:
         """The unstored parts that no update puts back."""
+        return self.unstored_of(ADMINS_PARTS)
+
+    def unstored_of(self, parts: Collection[str]) -> list[str]:
         unstored = optional(self.document, "store.unstored", list) or []
-        return [name for name in ADMINS_PARTS if name in unstored]
+        return [name for name in parts if name in unstored]
 
     def same_boot_as(self, earlier: Self | None) -> bool:
         """The count alone will not do: Linux can rewind the development key's."""
@@ -102,6 +110,8 @@ class Link:
         self.patience = patience
         # How much longer it may stay away, because a firmware is being tried.
         self.grace = 0
+        # Why that firmware did not serve us, unless it was only silent.
+        self.trial_error: str | None = None
         self.interrupted = fleet.interrupted
         self.has_answered = False
         # One that the device has not refused.
@@ -111,6 +121,9 @@ class Link:
         self._fleet = fleet
         self._device = device
         self._session: Session | None = None
+        # The last status that look() gave, and that of a trial which refused a change.
+        self._seen: Status | None = None
+        self._refused_in: Status | None = None
 
     @property
     def is_open(self) -> bool:
@@ -129,7 +142,8 @@ class Link:
             self._stop_if_interrupted()
             asked = time.monotonic()
             try:
-                status = self._status(min(seconds, self._fleet.timeout))
+                with self._bearing_with_a_trial():
+                    status = self._status(min(seconds, self._fleet.timeout))
             except LookAgain as lost:
                 last, now = str(lost), time.monotonic()
                 # Long enough for a reset, but a wrong address must not cost --wait.
@@ -138,9 +152,14 @@ class Link:
                 if now - asked >= seconds:
                     seconds *= 2
             else:
-                if status.update.state not in passing:
-                    return status
                 last = f"it is still {status.update.state}"
+                if status.same_boot_as(self._refused_in):
+                    last = self.trial_error or last
+                elif status.update.state not in passing:
+                    if status.update.firmware.on_trial:
+                        self.trial_error = None
+                    self._seen = status
+                    return status
             if time.monotonic() - start >= self.patience + self.grace:
                 waited = durations.brief(self.patience)
                 if self.grace:
@@ -149,9 +168,16 @@ class Link:
             self.pause()
 
     def ask(self, method: str, path: str, body: Document | None = None) -> Document:
-        request = Request(method, path, body)
-        with self._open_session() as session:
-            answer = session.ask(request, Deadline(self._fleet.timeout))
+        request, seen = Request(method, path, body), self._seen
+        try:
+            with self._open_session() as session:
+                answer = session.ask(request, Deadline(self._fleet.timeout))
+        except Failure as failure:
+            is_trials = self.grace and seen and seen.update.firmware.on_trial
+            if not (is_trials and request.changes_the_device):
+                raise
+            self._refused_in = seen
+            raise self._unserved(failure) from failure
         self.has_sent_a_change |= request.changes_the_device
         if method == "PUT":
             self.is_stored = stored.said_in(answer)
@@ -207,6 +233,23 @@ class Link:
             return Status.read(answer)
         except ValueError as error:
             raise bad_answer(error) from error
+
+    @contextlib.contextmanager
+    def _bearing_with_a_trial(self) -> Iterator[None]:
+        """A firmware that will not serve us falls back, as a silent one does."""
+        try:
+            yield
+        except (Failure, LookAgain) as error:
+            failure = error if isinstance(error, Failure) else error.failure
+            is_trials = self.grace and self._seen and self._seen.update.firmware.trial
+            if not is_trials or failure.kind in SILENCES:
+                raise
+            raise self._unserved(failure) from error
+
+    def _unserved(self, failure: Failure) -> LookAgain:
+        # The advice after the first sentence is for a device that stays as it is.
+        self.trial_error = f"on trial: {failure.message.partition('. ')[0]}"
+        return LookAgain(Failure(failure.kind, self.trial_error))
 
     @contextlib.contextmanager
     def _open_session(self) -> Iterator[Session]:

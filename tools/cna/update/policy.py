@@ -22,12 +22,14 @@ class Policy:
         device: Device,
         found: Status,
         say: Callable[[str], None],
-        digests: Sequence[str],
+        digests: Sequence[str] = (),
     ) -> None:
         """`digests` are those of the images that this run brings."""
         self._link = link
         self._say = say
         self._status = found
+        # What comes of the last release, if it was not stored.
+        self.warning: str | None = None
         self._file = NoteFile(device, found.mac)
         rules = self._rules_in_force()
         earlier = self._load()
@@ -95,8 +97,7 @@ class Policy:
         if release and status.quarantined:
             answer = self._link.ask("PUT", "/v1/quarantine", {"enabled": False})
             self._say("released the quarantine")
-            if warning := stored.warning_in(answer):
-                self._say(f"warning: {warning}")
+            self.warning = stored.warning_in(answer)
 
     def _lacks_its_rules(self, status: Status) -> bool:
         return self._rules_in_force() is None and self._note.rules is not None

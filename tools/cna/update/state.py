@@ -12,6 +12,7 @@ from cna.documents import Document, check_version, optional, required
 VERSION = 1
 # The kinds of image.
 FIRMWARE, LINUX = "firmware", "Linux"
+SLOTS = boot.SLOTS
 DIGEST = re.compile(f"[0-9a-f]{{{2 * boot.DIGEST_SIZE}}}")
 
 
@@ -23,9 +24,8 @@ class Slot:
     sha256: str | None
 
     def describe(self) -> str:
-        where = f"slot {self.name}" if self.name in boot.SLOTS else self.name
         version = self.security_version
-        return where + ("" if version is None else f", version {version}")
+        return f"slot {self.name}" + ("" if version is None else f", version {version}")
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Upload:
     sha256: str | None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Bank:
     """The two slots for one kind of image."""
 
@@ -63,6 +63,16 @@ class Bank:
         now = self.running
         return now is not None and (now.name, now.sha256) == (slot.name, slot.sha256)
 
+    def describe_as(self, kind: str) -> str | None:
+        """For a device that has both kinds."""
+        if (slot := self.running) is None:
+            return None
+        what = f"{kind} slot {slot.name}" if slot.name in SLOTS else f"recovery {kind}"
+        if self.on_trial:
+            what += " on trial"
+        version = slot.security_version
+        return what + ("" if version is None else f" (security version {version})")
+
 
 @dataclass(frozen=True)
 class FirmwareState(Bank):
@@ -80,7 +90,7 @@ class FirmwareState(Bank):
         on_trial = required(firmware, "on_trial", bool)
         return cls(
             minimum_version=optional(firmware, "minimum_version", int) or 0,
-            slots=[_slot(firmware, name) for name in boot.SLOTS],
+            slots=[_slot(firmware, name) for name in SLOTS],
             running=Slot(
                 required(firmware, "running_slot", str),
                 "trial" if on_trial else "confirmed",
@@ -122,7 +132,7 @@ class UpdateState(Bank):
         if update is None or not required(update, "enabled", bool):
             return cls(firmware=its_firmware)
         state = required(update, "state", str)
-        slots = {name: _slot(update, name) for name in boot.SLOTS}
+        slots = {name: _slot(update, name) for name in SLOTS}
         running = slots.get(optional(update, "running_slot", str) or "")
         is_firmwares = its_firmware.on_trial and running and running.state != "trial"
         return cls(
@@ -149,6 +159,22 @@ class UpdateState(Bank):
         """By kind. They are tried, confirmed and dropped together."""
         return {kind: bank.trial for kind, bank in self.banks.items() if bank.trial}
 
+    @property
+    def trial_slot(self) -> str | None:
+        return self.trial.name if self.trial else None
+
+    def runs(self, sha256: str, state: str | None = None) -> bool:
+        return super().runs(sha256) and state in (None, self.state)
+
+    def left_the_slot_of(self, earlier: Self) -> bool:
+        return not (earlier.running and self.runs_from(earlier.running))
+
+    def has_installed(self, sha256: str) -> bool:
+        """Whether that Linux is about to be tried, or is on trial."""
+        if self.state != "installed":
+            return self.runs(sha256) and self.on_trial
+        return self.trial is not None and self.trial.sha256 == sha256
+
     def problems_of(self, kinds: Collection[str]) -> list[str]:
         """Another kind's last result may be an old one."""
         problems = {
@@ -161,6 +187,10 @@ class UpdateState(Bank):
     def is_stuck(self) -> bool:
         """It holds because it could boot no Linux."""
         return self.state == "hold" and self.hold_reason == "no_valid_slot"
+
+    @property
+    def is_out_of_lease(self) -> bool:
+        return self.state == "hold" and self.hold_reason == "lease"
 
     @property
     def lacks_a_linux(self) -> bool:
@@ -191,12 +221,11 @@ class UpdateState(Bank):
             if self.upload and self.upload.size > 0:
                 percent = 100 * self.upload.received // self.upload.size
                 words.append(f"{percent}% received")
+        if self.firmware.updates:
+            kinds = (self.describe_as(LINUX), self.firmware.describe_as(FIRMWARE))
+            words += filter(None, kinds)
         elif self.running and self.state in ("running", "trial"):
-            how = "trial" if self.on_trial else "running"
-            words = [f"{how} {self.running.describe()}"]
-        if self.firmware.updates and self.firmware.running:
-            how = "trial firmware" if self.firmware.on_trial else "firmware"
-            words.append(f"{how} {self.firmware.running.describe()}")
+            words = [f"{self.state} {self.running.describe()}"]
         if self.trial_left is not None:
             words.append(f"{durations.brief(int(self.trial_left))} left")
         if self.lease_left is not None:

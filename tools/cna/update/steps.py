@@ -10,9 +10,10 @@ from cna.update.image import AnyImage
 from cna.update.job import Job
 from cna.update.link import Link, Status
 from cna.update.progress import Progress
-from cna.update.state import Slot, UpdateState
+from cna.update.state import LINUX, Slot, UpdateState
 
 ONLY_HOLDS = "its recovery firmware is below the minimum version, and only holds"
+LEASE_ENDED = "the lease ran out, and the device held: see its update.lease_seconds"
 
 
 class Recover(Job):
@@ -43,11 +44,14 @@ class Boot(Job):
             if self.tries["boot"]:
                 self.settle(status, release=False)
                 if firmware and not update.firmware.runs_from(firmware):
-                    raise fell_back(update, self.found.update.trials)
+                    kinds = self.found.update.trials
+                    raise fell_back(update, self.link.trial_error, kinds)
             return True
         # Only after a try: the fault may have passed.
         if update.is_stuck and not status.same_boot_as(self.found):
             raise Failure(Kind.WRONG_STATE, why_it_is_stuck(update))
+        if firmware and update.is_out_of_lease and "boot" in self.obeyed:
+            raise fell_back(update, LEASE_ENDED, self.found.update.trials)
         if firmware:
             self.allow_for_a_firmware_trial()
         self.order("boot", "leaving the hold")
@@ -55,12 +59,20 @@ class Boot(Job):
 
 
 class Confirm(Job):
+    awaits_the_helper = True
+
     def __init__(
-        self, link: Link, device: Device, progress: Progress, images: Sequence[AnyImage]
+        self,
+        link: Link,
+        device: Device,
+        progress: Progress,
+        sha256: str | None = None,
+        images: Sequence[AnyImage] = (),
     ) -> None:
-        """Without `images`, whatever is on trial."""
+        """Without a Linux's `sha256` or `images`, whatever is on trial."""
         super().__init__(link, device, progress)
-        self._named = {image.kind: image.sha256 for image in images}
+        self._named = {LINUX: sha256} if sha256 else {}
+        self._named |= {image.kind: image.sha256 for image in images}
         self._tried: dict[str, Slot] = {}
 
     def step(self, status: Status) -> bool:
@@ -68,7 +80,7 @@ class Confirm(Job):
         if self._tried and has_left(self._tried, update):
             if update.running:
                 self.settle(status, release=False)
-            raise fell_back(update, self._tried)
+            raise fell_back(update, kinds=self._tried)
         if update.state == "trial":
             self._confirm(update)
             return False
@@ -115,7 +127,7 @@ def has_left(slots: dict[str, Slot], update: UpdateState) -> bool:
 
 
 def fell_back(
-    update: UpdateState, kinds: Collection[str], complaint: str | None = None
+    update: UpdateState, complaint: str | None = None, kinds: Collection[str] = (LINUX,)
 ) -> Failure:
     reasons = ("the trial ended unconfirmed", complaint, *update.problems_of(kinds))
     return Failure(Kind.FELL_BACK, "; ".join(filter(None, reasons)))

@@ -129,11 +129,13 @@ class StoredPolicy(Policy):
 
     def _needs_claim(self, quarantine: bool) -> bool:
         status = self._status
+        # Another firmware has come up, without a store.
+        if status.claim is None:
+            return False
         if status.update.running and self._tries >= TRIES_UNDER_LINUX:
             return False
         if self._mine is None or quarantine:
             return True
-        assert status.claim
         if status.update.state == "running":
             return False
         is_gone = status.claim.operator is None

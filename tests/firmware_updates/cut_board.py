@@ -100,6 +100,8 @@ class CutBoard(FirmwareBoard):
 
     def _wait_for_the_store(self):
         """In a hold it writes at its own pace, and those writes belong to the step."""
+        if not self.board.config.agent.has_store:
+            return
         for patience in PATIENCE_SECONDS:
             self._check_power()
             with suppress(Timeout, Refused):

@@ -212,8 +212,18 @@ def test_recovery_from_a_wiped_card_reads_nothing_of_it(new_board, tmp_path):
     device.upload(image)
     # The RPMB's frames show as reads at 0, as the partition table's would.
     reads = [int(at, 16) for at in re.findall(r"addr (0x\w+)", log.read_text())]
+    # Nor does the trace name the boot partition, whose firmware U-Boot measures.
+    flashed = layout.FLASH_OFFSET + layout.FLASH_FIT_OFFSET
+    fit = device.read(flashed - LAB_USER_AREA, layout.BOOT_PARTITION_SIZE)
+    fit = fit[: fdt.total_size(fit)]
+    measured = device.board.agent.wait()["firmware"]["sha256"]
+    assert measured == hashlib.sha256(fit).hexdigest()
     start = SLOTS["b"].offset
-    assert [at for at in reads if at] == list(range(start, start + len(image), 512))
+    assert [at for at in reads if at] == [
+        flashed,
+        *range(flashed, flashed + len(fit), 512),
+        *range(start, start + len(image), 512),
+    ]
 
     assert [device.after("boot"), device.after("confirm")] == [2, 2]
     assert device.summary() == ("failed", "confirmed", 2, "confirmed")

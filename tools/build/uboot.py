@@ -42,13 +42,8 @@ class UBoot:
 
 
 def build(root: Path = CHECKOUT) -> UBoot:
-    """The one U-Boot that both the lab and the board run.
-
-    The board's files come from `root` if it has them.
-    """
-    board = root / OVERLAY.relative_to(CHECKOUT)
-    if not board.is_dir():
-        board = OVERLAY
+    """The one U-Boot that both the lab and the board run."""
+    board = _board_files(root)
 
     def produce(step: Step) -> None:
         products = ("u-boot.bin", "u-boot", "mkimage", "fit_check_sign")
@@ -74,16 +69,26 @@ def generated_headers() -> Path:
     return build().bin.with_name("include")
 
 
-def build_spl(timing_files: Sequence[Path], *, ranks: int, hab: bool) -> Path:
+def build_spl(
+    timing_files: Sequence[Path], *, ranks: int, hab: bool, root: Path = CHECKOUT
+) -> Path:
     """SPL for the board, compiled with the vendor's DDR timings."""
+    board = _board_files(root)
     options = [f"RANKS={ranks}", f"HAB={hab:d}"]
 
     def produce(step: Step) -> None:
         vendor = f"VENDOR={timing_files[0].parent.absolute()}"
-        _make(step, ["spl", vendor, *options], ("u-boot-spl.bin", "u-boot-spl"))
+        goal = ["spl", f"BOARD_SRC={board.resolve()}", vendor]
+        _make(step, [*goal, *options], ("u-boot-spl.bin", "u-boot-spl"))
 
-    inputs = [*_inputs(OVERLAY), FOLDER / "hab.config", *timing_files, *options]
+    inputs = [*_inputs(board), FOLDER / "hab.config", *timing_files, *options]
     return cached("u-boot-spl", inputs, produce) / "u-boot-spl.bin"
+
+
+def _board_files(root: Path) -> Path:
+    """Those in `root`, if it has them."""
+    board = root / OVERLAY.relative_to(CHECKOUT)
+    return board if board.is_dir() else OVERLAY
 
 
 def _sources() -> list[Input]:

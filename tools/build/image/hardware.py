@@ -42,7 +42,9 @@ class Firmware:
 
     def spl(self) -> Path:
         """As compiled, with a blank anchor."""
-        return uboot.build_spl(self.vendor.timing_files, ranks=self.ranks, hab=self.hab)
+        return uboot.build_spl(
+            self.vendor.timing_files, ranks=self.ranks, hab=self.hab, root=self.root
+        )
 
 
 @dataclass(frozen=True)

@@ -34,6 +34,7 @@ SETTINGS = {"lockdown.watchdog_seconds": 10}
 SHORT_SECTORS = 4
 SAMPLED_SECTORS = 2
 ATTEMPTS = 10
+TORN_FROM, TORN = 64, b"\xa5" * 192
 
 FUSED, BATTERY, DEVELOPMENT = "fused", "battery", "development key"
 DEVICES = {
@@ -261,7 +262,8 @@ def cuts_of(name, writes, kind, is_every_write):
         assert len(body) == SHORT_SECTORS
         return [Cut(switch, n) for n in body for switch in (DURING, AFTER)]
     if kind != FUSED:
-        return [Cut(DURING if kind == DEVELOPMENT else AFTER, n) for n in own]
+        torn = own if kind == DEVELOPMENT else []
+        return [*(Cut(DURING, n) for n in torn), *(Cut(AFTER, n) for n in own)]
     sectors = random.Random(name).sample(body[1:-1], SAMPLED_SECTORS) if body else []
     sample = [Cut(DURING, n, is_sample=True) for n in sectors]
     if not is_every_write:
@@ -341,6 +343,9 @@ def test_the_device_comes_back_from_a_cut_at_any_write(request, life, kind, name
     seen = Counter()
     for cut in cuts:
         for write in cut_at(life, name, cut):
+            if (kind, cut.switch) == (DEVELOPMENT, DURING):
+                # The model tears a sector's second half, and a record is the first.
+                device.overwrite(write[1] * layout.SECTOR + TORN_FROM, TORN)
             linux = device.come_back()
             outcome = life.runs(linux, has_rule)
             assert outcome in allowed, (cut, write, device.board.console.tail(200))
@@ -358,4 +363,4 @@ def test_the_device_comes_back_from_a_cut_at_any_write(request, life, kind, name
     for (now, linux), count in seen.items():
         print(f"\n{count:4} in {name}: firmware {now}, Linux {linux}", end="")
     assert seen
-    assert kind != FUSED or set(seen) == allowed
+    assert kind == BATTERY or set(seen) == allowed

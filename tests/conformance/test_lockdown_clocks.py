@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """Linux has the clock, pad and GPIO controllers, and cannot mute the service."""
 
+import re
+
 import enet_map as enet
 import pytest
 import sabotage
@@ -26,6 +28,7 @@ pytestmark = pytest.mark.guarantee("G6")
 NO_WATCHDOG = {"lockdown.watchdog_seconds": 0}
 ROUNDS = 4 * PATTERNS
 OUTPUT_266_MHZ, OUTPUT_125_MHZ, BYPASS = 1 << 21, 1 << 13, 1 << 4
+WFI = "0xd503207f"
 
 
 def guest_files():
@@ -140,6 +143,17 @@ def test_a_reply_from_within_linuxs_call_leaves_at_the_right_rate(
     board.peer.echo(attempts=1)
 
 
+def first_core_is_free(board):
+    """Whether it is outside the monitor, or asleep in it. The board is stopped."""
+
+    def ask(line):
+        return board.qmp("human-monitor-command", **{"command-line": line})
+
+    registers = ask("info registers")
+    pc = int(re.search(r"PC=(\w+)", registers)[1], 16)
+    return " EL3" not in registers or WFI in ask(f"x/1wx {pc - 4:#x}")
+
+
 def test_another_core_frees_a_monitor_that_has_stalled(new_board):
     """Linux has one try, so a debugger stops the clock until it wins the race."""
 
@@ -147,6 +161,11 @@ def test_another_core_frees_a_monitor_that_has_stalled(new_board):
         return board.get_switch(ENET, "stalls") > 0
 
     def race():
+        board.qmp("stop")
+        # In a tick that began before the counter stopped, it would stall too.
+        if not first_core_is_free(board):
+            board.qmp("cont")
+            return False
         debugger.write_words([(SYS_PLL1, running ^ OUTPUT_266_MHZ)])
         board.qmp("cont")
         wait_until(lambda: has_stalled() or peek_word(board, SYS_PLL1) == running, bool)

@@ -47,3 +47,8 @@ def test_a_script_updates_a_linux(state_after, tmp_path):
     kept = state_after(Confirm, sha256=image.sha256)
     assert (kept.runs(image.sha256, "running"), kept.trial_slot) == (True, None)
     assert (kept.left_the_slot_of(tried), held.left_the_slot_of(tried)) == (False, True)
+
+
+def test_an_update_state_takes_its_fields_in_the_released_order():
+    state = UpdateState("hold", "lease", "gw", 3, [], None, None, "why", 1.0, 2.0)
+    assert (state.minimum_version, state.problem, state.lease_left) == (3, "why", 2.0)

@@ -35,17 +35,16 @@ class Upload:
     sha256: str | None
 
 
-@dataclass(frozen=True, kw_only=True)
 class Bank:
     """The two slots for one kind of image."""
 
-    minimum_version: int = 0
-    slots: list[Slot] = field(default_factory=list)
-    running: Slot | None = None
+    minimum_version: int
+    slots: list[Slot]
+    running: Slot | None
     # Of the running one.
-    on_trial: bool = False
+    on_trial: bool
     # The last result's reason, if it was a failure.
-    problem: str | None = None
+    problem: str | None
 
     @property
     def trial(self) -> Slot | None:
@@ -78,6 +77,11 @@ class Bank:
 class FirmwareState(Bank):
     """The "firmware" object. Nothing is `running` on a device that has none."""
 
+    minimum_version: int = 0
+    slots: list[Slot] = field(default_factory=list)
+    running: Slot | None = None
+    on_trial: bool = False
+    problem: str | None = None
     version: str | None = None
     updates: bool = False
     holds_only: bool = False
@@ -110,12 +114,18 @@ class FirmwareState(Bank):
 class UpdateState(Bank):
     """The "update" object, whose slots are Linux's. Without updates it is "off"."""
 
+    # Their order is released.
     state: str = "off"
     hold_reason: str | None = None
     board: str = ""
+    minimum_version: int = 0
+    slots: list[Slot] = field(default_factory=list)
+    running: Slot | None = None
     upload: Upload | None = None
+    problem: str | None = None
     trial_left: float | None = None
     lease_left: float | None = None
+    on_trial: bool = False
     firmware: FirmwareState = FirmwareState()
 
     @classmethod

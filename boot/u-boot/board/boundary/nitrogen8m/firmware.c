@@ -213,8 +213,7 @@ static bool take_over(void)
 
 	if (own_version() < record.minimum_version) {
 		holds_only = true;
-		if (!fell_back && confirmed == CNA_SLOT_NONE &&
-		    !record.last.code)
+		if (confirmed == CNA_SLOT_NONE && !record.last.code)
 			result_set(&record.last, CNA_CODE_OLDER,
 				   "the flashed firmware is below the minimum");
 	} else if (spl.running != CNA_FIRMWARE_RECOVERY) {

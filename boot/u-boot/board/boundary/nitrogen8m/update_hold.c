@@ -54,12 +54,15 @@ static void report(const struct record *record, enum cna_boot_stage stage,
 		   const struct result *last)
 {
 	struct cna_boot_report report;
+	struct result shown;
 
+	/* With the development key, Linux may have written the text. */
+	result_set(&shown, last->code, "%s", last->reason);
 	update_describe(record, stage, &report);
 	monitor_report(&report);
 	printf("\nCNA: %s%s%s\n",
 	       stage == CNA_STAGE_HOLDING ? "holding" : "installed",
-	       last->code ? ": " : "", last->reason);
+	       shown.code ? ": " : "", shown.reason);
 }
 
 static u32 wait_for_upload(void)

@@ -43,6 +43,12 @@ class FirmwareBoard(TinyBoard):
         self.release()
         return self.after("boot")
 
+    def belongings(self):
+        """What no change of firmware may cost it."""
+        status = self.board.agent.wait()
+        rules = self.board.agent.call("GET", "/v1/firewall")["rules"]
+        return status["identity"], status["update"]["slots"], len(rules)
+
     def adopt(self, *images):
         """Install, try and confirm them."""
         assert self.try_out(*images) == self.after("confirm") != "hold"

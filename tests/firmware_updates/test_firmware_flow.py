@@ -130,29 +130,24 @@ def test_the_key_the_store_and_linux_outlast_an_update_and_a_fallback(
     device = FirmwareBoard(new_board, **arguments)
     agent = device.board.agent
 
-    def belongings():
-        status = agent.wait()
-        rules = agent.call("GET", "/v1/firewall")["rules"]
-        return status["identity"], status["update"]["slots"], len(rules)
-
     device.start()
     device.install(device.image(2))
     if device.board.config.agent.has_store:
         agent.set_rules(RULES)
     device.release()
-    before = belongings()
+    before = device.belongings()
     assert before[0]["secret"] == secret
 
     assert device.after("boot") == 1
-    assert belongings() == before
+    assert device.belongings() == before
     assert device.after("confirm") == 1
     assert device.try_out(device.image(3)) == 1
     assert device.summary()[0] == "b"
-    assert belongings() == before
+    assert device.belongings() == before
 
     assert device.start() == 1
     assert device.summary() == ("a", "confirmed", "failed", 2, "not_confirmed")
-    assert belongings() == before
+    assert device.belongings() == before
     assert device.quarantined()
 
 

@@ -31,18 +31,13 @@ def test_flash_bin_alone_moves_a_device_to_layout_2(new_board, tmp_path, pytestc
     device = FirmwareBoard(new_board, firmware_updates=False, spl=True)
     agent = device.board.agent
 
-    def belongings():
-        status = agent.wait()
-        rules = agent.call("GET", "/v1/firewall")["rules"]
-        return status["identity"], status["update"]["slots"], len(rules)
-
     device.start()
     device.install(tiny_image(2))
     agent.set_rules(RULES)
     device.release()
     assert device.after("boot") == device.after("confirm") == 2
     assert not device.firmware()["updates"]
-    before = belongings()
+    before = device.belongings()
 
     device.board.power_off()
     # In layout 1 this space was anyone's.
@@ -51,7 +46,7 @@ def test_flash_bin_alone_moves_a_device_to_layout_2(new_board, tmp_path, pytestc
     device.overwrite(-LAB_USER_AREA, flash_bin)
     assert device.start() == 2
     assert device.summary() == (RECOVERY, "empty", "empty", 1, None)
-    assert belongings() == before
+    assert device.belongings() == before
 
     config = new.board.config
     root = pytestconfig.getoption("firmware_root") or CHECKOUT
@@ -62,4 +57,4 @@ def test_flash_bin_alone_moves_a_device_to_layout_2(new_board, tmp_path, pytestc
         device.adopt(image)
         running = device.firmware()
         assert (running["version"], running["sha256"]) == (named.text, digest(image))
-    assert belongings() == before
+    assert device.belongings() == before
